@@ -1,0 +1,10 @@
+# A folder includes only those above it in this list. `./dev lint` holds the sources to that.
+add_subdirectory(base)
+add_subdirectory(schema)
+add_subdirectory(assembly)
+add_subdirectory(store)
+add_subdirectory(destinations)
+add_subdirectory(recovery)
+add_subdirectory(engine)
+add_subdirectory(admin)
+add_subdirectory(host)

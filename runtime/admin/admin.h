@@ -1,0 +1,14 @@
+/* The admin service of proto/twohop/admin.proto. It works alike on a running and a stopped module.
+ */
+#pragma once
+
+#include "runtime/engine/engine.h"
+#include "twohop/admin.pb-c.h"
+
+/* Serves a packed Request, from a task's `apply`. Returns a packed Response in the turn's arena,
+ * which may be passed on only if the turn commits. */
+hop_bytes hop_admin_serve(hop_turn *turn, hop_bytes request);
+
+/* The same, in a turn of its own, for an engine that has no host. The response is in `arena`. */
+HOP_MUST_USE bool hop_admin_call(hop_engine *engine, hop_bytes request, hop_arena *arena,
+                                 hop_bytes *response, hop_error *error);

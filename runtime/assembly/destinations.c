@@ -1,0 +1,93 @@
+/* The delivery keys of everything that has a destination, and the `exports` of a descriptor. */
+#include "runtime/assembly/reader.h"
+#include "runtime/base/text.h"
+
+#define LARGEST_FACTOR 1000
+
+static const char *const prefixes[] = {
+    [HOP_DESTINATION_COMPONENT] = "component",
+    [HOP_DESTINATION_EXPORT] = "export",
+};
+
+void hop_read_retry(hop_reader *reader, const hop_node *map, hop_retry_policy *policy) {
+    hop_findings *findings = reader->findings;
+    const hop_node *retry =
+        hop_read_map(findings, hop_node_get(map, "retry"), "retry",
+                     HOP_WORDS("max_failed_deliveries", "delay", "factor", "max_delay"));
+    hop_setting_count(findings, retry, "max_failed_deliveries", 1, UINT32_MAX,
+                      &policy->max_failed_deliveries);
+    hop_setting_duration(findings, retry, "delay", 0, &policy->delay_ms);
+    hop_setting_number(findings, retry, "factor", 1, LARGEST_FACTOR, &policy->factor);
+    hop_setting_duration(findings, retry, "max_delay", 0, &policy->max_delay_ms);
+}
+
+static const hop_destination_model *find_heir(const hop_assembly *assembly, const char *name) {
+    for (size_t index = 0; index < assembly->destination_count; index++) {
+        const hop_destination_model *destination = &assembly->destinations[index];
+        for (size_t former = 0; former < destination->former_name_count; former++)
+            if (hop_text_equals(destination->former_names[former], name))
+                return destination;
+    }
+    return NULL;
+}
+
+static void read_former_name(hop_reader *reader, hop_destination_model *destination,
+                             const hop_node *section, const hop_node *node) {
+    hop_findings *findings = reader->findings;
+    const char *short_name = hop_read_text(findings, node, "renamed_from");
+    if (short_name == NULL || !hop_check_name(findings, node->place, short_name))
+        return;
+    const char *name =
+        hop_arena_printf(findings->arena, "%s.%s", prefixes[destination->kind], short_name);
+    const hop_destination_model *heir = find_heir(reader->assembly, name);
+    if (hop_node_find(section, short_name) != NULL)
+        hop_findings_add(findings, node->place,
+                         "renamed_from names \"%s\", which still exists. List only former names.",
+                         short_name);
+    else if (heir != NULL)
+        hop_findings_add(findings, node->place,
+                         "\"%s\" is renamed to \"%s\" already. Its messages can go to only one.",
+                         short_name, heir->short_name);
+    else
+        HOP_PUSH(findings->arena, destination->former_names, destination->former_name_count, name);
+}
+
+void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const hop_node *section,
+                          hop_pair entry, size_t component) {
+    hop_assembly *assembly = reader->assembly;
+    hop_destination_model destination = {
+        .name = hop_arena_printf(&assembly->arena, "%s.%s", prefixes[kind], entry.key->text),
+        .short_name = entry.key->text,
+        .kind = kind,
+        .component = component,
+        .retry = reader->default_retry,
+    };
+    hop_read_retry(reader, entry.value, &destination.retry);
+    const hop_node *former_names = hop_node_get(entry.value, "renamed_from");
+    for (size_t index = 0; index < hop_item_count(former_names); index++)
+        read_former_name(reader, &destination, section, hop_item_at(former_names, index));
+    HOP_PUSH(&assembly->arena, assembly->destinations, assembly->destination_count, destination);
+}
+
+static void read_export(hop_reader *reader, const hop_node *exports, hop_pair entry) {
+    hop_findings *findings = reader->findings;
+    hop_check_name(findings, entry.key->place, entry.key->text);
+    const char *what = hop_arena_printf(findings->arena, "export \"%s\"", entry.key->text);
+    const hop_node *map =
+        hop_read_map(findings, entry.value, what, HOP_WORDS("target", "retry", "renamed_from"));
+    const hop_node *target = hop_node_get(map, "target");
+    if (target == NULL)
+        hop_findings_add(findings, entry.key->place,
+                         "%s has no target. Add \"target: NAME\" for the component that takes its "
+                         "messages.",
+                         what);
+    hop_read_destination(reader, HOP_DESTINATION_EXPORT, exports, entry,
+                         hop_read_target(reader, target, what));
+}
+
+void hop_read_exports(hop_reader *reader, const hop_node *exports) {
+    if (hop_read_map(reader->findings, exports, "exports", NULL) == NULL)
+        return;
+    for (size_t index = 0; index < exports->child_count; index++)
+        read_export(reader, exports, exports->children[index]);
+}

@@ -1,0 +1,137 @@
+/* The keys at the top of a descriptor. */
+#include <inttypes.h>
+
+#include "runtime/assembly/reader.h"
+#include "runtime/base/bounds.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
+
+#define DEFAULT_MAX_WORKERS 16
+#define MOST_WORKERS 256
+#define DEFAULT_SHUTDOWN_GRACE_MS 10000
+#define LARGEST_MESSAGE_SIZE (128 * HOP_MIB)
+
+static const hop_retry_policy default_retry = {
+    .max_failed_deliveries = 5, .delay_ms = 1000, .factor = 2, .max_delay_ms = 300000};
+
+static void read_name(hop_reader *reader, const hop_node *root) {
+    const hop_node *node = hop_node_get(root, "module");
+    const char *name = hop_read_text(reader->findings, node, "module");
+    if (node == NULL)
+        hop_findings_add(reader->findings, root->place,
+                         "the module has no name. Add \"module: NAME\".");
+    else if (name != NULL && hop_check_name(reader->findings, node->place, name))
+        reader->assembly->module = name;
+}
+
+static void read_workers(hop_reader *reader, const hop_node *root) {
+    hop_assembly *assembly = reader->assembly;
+    const hop_node *workers = hop_read_map(reader->findings, hop_node_get(root, "workers"),
+                                           "workers", HOP_WORDS("min", "max"));
+    assembly->min_workers = 1;
+    hop_setting_count(reader->findings, workers, "min", 0, MOST_WORKERS, &assembly->min_workers);
+    assembly->max_workers = hop_max(DEFAULT_MAX_WORKERS, assembly->min_workers);
+    hop_setting_count(reader->findings, workers, "max", 1, MOST_WORKERS, &assembly->max_workers);
+    if (assembly->max_workers < assembly->min_workers)
+        hop_findings_add(reader->findings, hop_node_get(workers, "max")->place,
+                         "max is below min. Make it at least %" PRIu64 ".", assembly->min_workers);
+}
+
+static bool is_tcp_endpoint(const char *endpoint) {
+    uint64_t port = 0;
+    hop_error ignored;
+    return hop_text_starts_with(endpoint, "tcp://") &&
+           hop_parse_count(strrchr(endpoint, ':') + 1, 1, UINT16_MAX, &port, &ignored);
+}
+
+static bool is_loopback(const char *endpoint) {
+    const char *host = endpoint + strlen("tcp://");
+    bool is_numeric = host[strspn(host, "0123456789.")] == ':';
+    return (is_numeric && hop_text_starts_with(host, "127.")) ||
+           hop_text_starts_with(host, "[::1]:");
+}
+
+static void read_listen(hop_reader *reader, const hop_node *root) {
+    hop_findings *findings = reader->findings;
+    const hop_node *listen = hop_read_map(findings, hop_node_get(root, "listen"), "listen",
+                                          HOP_WORDS("zmq", "insecure"));
+    bool is_insecure = hop_setting_choice(findings, listen, "insecure", HOP_WORDS("false", "true"));
+    const hop_node *node = hop_node_get(listen, "zmq");
+    const char *endpoint = hop_read_text(findings, node, "zmq");
+    if (endpoint == NULL)
+        return;
+
+    if (hop_text_starts_with(endpoint, "tcp://localhost:"))
+        endpoint = hop_arena_printf(findings->arena, "tcp://127.0.0.1%s", strrchr(endpoint, ':'));
+    if (!is_tcp_endpoint(endpoint))
+        hop_findings_add(findings, node->place,
+                         "zmq: \"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400.",
+                         endpoint);
+    else if (!is_loopback(endpoint) && !is_insecure)
+        hop_findings_add(findings, node->place,
+                         "zmq: anyone who can reach %s could send messages. Listen on 127.0.0.1, "
+                         "or add \"insecure: true\" under listen.",
+                         endpoint);
+    reader->assembly->zmq_endpoint = endpoint;
+}
+
+/* The result always holds a slash, or dlopen would search the system's libraries for it. */
+static const char *beside(const char *descriptor_path, const char *library, hop_arena *arena) {
+    const char *slash = strrchr(descriptor_path, '/');
+    if (library[0] == '/')
+        return library;
+    if (slash == NULL)
+        return hop_arena_printf(arena, "./%s", library);
+    return hop_arena_printf(arena, "%.*s/%s", (int)(slash - descriptor_path), descriptor_path,
+                            library);
+}
+
+static void read_library(hop_reader *reader, const hop_node *root, const char *path,
+                         hop_inspector inspector) {
+    hop_assembly *assembly = reader->assembly;
+    const hop_node *node = hop_node_get(root, "library");
+    const char *library = hop_read_text(reader->findings, node, "library");
+    if (node == NULL && assembly->module != NULL) {
+        node = hop_node_get(root, "module");
+        library = hop_arena_printf(&assembly->arena, "lib%s.so", assembly->module);
+    }
+    if (library == NULL)
+        return;
+
+    assembly->library = beside(path, library, &assembly->arena);
+    hop_error error;
+    const Twohop__Worker__Catalogue *catalogue =
+        inspector.inspect(inspector.self, assembly->library, &assembly->arena, &error);
+    if (catalogue != NULL) {
+        assembly->descriptor_set = hop_bytes_of_field(catalogue->schema);
+        assembly->schema = hop_schema_load(assembly->descriptor_set, &error);
+    }
+    if (assembly->schema == NULL)
+        hop_findings_add(reader->findings, node->place, "the library does not load: %s.",
+                         error.text);
+    else
+        reader->catalogue = catalogue;
+}
+
+void hop_read_module(hop_reader *reader, const hop_node *root, const char *path,
+                     hop_inspector inspector) {
+    hop_assembly *assembly = reader->assembly;
+    hop_read_map(reader->findings, root, "the descriptor",
+                 HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
+                           "max_message_size", "listen", "components", "exports"));
+    read_name(reader, root);
+    read_library(reader, root, path, inspector);
+    read_workers(reader, root);
+    read_listen(reader, root);
+
+    reader->default_retry = default_retry;
+    hop_read_retry(reader, root, &reader->default_retry);
+    assembly->shutdown_grace_ms = DEFAULT_SHUTDOWN_GRACE_MS;
+    hop_setting_duration(reader->findings, root, "shutdown_grace", 0, &assembly->shutdown_grace_ms);
+    assembly->max_message_size = HOP_DEFAULT_MESSAGE_SIZE;
+    hop_setting_size(reader->findings, root, "max_message_size", LARGEST_MESSAGE_SIZE,
+                     &assembly->max_message_size);
+    if (hop_item_count(hop_node_get(root, "components")) == 0)
+        hop_findings_add(reader->findings, root->place,
+                         "the module has no components. List them under \"components:\".");
+}

@@ -1,0 +1,48 @@
+/* An assembly, as the plan that a worker is sent. Packing only reads the strings that are cast. */
+#include "runtime/assembly/assembly.h"
+
+static Twohop__Worker__Plan__Wire *plan_wire(const hop_wire_model *model, hop_arena *arena) {
+    Twohop__Worker__Plan__Wire *wire =
+        hop_arena_message(arena, &twohop__worker__plan__wire__descriptor);
+    wire->reference = (char *)model->reference;
+    wire->target = (uint32_t)model->target;
+    wire->is_async = model->is_async;
+    return wire;
+}
+
+static Twohop__Worker__Plan__Component *plan_component(const hop_component_model *model,
+                                                       hop_arena *arena) {
+    Twohop__Worker__Plan__Component *component =
+        hop_arena_message(arena, &twohop__worker__plan__component__descriptor);
+    component->name = (char *)model->name;
+    component->implementation = (char *)model->implementation;
+    component->properties = hop_field_of_bytes(model->properties);
+    component->needs = model->needs;
+    component->n_needs = model->need_count;
+    for (size_t index = 0; index < model->wire_count; index++)
+        HOP_PUSH(arena, component->wires, component->n_wires,
+                 plan_wire(&model->wires[index], arena));
+    return component;
+}
+
+static Twohop__Worker__Plan__Destination *plan_destination(const hop_destination_model *model,
+                                                           hop_arena *arena) {
+    Twohop__Worker__Plan__Destination *destination =
+        hop_arena_message(arena, &twohop__worker__plan__destination__descriptor);
+    destination->name = (char *)model->name;
+    destination->component = (uint32_t)model->component;
+    return destination;
+}
+
+Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena *arena) {
+    Twohop__Worker__Plan *plan = hop_arena_message(arena, &twohop__worker__plan__descriptor);
+    plan->library = (char *)assembly->library;
+    plan->max_message_size = assembly->max_message_size;
+    for (size_t index = 0; index < assembly->component_count; index++)
+        HOP_PUSH(arena, plan->components, plan->n_components,
+                 plan_component(&assembly->components[index], arena));
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        HOP_PUSH(arena, plan->destinations, plan->n_destinations,
+                 plan_destination(&assembly->destinations[index], arena));
+    return plan;
+}

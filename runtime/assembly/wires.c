@@ -1,0 +1,180 @@
+/* The `references` of a component: each wire, proved against the services at its two ends. */
+#include "runtime/assembly/reader.h"
+#include "runtime/base/hint.h"
+#include "runtime/base/text.h"
+#include "runtime/schema/service.h"
+
+typedef struct {
+    const char *name;
+    const char *description;
+    const hop_service_type *service; /* NULL if it is not known. */
+} reference_end;
+
+size_t hop_read_target(hop_reader *reader, const hop_node *node, const char *source) {
+    hop_hint hint = {.wanted = hop_read_text(reader->findings, node, "a target")};
+    if (hint.wanted == NULL)
+        return HOP_NO_COMPONENT;
+    for (size_t index = 0; index < reader->assembly->component_count; index++) {
+        const char *name = reader->assembly->components[index].name;
+        if (hop_text_equals(name, hint.wanted))
+            return index;
+        hop_hint_offer(&hint, name);
+    }
+    hop_findings_add(reader->findings, node->place,
+                     "%s is wired to \"%s\", which does not exist. %s", source, hint.wanted,
+                     hop_hint_sentence(&hint));
+    return HOP_NO_COMPONENT;
+}
+
+static const hop_operation_type *two_way_operation(const reference_end *reference) {
+    return reference->service == NULL ? NULL : hop_service_first_two_way(reference->service);
+}
+
+static void check_services(hop_reader *reader, const reference_end *reference,
+                           const hop_component_model *target, bool is_async, hop_place place) {
+    const hop_operation_type *two_way = two_way_operation(reference);
+    if (reference->service != NULL && target->service != NULL &&
+        reference->service != target->service)
+        hop_findings_add(reader->findings, place,
+                         "%s needs %s, but \"%s\" implements %s. Wire it to a component that "
+                         "implements %s.",
+                         reference->description, reference->service->name, target->name,
+                         target->service->name, reference->service->name);
+    else if (is_async && two_way != NULL)
+        hop_findings_add(reader->findings, place,
+                         "%s cannot be async, because %s.%s is two-way. Make the wire and \"%s\" "
+                         "sync or any.",
+                         reference->description, reference->service->name, two_way->name,
+                         target->name);
+}
+
+static bool read_is_async(hop_reader *reader, const hop_node *wire,
+                          const hop_component_model *target) {
+    const char *const *styles = HOP_WORDS("any", "sync", "async");
+    hop_style style = hop_setting_choice(reader->findings, wire, "style", styles);
+    if (style == HOP_STYLE_ANY)
+        return target->style == HOP_STYLE_ASYNC;
+    if (target->style != HOP_STYLE_ANY && target->style != style)
+        hop_findings_add(reader->findings, hop_node_get(wire, "style")->place,
+                         "this wire is %s, but \"%s\" is %s. Remove the wire's style, or make "
+                         "\"%s\" any.",
+                         styles[style], target->name, styles[target->style], target->name);
+    return style == HOP_STYLE_ASYNC;
+}
+
+static bool has_wire(const hop_component_model *component, const char *reference, size_t target) {
+    for (size_t index = 0; index < component->wire_count; index++)
+        if (component->wires[index].target == target &&
+            hop_text_equals(component->wires[index].reference, reference))
+            return true;
+    return false;
+}
+
+static void read_wire(hop_reader *reader, hop_component_model *component,
+                      const reference_end *reference, const hop_node *node) {
+    const hop_node *target_node = node;
+    if (node->kind == HOP_NODE_MAP) {
+        hop_read_map(reader->findings, node, "a wire", HOP_WORDS("target", "style"));
+        target_node = hop_node_get(node, "target");
+    }
+    if (target_node == NULL) {
+        hop_findings_add(reader->findings, node->place, "%s has no target. Add \"target: NAME\".",
+                         reference->description);
+        return;
+    }
+    hop_wire_model wire = {.reference = reference->name};
+    wire.target = hop_read_target(reader, target_node, reference->description);
+    if (wire.target == HOP_NO_COMPONENT)
+        return;
+
+    const hop_component_model *target = &reader->assembly->components[wire.target];
+    wire.is_async = read_is_async(reader, node, target);
+    check_services(reader, reference, target, wire.is_async, target_node->place);
+    if (has_wire(component, reference->name, wire.target))
+        hop_findings_add(reader->findings, target_node->place,
+                         "%s is wired to \"%s\" twice. Keep one of the two.",
+                         reference->description, target->name);
+    HOP_PUSH(&reader->assembly->arena, component->wires, component->wire_count, wire);
+}
+
+static const hop_service_type *find_declared(hop_reader *reader, const hop_node *key,
+                                             const hop_implementation *implementation) {
+    hop_hint hint = {.wanted = key->text};
+    for (size_t index = 0; index < implementation->n_references; index++) {
+        const Twohop__Worker__Catalogue__Reference *declared = implementation->references[index];
+        if (hop_text_equals(declared->name, key->text))
+            return hop_schema_service(reader->assembly->schema, declared->service);
+        hop_hint_offer(&hint, declared->name);
+    }
+    hop_findings_add(reader->findings, key->place,
+                     "reference \"%s\" is not declared in the .references of HOP_COMPONENT(%s). %s",
+                     key->text, implementation->name, hop_hint_sentence(&hint));
+    return NULL;
+}
+
+static void read_reference(hop_reader *reader, hop_component_model *component, hop_pair entry,
+                           const hop_implementation *implementation) {
+    reference_end reference = {.name = entry.key->text};
+    reference.description =
+        hop_arena_printf(&reader->assembly->arena, "reference \"%s\" of component \"%s\"",
+                         reference.name, component->name);
+    if (implementation != NULL)
+        reference.service = find_declared(reader, entry.key, implementation);
+
+    size_t count = hop_item_count(entry.value);
+    const hop_operation_type *two_way = two_way_operation(&reference);
+    if (count > 1 && two_way != NULL)
+        hop_findings_add(reader->findings, entry.value->place,
+                         "%s has several targets, but %s.%s is two-way. Wire it to one.",
+                         reference.description, reference.service->name, two_way->name);
+    for (size_t index = 0; index < count; index++)
+        read_wire(reader, component, &reference, hop_item_at(entry.value, index));
+}
+
+static void check_declared(hop_reader *reader, hop_pair entry, const hop_node *references,
+                           const hop_implementation *implementation, size_t declared_index) {
+    const Twohop__Worker__Catalogue__Reference *declared =
+        implementation->references[declared_index];
+    for (size_t index = 0; index < declared_index; index++)
+        if (hop_text_equals(implementation->references[index]->name, declared->name))
+            hop_findings_add(reader->findings, entry.key->place,
+                             "HOP_COMPONENT(%s) declares two references named \"%s\". Rename one.",
+                             implementation->name, declared->name);
+    if (hop_item_count(hop_node_get(references, declared->name)) == 0)
+        hop_findings_add(reader->findings, entry.key->place,
+                         "reference \"%s\" of component \"%s\" is not wired. Under its references, "
+                         "add \"%s: NAME\" for a component that implements %s.",
+                         declared->name, entry.key->text, declared->name, declared->service);
+}
+
+void hop_read_wires(hop_reader *reader, hop_component_model *component, hop_pair entry,
+                    const hop_implementation *implementation) {
+    const hop_node *references =
+        hop_read_map(reader->findings, hop_node_get(entry.value, "references"), "references", NULL);
+    for (size_t index = 0; references != NULL && index < references->child_count; index++)
+        read_reference(reader, component, references->children[index], implementation);
+    for (size_t index = 0; implementation != NULL && index < implementation->n_references; index++)
+        check_declared(reader, entry, references, implementation, index);
+}
+
+/* Adds callees before their callers, so that they open first. */
+static void add_needs(hop_assembly *assembly, hop_component_model *entry, size_t reached,
+                      bool *is_visited) {
+    if (is_visited[reached])
+        return;
+    is_visited[reached] = true;
+    const hop_component_model *component = &assembly->components[reached];
+    for (size_t index = 0; index < component->wire_count; index++)
+        if (!component->wires[index].is_async)
+            add_needs(assembly, entry, component->wires[index].target, is_visited);
+    if (component->has_open)
+        HOP_PUSH(&assembly->arena, entry->needs, entry->need_count, (uint32_t)reached);
+}
+
+void hop_find_needs(hop_assembly *assembly) {
+    bool *is_visited = HOP_NEW_ARRAY(&assembly->arena, bool, assembly->component_count);
+    for (size_t index = 0; index < assembly->component_count; index++) {
+        memset(is_visited, 0, assembly->component_count * sizeof *is_visited);
+        add_needs(assembly, &assembly->components[index], index, is_visited);
+    }
+}

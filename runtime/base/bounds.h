@@ -1,0 +1,26 @@
+/* The limits that more than one part enforces. docs/guarantees.md states them all. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HOP_KIB ((size_t)1024)
+#define HOP_MIB (1024 * HOP_KIB)
+
+#define HOP_DEFAULT_MESSAGE_SIZE (16 * HOP_MIB)
+#define HOP_MAX_UNIT_SENDS_SIZE (256 * HOP_MIB)
+#define HOP_MAX_ERROR_SIZE (8 * HOP_KIB)
+#define HOP_MAX_NAME_LENGTH 128
+#define HOP_MAX_PAYLOAD_DEPTH 64
+#define HOP_MAX_CALL_DEPTH 64
+
+/* A century. With every duration below it, no sum of times can overflow. */
+#define HOP_MAX_DURATION_MS (UINT64_C(36500) * 24 * 3600 * 1000)
+
+static inline uint64_t hop_min(uint64_t left, uint64_t right) {
+    return left < right ? left : right;
+}
+
+static inline uint64_t hop_max(uint64_t left, uint64_t right) {
+    return left > right ? left : right;
+}

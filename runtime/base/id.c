@@ -1,0 +1,21 @@
+#include "runtime/base/id.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+hop_id_text hop_id_format(hop_id id) {
+    hop_id_text result;
+    snprintf(result.text, sizeof result.text, "%08" PRIx32 "-%" PRIu64, id.run, id.number);
+    return result;
+}
+
+bool hop_id_parse(const char *text, hop_id *id) {
+    char *rest = NULL;
+    id->run = (uint32_t)strtoul(text, &rest, 16);
+    if (*rest != '-')
+        return false;
+    id->number = strtoull(rest + 1, NULL, 10);
+    return strcasecmp(hop_id_format(*id).text, text) == 0;
+}

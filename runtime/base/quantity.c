@@ -1,0 +1,140 @@
+#include "runtime/base/quantity.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/base/bounds.h"
+
+#define DIGITS "0123456789"
+#define LARGEST_SIZE 1e18
+
+typedef struct {
+    const char *name;
+    uint64_t scale;
+} unit;
+
+static const unit time_units[] = {
+    {"d", 86400000}, {"h", 3600000}, {"m", 60000}, {"s", 1000}, {"ms", 1}, {NULL, 0},
+};
+
+static const unit size_units[] = {
+    {"TiB", UINT64_C(1) << 40},
+    {"GiB", 1 << 30},
+    {"MiB", 1 << 20},
+    {"KiB", 1 << 10},
+    {"", 1},
+    {"B", 1},
+    {"kB", 1000},
+    {"MB", 1000000},
+    {"GB", 1000000000},
+    {"TB", 1000000000000},
+    {NULL, 0},
+};
+
+bool hop_parse_count(const char *text, uint64_t low, uint64_t high, uint64_t *count,
+                     hop_error *error) {
+    bool is_digits = text[0] != '\0' && text[strspn(text, DIGITS)] == '\0';
+    errno = 0;
+    uint64_t value = strtoull(text, NULL, 10);
+    if (!is_digits || errno != 0 || value < low || value > high)
+        return hop_error_set(error, HOP_INVALID,
+                             "\"%.64s\" is not a whole number from %" PRIu64 " to %" PRIu64, text,
+                             low, high);
+    *count = value;
+    return true;
+}
+
+/* Takes only digits and a point, so no sign, exponent or "inf" gets through. */
+static bool read_decimal(const char **text, double *number) {
+    size_t length = strspn(*text, DIGITS ".");
+    char *end = NULL;
+    *number = strtod(*text, &end);
+    bool is_plain = length > 0 && end == *text + length;
+    *text += length;
+    return is_plain;
+}
+
+bool hop_parse_number(const char *text, double low, double high, double *number, hop_error *error) {
+    const char *rest = text;
+    double value = 0;
+    if (!read_decimal(&rest, &value) || *rest != '\0' || value < low || value > high)
+        return hop_error_set(error, HOP_INVALID, "\"%.64s\" is not a number from %g to %g", text,
+                             low, high);
+    *number = value;
+    return true;
+}
+
+/* Adds one number with its unit to `total`. */
+static bool read_term(const char **text, const unit *units, double *total) {
+    double number = 0;
+    if (!read_decimal(text, &number))
+        return false;
+    *text += strspn(*text, " ");
+    size_t length = 0;
+    while (isalpha((unsigned char)(*text)[length]))
+        length++;
+
+    for (; units->name != NULL; units++) {
+        if (strlen(units->name) != length || strncasecmp(*text, units->name, length) != 0)
+            continue;
+        *total += number * (double)units->scale;
+        *text += length + strspn(*text + length, " ");
+        return true;
+    }
+    return false;
+}
+
+bool hop_parse_duration(const char *text, uint64_t *duration_ms, hop_error *error) {
+    double total = 0;
+    const char *rest = strcmp(text, "0") == 0 ? "0s" : text;
+    do {
+        if (!read_term(&rest, time_units, &total))
+            return hop_error_set(error, HOP_INVALID,
+                                 "\"%.64s\" is not a duration. Write a number and a unit (ms, s, "
+                                 "m, h or d), such as 30s",
+                                 text);
+    } while (*rest != '\0');
+    if (total > (double)HOP_MAX_DURATION_MS)
+        return hop_error_set(error, HOP_INVALID, "\"%.64s\" is longer than the limit of 100 years",
+                             text);
+    *duration_ms = (uint64_t)(total + 0.999); /* A positive duration never becomes 0. */
+    return true;
+}
+
+bool hop_parse_size(const char *text, uint64_t *size, hop_error *error) {
+    double total = 0;
+    const char *rest = text;
+    if (!read_term(&rest, size_units, &total) || *rest != '\0' || total > LARGEST_SIZE)
+        return hop_error_set(error, HOP_INVALID,
+                             "\"%.64s\" is not a size. Write a number and a unit (B, KiB, MiB or "
+                             "GiB), such as 16MiB",
+                             text);
+    *size = (uint64_t)total;
+    return true;
+}
+
+hop_quantity_text hop_format_duration(uint64_t duration_ms) {
+    const unit *largest = time_units;
+    while (largest->scale > hop_max(duration_ms, 1))
+        largest++;
+    double amount = (double)duration_ms / (double)largest->scale;
+    hop_quantity_text result;
+    snprintf(result.text, sizeof result.text, amount < 10 ? "%.2g%s" : "%.0f%s", amount,
+             largest->name);
+    return result;
+}
+
+hop_quantity_text hop_format_size(uint64_t size) {
+    const unit *exact = size_units;
+    while (exact->scale > 1 && (size < exact->scale || size % exact->scale != 0))
+        exact++;
+    hop_quantity_text result;
+    snprintf(result.text, sizeof result.text, "%" PRIu64 "%s", size / exact->scale,
+             exact->scale > 1 ? exact->name : " bytes");
+    return result;
+}

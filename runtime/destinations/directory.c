@@ -1,0 +1,93 @@
+#include "runtime/destinations/directory.h"
+
+#include "runtime/base/text.h"
+#include "runtime/store/record.h"
+
+#define PRESENT_SCHEMA 0
+
+static hop_queue *add_queue(hop_directory *directory, const hop_queue_record *record) {
+    hop_arena *arena = &directory->arena;
+    const hop_queue_record *kept = hop_arena_unpack(arena, &twohop__store__destination__descriptor,
+                                                    hop_arena_pack(arena, &record->base));
+    hop_queue *queue = hop_queue_new(kept, arena);
+    HOP_PUSH(arena, directory->queues, directory->count, queue);
+    return queue;
+}
+
+void hop_directory_load(hop_directory *directory, hop_transaction *transaction) {
+    for (;;) {
+        const hop_queue_record *record =
+            hop_record_get(transaction, HOP_KEY(HOP_KEY_DESTINATION, directory->count + 1),
+                           &twohop__store__destination__descriptor);
+        if (record == NULL)
+            return;
+        add_queue(directory, record);
+    }
+}
+
+void hop_directory_free(hop_directory *directory) {
+    hop_arena_free(&directory->arena);
+    *directory = (hop_directory){0};
+}
+
+hop_queue *hop_directory_find(const hop_directory *directory, const char *name) {
+    for (size_t index = 0; index < directory->count; index++) {
+        const hop_queue_record *record = hop_queue_record_of(directory->queues[index]);
+        if (record->successor == 0 && hop_text_equals(record->name, name))
+            return directory->queues[index];
+    }
+    return NULL;
+}
+
+hop_queue *hop_directory_add(hop_directory *directory, const char *name) {
+    hop_queue_record record = TWOHOP__STORE__DESTINATION__INIT;
+    record.number = (uint32_t)directory->count + 1;
+    record.name = (char *)name;
+    hop_queue *queue = add_queue(directory, &record);
+    hop_queue_amend(queue);
+    return queue;
+}
+
+hop_queue *hop_directory_resolve(const hop_directory *directory, uint32_t number) {
+    /* Renaming makes no cycle, but a damaged store might. */
+    for (size_t step = 0; step < directory->count; step++) {
+        if (number == 0 || number > directory->count)
+            return NULL;
+        hop_queue *queue = directory->queues[number - 1];
+        number = hop_queue_record_of(queue)->successor;
+        if (number == 0)
+            return queue;
+    }
+    return NULL;
+}
+
+void hop_directory_retire(hop_queue *queue, hop_transaction *transaction) {
+    hop_bytes schema = hop_directory_schema_of(queue, transaction);
+    hop_queue_record *record = hop_queue_amend(queue);
+    record->retired = true;
+    hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, record->number), schema);
+}
+
+void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor_set) {
+    hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, PRESENT_SCHEMA), descriptor_set);
+}
+
+hop_bytes hop_directory_schema_of(const hop_queue *queue, hop_transaction *transaction) {
+    const hop_queue_record *record = hop_queue_record_of(queue);
+    uint32_t owner = record->retired ? record->number : PRESENT_SCHEMA;
+    return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, owner));
+}
+
+void hop_directory_save(const hop_directory *directory, hop_transaction *transaction) {
+    for (size_t index = 0; index < directory->count; index++)
+        hop_queue_save(directory->queues[index], transaction);
+}
+
+void hop_directory_end_transaction(const hop_directory *directory, bool is_committed) {
+    for (size_t index = 0; index < directory->count; index++) {
+        if (is_committed)
+            hop_queue_committed(directory->queues[index]);
+        else
+            hop_queue_rolled_back(directory->queues[index]);
+    }
+}

@@ -1,0 +1,60 @@
+#include "runtime/destinations/message.h"
+
+#include "runtime/store/record.h"
+
+/* With its envelope, a payload up to this size shares a page of LMDB with others. */
+#define LARGEST_INLINE_PAYLOAD 1536
+#define FIRST_ATTEMPTS_KEPT 5
+#define LAST_ATTEMPTS_KEPT 20
+
+hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message) {
+    if (!message->payload_is_apart)
+        return hop_bytes_of_field(message->payload);
+    return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_PAYLOAD, message->id_number));
+}
+
+void hop_message_set_payload(hop_transaction *transaction, hop_message *message,
+                             hop_bytes payload) {
+    bool is_apart = payload.size > LARGEST_INLINE_PAYLOAD;
+    if (is_apart)
+        hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_PAYLOAD, message->id_number), payload);
+    else if (message->payload_is_apart)
+        hop_message_remove_payload(transaction, message->id_number);
+    message->payload_is_apart = is_apart;
+    message->payload = hop_field_of_bytes(is_apart ? (hop_bytes){0} : payload);
+}
+
+void hop_message_remove_payload(hop_transaction *transaction, uint64_t id_number) {
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_PAYLOAD, id_number));
+}
+
+void hop_message_add_attempt(hop_message *message, Twohop__Attempt *attempt, hop_arena *arena) {
+    message->failures++;
+    message->attempts++;
+    attempt->number = message->attempts;
+
+    Twohop__Attempt **history = NULL;
+    size_t count = 0;
+    for (size_t index = 0; index < message->n_history; index++)
+        if (index < FIRST_ATTEMPTS_KEPT || message->n_history - index < LAST_ATTEMPTS_KEPT)
+            HOP_PUSH(arena, history, count, message->history[index]);
+    HOP_PUSH(arena, history, count, attempt);
+    message->history = history;
+    message->n_history = count;
+}
+
+void hop_message_arrive(hop_message *message, int64_t wall_ms) {
+    message->arrived_at_ms = wall_ms;
+    message->failures = 0;
+    message->retry_tick = 0;
+}
+
+const char *hop_reason_name(Twohop__Reason reason) {
+    static const char *const names[] = {
+        [TWOHOP__REASON__EXCEPTION] = "exception", [TWOHOP__REASON__REJECTED] = "rejected",
+        [TWOHOP__REASON__CRASH] = "crash",         [TWOHOP__REASON__TIMEOUT] = "timeout",
+        [TWOHOP__REASON__DECODE] = "decode",       [TWOHOP__REASON__SELECTOR] = "selector",
+        [TWOHOP__REASON__REMOVED] = "removed",
+    };
+    return (size_t)reason < HOP_COUNT(names) ? names[reason] : "unknown";
+}

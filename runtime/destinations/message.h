@@ -1,0 +1,31 @@
+/* A stored message, apart from where it lies. A large payload is a record of its own, so that a
+ * retry or a move does not write it again. */
+#pragma once
+
+#include "runtime/base/id.h"
+#include "runtime/store/store.h"
+#include "twohop/store.pb-c.h"
+
+typedef Twohop__Store__Message hop_message;
+
+static inline hop_id hop_message_id_of(const hop_message *message) {
+    return (hop_id){.run = message->id_run, .number = message->id_number};
+}
+
+/* Lives as long as the transaction's arena. */
+hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message);
+
+/* The message may refer to `payload`. It still has to be written to wherever it lies. */
+void hop_message_set_payload(hop_transaction *transaction, hop_message *message, hop_bytes payload);
+
+/* For a message whose payload is apart, once it has left the store for good. */
+void hop_message_remove_payload(hop_transaction *transaction, uint64_t id_number);
+
+/* Counts a failed delivery, and numbers `attempt`. Of a long history the two ends are kept. */
+void hop_message_add_attempt(hop_message *message, Twohop__Attempt *attempt, hop_arena *arena);
+
+/* Readies a message for a destination that counts for itself. */
+void hop_message_arrive(hop_message *message, int64_t wall_ms);
+
+/* The reason as users see it, such as "crash". */
+const char *hop_reason_name(Twohop__Reason reason);

@@ -1,0 +1,198 @@
+#include "runtime/destinations/queue.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/store/record.h"
+
+typedef struct {
+    hop_queue_record record;
+    bool is_changed;
+    uint64_t untried_cursor;
+    uint64_t untried_taken_count;
+    hop_slot retry_cursor;
+    uint64_t next_retry_tick;
+    uint64_t next_scheduled_tick;
+} queue_state;
+
+struct hop_queue {
+    queue_state state;
+    queue_state committed;
+    uint64_t inherited_mark; /* As the previous run left it. */
+};
+
+hop_queue *hop_queue_new(const hop_queue_record *record, hop_arena *arena) {
+    hop_queue *queue = HOP_NEW(arena, hop_queue);
+    queue->state.record = *record;
+    queue->state.untried_cursor = record->first_untried;
+    queue->committed = queue->state;
+    queue->inherited_mark = record->mark;
+    return queue;
+}
+
+const hop_queue_record *hop_queue_record_of(const hop_queue *queue) {
+    return &queue->state.record;
+}
+
+hop_queue_record *hop_queue_amend(hop_queue *queue) {
+    queue->state.is_changed = true;
+    return &queue->state.record;
+}
+
+static hop_store_key message_key(const hop_queue *queue, uint64_t position) {
+    return HOP_KEY(HOP_KEY_QUEUED, queue->state.record.number, position);
+}
+
+static hop_store_key retry_key(const hop_queue *queue, hop_slot slot) {
+    return HOP_KEY(HOP_KEY_RETRY, queue->state.record.number, slot.retry_tick, slot.position);
+}
+
+static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                        const hop_message *message) {
+    hop_record_put(transaction, message_key(queue, position), &message->base);
+    if (message->retry_tick == 0)
+        return;
+    hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
+    hop_record_put_bytes(transaction, retry_key(queue, slot), (hop_bytes){0});
+    hop_queue_amend(queue)->retrying++;
+    queue->state.next_retry_tick = hop_min(queue->state.next_retry_tick, slot.retry_tick);
+}
+
+void hop_queue_append(hop_queue *queue, hop_transaction *transaction, const hop_message *message) {
+    hop_queue_record *record = hop_queue_amend(queue);
+    put_message(queue, transaction, record->next_position, message);
+    record->next_position++;
+    record->depth++;
+}
+
+void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const hop_message *message,
+                        uint64_t due_tick) {
+    hop_queue_record *record = hop_queue_amend(queue);
+    hop_store_key key = HOP_KEY(HOP_KEY_SCHEDULED, record->number, due_tick, message->id_number);
+    hop_record_put(transaction, key, &message->base);
+    record->scheduled++;
+    record->depth++;
+    queue->state.next_scheduled_tick = hop_min(queue->state.next_scheduled_tick, due_tick);
+}
+
+uint64_t hop_queue_next_untried(const hop_queue *queue) {
+    return queue->state.untried_cursor < queue->state.record.next_position ? 0 : HOP_NEVER;
+}
+
+uint64_t hop_queue_next_retry(const hop_queue *queue) {
+    return queue->state.record.retrying > 0 ? queue->state.next_retry_tick : HOP_NEVER;
+}
+
+uint64_t hop_queue_next_scheduled(const hop_queue *queue) {
+    return queue->state.record.scheduled > 0 ? queue->state.next_scheduled_tick : HOP_NEVER;
+}
+
+hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction,
+                                    hop_slot *slot) {
+    queue_state *state = &queue->state;
+    hop_store_key key = message_key(queue, state->untried_cursor);
+    hop_message *message =
+        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    if (message == NULL) {
+        state->untried_cursor = state->record.next_position;
+        return NULL;
+    }
+    *slot = (hop_slot){.position = hop_key_number(hop_key_bytes(&key), 1)};
+    state->untried_cursor = slot->position + 1;
+    if (message->retry_tick != 0)
+        return NULL;
+
+    message->interrupted |= slot->position < queue->inherited_mark;
+    state->untried_taken_count++;
+    hop_queue_amend(queue)->mark = hop_max(state->record.mark, state->untried_cursor);
+    return message;
+}
+
+hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                                  hop_slot *slot) {
+    queue_state *state = &queue->state;
+    hop_store_key key = retry_key(queue, state->retry_cursor);
+    if (!hop_record_seek_key(transaction, &key, 1)) {
+        state->next_retry_tick = HOP_NEVER;
+        return NULL;
+    }
+    slot->retry_tick = hop_key_number(hop_key_bytes(&key), 1);
+    slot->position = hop_key_number(hop_key_bytes(&key), 2);
+    state->next_retry_tick = slot->retry_tick;
+    if (slot->retry_tick > tick)
+        return NULL;
+    state->retry_cursor =
+        (hop_slot){.retry_tick = slot->retry_tick, .position = slot->position + 1};
+    return hop_queue_read(queue, transaction, *slot);
+}
+
+hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                                     uint64_t *due_tick) {
+    hop_store_key key = HOP_KEY(HOP_KEY_SCHEDULED, queue->state.record.number, 0, 0);
+    hop_message *message =
+        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    *due_tick = message == NULL ? HOP_NEVER : hop_key_number(hop_key_bytes(&key), 1);
+    queue->state.next_scheduled_tick = *due_tick;
+    if (message == NULL || *due_tick > tick)
+        return NULL;
+
+    hop_record_remove(transaction, key);
+    hop_queue_record *record = hop_queue_amend(queue);
+    record->scheduled--;
+    record->depth--;
+    return message;
+}
+
+hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
+    return hop_record_require(transaction, message_key(queue, slot.position),
+                              &twohop__store__message__descriptor);
+}
+
+static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
+    if (slot.retry_tick == 0) {
+        queue->state.untried_taken_count--;
+        return;
+    }
+    hop_record_remove(transaction, retry_key(queue, slot));
+    hop_queue_amend(queue)->retrying--;
+}
+
+void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
+    release(queue, transaction, slot);
+    hop_record_remove(transaction, message_key(queue, slot.position));
+    hop_queue_amend(queue)->depth--;
+}
+
+void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                        hop_message *message, uint64_t retry_tick) {
+    release(queue, transaction, slot);
+    message->retry_tick = retry_tick;
+    put_message(queue, transaction, slot.position, message);
+}
+
+void hop_queue_lower_mark(hop_queue *queue) {
+    hop_queue_amend(queue)->mark = queue->inherited_mark;
+}
+
+const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction) {
+    hop_store_key key = message_key(queue, 0);
+    return hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+}
+
+void hop_queue_save(hop_queue *queue, hop_transaction *transaction) {
+    queue_state *state = &queue->state;
+    if (!state->is_changed)
+        return;
+    /* This spares the next run from stepping over every message that awaits a retry. */
+    if (state->untried_taken_count == 0)
+        state->record.first_untried = state->untried_cursor;
+    hop_record_put(transaction, HOP_KEY(HOP_KEY_DESTINATION, state->record.number),
+                   &state->record.base);
+    state->is_changed = false;
+}
+
+void hop_queue_committed(hop_queue *queue) {
+    queue->committed = queue->state;
+}
+
+void hop_queue_rolled_back(hop_queue *queue) {
+    queue->state = queue->committed;
+}

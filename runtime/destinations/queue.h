@@ -1,0 +1,73 @@
+/* The messages of one destination. It does not decide when they are delivered: its listener does.
+ *
+ *   schedule ─▶ scheduled ─due─┐
+ *                              ▼
+ *   append ─────────────▶   untried ─take─▶ taken ─remove─▶
+ *                                            │  ▲
+ *                                   postpone ▼  │ take, once due
+ *                                          retrying
+ *
+ * A message keeps its position from arrival to removal, so a retry only adds an entry to an index.
+ * Taking one writes nothing but a mark of how far taking has gone. After a crash, the untried
+ * messages below that mark may have begun. Memory holds counters and cursors, never messages.
+ *
+ * Each transaction that touches a queue ends with hop_queue_save, and then with one of
+ * hop_queue_committed and hop_queue_rolled_back. */
+#pragma once
+
+#include "runtime/destinations/message.h"
+#include "runtime/destinations/timeline.h"
+
+typedef struct hop_queue hop_queue;
+typedef Twohop__Store__Destination hop_queue_record;
+
+/* Where a taken message lies. It outlasts the transaction in which it was taken. */
+typedef struct {
+    uint64_t position;
+    uint64_t retry_tick; /* 0 if it was untried. */
+} hop_slot;
+
+/* Copies `record`, whose strings must last as long as the queue. */
+HOP_NEVER_NULL hop_queue *hop_queue_new(const hop_queue_record *record, hop_arena *arena);
+
+const hop_queue_record *hop_queue_record_of(const hop_queue *queue);
+
+/* The record, for a change to what describes the destination, or to `completed`. */
+hop_queue_record *hop_queue_amend(hop_queue *queue);
+
+/* Adds the message at the end. If its `retry_tick` is set, it awaits that retry. */
+void hop_queue_append(hop_queue *queue, hop_transaction *transaction, const hop_message *message);
+void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const hop_message *message,
+                        uint64_t due_tick);
+
+/* When each kind of taking is next worth trying: a tick, which may be too early, or HOP_NEVER. */
+uint64_t hop_queue_next_untried(const hop_queue *queue);
+uint64_t hop_queue_next_retry(const hop_queue *queue);
+uint64_t hop_queue_next_scheduled(const hop_queue *queue);
+
+/* Each does a bounded step, and returns a message in the transaction's arena, or NULL. */
+hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction, hop_slot *slot);
+hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                                  hop_slot *slot);
+/* Removes the message, and gives its due tick. */
+hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                                     uint64_t *due_tick);
+
+/* Reads a taken message again. NULL means that the transaction has failed. */
+hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot);
+
+/* Each taken message gets one of these two, unless the engine stops first. `retry_tick` must be
+ * later than any tick that hop_queue_take_retry has been given. */
+void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot);
+void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                        hop_message *message, uint64_t retry_tick);
+
+/* Declares that no message that is still taken has begun. Nothing may be taken after this. */
+void hop_queue_lower_mark(hop_queue *queue);
+
+/* The message that arrived first, scheduled ones aside, or NULL. */
+const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction);
+
+void hop_queue_save(hop_queue *queue, hop_transaction *transaction);
+void hop_queue_committed(hop_queue *queue);
+void hop_queue_rolled_back(hop_queue *queue);

@@ -1,0 +1,30 @@
+/* Whoever runs the engine's deliveries. Destinations are named by their index in the assembly.
+ * The engine calls these only from hop_engine_turn; none of them may call the engine back. */
+#pragma once
+
+#include "twohop/worker.pb-c.h"
+
+typedef Twohop__Worker__Delivery hop_delivery;
+typedef Twohop__Worker__Outcome hop_outcome;
+
+/* The last delivery that fits may pass `bytes`, so that any message can be delivered. */
+typedef struct {
+    size_t count;
+    size_t bytes;
+} hop_room;
+
+typedef struct {
+    /* How much more it would take from `destination` now. */
+    hop_room (*room)(void *self, size_t destination);
+    /* Hands over a delivery whose dispatch is committed. The consumer copies what it keeps, and
+     * answers in time with hop_engine_report. */
+    void (*deliver)(void *self, const hop_delivery *delivery);
+    /* What keeps the deliveries of `destination` from running, or NULL. */
+    const char *(*obstacle)(void *self, size_t destination);
+    size_t (*worker_count)(void *self);
+} hop_consumer_operations;
+
+typedef struct {
+    const hop_consumer_operations *operations;
+    void *self;
+} hop_consumer;

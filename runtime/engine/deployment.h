@@ -1,0 +1,9 @@
+/* Bringing a store into line with the assembly that is about to run on it. */
+#pragma once
+
+#include "runtime/engine/state.h"
+
+/* Gives each destination of the assembly its queue and its listener. The messages of a destination
+ * that is gone move to the one that was renamed from it, or else become failed events. That takes
+ * bounded transactions, and after a crash the next start goes on with it. */
+HOP_MUST_USE bool hop_deploy(hop_engine *engine, hop_error *error);

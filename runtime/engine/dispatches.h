@@ -1,0 +1,36 @@
+/* The deliveries that are out with a consumer, by token. No token is current twice, so a late or
+ * repeated outcome finds nothing. A zeroed table is empty. */
+#pragma once
+
+#include "runtime/destinations/queue.h"
+#include "runtime/engine/consumer.h"
+
+/* All that is needed to settle a success without reading the message again. */
+typedef struct {
+    size_t destination;
+    hop_slot slot;
+    uint64_t id_number;
+    bool payload_is_apart;
+    bool resubmitted;
+    const hop_outcome *outcome; /* NULL until it is reported. */
+} hop_dispatch;
+
+typedef struct hop_dispatch_entry hop_dispatch_entry;
+
+typedef struct {
+    hop_dispatch_entry *entries;
+    uint32_t count;
+    uint32_t capacity;
+    uint32_t first_free; /* One more than its index, or 0. */
+} hop_dispatches;
+
+/* Returns its token. */
+uint64_t hop_dispatches_add(hop_dispatches *dispatches, hop_dispatch dispatch);
+
+/* Returns NULL unless `token` is current. The pointer lasts until the next addition. */
+hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t token);
+
+/* `token` must be current. */
+void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token);
+
+void hop_dispatches_free(hop_dispatches *dispatches);

@@ -1,0 +1,64 @@
+/* The engine: all of a module's durable behaviour, with no system call of its own. Its host feeds
+ * it outcomes and tasks, and calls hop_engine_turn, which applies them in one transaction. Only
+ * after that has committed does anybody hear of it: tasks finish, deliveries leave, lines are
+ * logged. */
+#pragma once
+
+#include "runtime/assembly/assembly.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/log.h"
+#include "runtime/engine/consumer.h"
+#include "runtime/store/store.h"
+
+typedef struct hop_engine hop_engine;
+typedef struct hop_turn hop_turn;
+
+/* The engine borrows all of these until it is closed. */
+typedef struct {
+    hop_store *store;
+    /* NULL opens a stopped module, for the admin service alone. */
+    const hop_assembly *assembly;
+    hop_clock clock;
+    hop_logger logger;
+    uint64_t seed;
+} hop_engine_options;
+
+/* A request from outside, which its owner embeds in a larger struct. */
+typedef struct hop_task hop_task;
+struct hop_task {
+    /* Works on the turn's transaction. It validates before it writes: a refusal is an answer. */
+    void (*apply)(hop_task *task, hop_turn *turn);
+    /* Called once, after the commit. `failure` is NULL unless nothing of the turn was stored. What
+     * `apply` took from the turn's arena is still there. */
+    void (*finish)(hop_task *task, const hop_error *failure);
+    hop_task *next;
+};
+
+/* Brings the store into line with the assembly. Refuses a store that is not this module's. */
+HOP_MUST_USE hop_engine *hop_engine_open(hop_engine_options options, hop_error *error);
+
+/* Takes NULL. It writes nothing, so to the store it is the same as a crash. No task may wait. */
+void hop_engine_close(hop_engine *engine);
+
+/* Starts delivering. */
+void hop_engine_attach(hop_engine *engine, hop_consumer consumer);
+
+/* The task is applied and finished in the next turn. */
+void hop_engine_submit(hop_engine *engine, hop_task *task);
+
+/* Where an outcome is to be built or unpacked. It is emptied by turns, once no outcome waits. */
+hop_arena *hop_engine_inbox(hop_engine *engine);
+
+/* Ends a delivery, in the next turn that commits. `outcome` is in the inbox and is not trusted. It
+ * is ignored unless it is the first for the token of a current dispatch. */
+void hop_engine_report(hop_engine *engine, const hop_outcome *outcome);
+
+/* Returns how long the host may wait for input before the next turn: 0 or more, or HOP_NEVER. */
+uint64_t hop_engine_turn(hop_engine *engine);
+
+/* Makes no more deliveries. Outcomes and tasks are still applied. */
+void hop_engine_drain(hop_engine *engine);
+
+/* The last step of an orderly stop, once every delivery that began has been reported. The others
+ * will not count as redelivered. */
+HOP_MUST_USE bool hop_engine_stop(hop_engine *engine, hop_error *error);

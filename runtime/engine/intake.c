@@ -1,0 +1,157 @@
+#include "runtime/engine/intake.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/hint.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
+#include "runtime/destinations/producers.h"
+#include "runtime/engine/turn.h"
+
+void hop_reply_problem(Twohop__Wire__Reply *reply, Twohop__Wire__Problem__Code code,
+                       const char *text, hop_arena *arena) {
+    reply->kind_case = TWOHOP__WIRE__REPLY__KIND_PROBLEM;
+    reply->problem = hop_arena_message(arena, &twohop__wire__problem__descriptor);
+    reply->problem->code = code;
+    reply->problem->text = hop_text_keep(arena, text);
+}
+
+static void explain_unknown_export(const hop_engine *engine, const char *name, hop_error *error) {
+    hop_hint hint = {.wanted = name};
+    for (size_t index = engine->assembly->component_count; index < engine->listener_count; index++)
+        hop_hint_offer(&hint, engine->listeners[index].destination->short_name);
+    hop_error_set(error, HOP_INVALID, "module \"%s\" has no export \"%.128s\". Its exports are: %s",
+                  engine->module, name, hop_hint_names(&hint));
+}
+
+static const hop_listener *find_export(const hop_engine *engine, const char *name,
+                                       hop_error *error) {
+    for (size_t index = engine->assembly->component_count; index < engine->listener_count; index++)
+        if (hop_text_equals(engine->listeners[index].destination->short_name, name))
+            return &engine->listeners[index];
+    explain_unknown_export(engine, name, error);
+    return NULL;
+}
+
+static bool check_limits(const hop_assembly *assembly, const Twohop__Wire__Message *message,
+                         hop_error *error) {
+    if (message->payload.len > assembly->max_message_size)
+        return hop_error_set(
+            error, HOP_INVALID, "a message of %zu bytes is past the max_message_size of %s",
+            message->payload.len, hop_format_size(assembly->max_message_size).text);
+    if (strlen(message->operation) > HOP_MAX_NAME_LENGTH)
+        return hop_error_set(error, HOP_INVALID,
+                             "the operation's name is past the limit of %d bytes",
+                             HOP_MAX_NAME_LENGTH);
+    if (message->delay_ms > HOP_MAX_DURATION_MS)
+        return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
+    return true;
+}
+
+/* The payload is not looked at: one that is wrong becomes a failed event, which can be mended. */
+static bool store_message(hop_turn *turn, const Twohop__Wire__Message *message, hop_error *error) {
+    const hop_listener *export = find_export(turn->engine, message->export_name, error);
+    if (export == NULL || !check_limits(turn->engine->assembly, message, error))
+        return false;
+    hop_turn_send(turn, export->queue, message->operation, hop_bytes_of_field(message->payload),
+                  message->delay_ms);
+    return true;
+}
+
+/* The batch is of the producer's round, and leaves no gap. Returns whether it held anything new. */
+static bool store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch, hop_producer *producer) {
+    uint64_t duplicate_count = producer->stored_through + 1 - batch->first_sequence;
+    for (uint64_t index = duplicate_count; index < batch->n_messages; index++) {
+        hop_error refusal;
+        if (!store_message(turn, batch->messages[index], &refusal)) {
+            producer->round++;
+            producer->refusal = hop_text_keep(turn->arena, refusal.text);
+            break;
+        }
+        producer->stored_through++;
+    }
+    return duplicate_count < batch->n_messages;
+}
+
+static void serve_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
+                        Twohop__Wire__Reply *reply) {
+    hop_id id = {0};
+    hop_producer *producer =
+        hop_id_parse(batch->producer, &id) ? hop_producers_find(turn->transaction, id) : NULL;
+    if (producer == NULL) {
+        hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__FORGOTTEN,
+                          "outcome unknown: the engine has forgotten this producer", turn->arena);
+        return;
+    }
+    if (batch->first_sequence == 0) {
+        hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID,
+                          "first_sequence is 0, but sequence numbers start at 1", turn->arena);
+        return;
+    }
+
+    Twohop__Wire__Receipt *receipt =
+        hop_arena_message(turn->arena, &twohop__wire__receipt__descriptor);
+    bool is_current = batch->round == producer->round;
+    receipt->has_gap = is_current && batch->first_sequence > producer->stored_through + 1;
+    if (is_current && !receipt->has_gap && store_batch(turn, batch, producer))
+        hop_producers_save(turn->transaction, id, producer, turn->now.tick);
+    receipt->stored_through = producer->stored_through;
+    receipt->round = producer->round;
+    if (batch->round != producer->round)
+        receipt->refusal = producer->refusal;
+    reply->kind_case = TWOHOP__WIRE__REPLY__KIND_RECEIPT;
+    reply->receipt = receipt;
+}
+
+static void serve_hello(hop_turn *turn, Twohop__Wire__Reply *reply) {
+    hop_id id = hop_producers_add(turn->transaction, turn->engine->run, turn->now.tick);
+    reply->kind_case = TWOHOP__WIRE__REPLY__KIND_WELCOME;
+    reply->welcome = hop_arena_message(turn->arena, &twohop__wire__welcome__descriptor);
+    reply->welcome->producer = hop_text_keep(turn->arena, hop_id_format(id).text);
+    reply->welcome->max_message_size = turn->engine->assembly->max_message_size;
+}
+
+static void serve_goodbye(hop_turn *turn, const Twohop__Wire__Goodbye *goodbye,
+                          Twohop__Wire__Reply *reply) {
+    hop_id id = {0};
+    if (hop_id_parse(goodbye->producer, &id))
+        hop_producers_forget(turn->transaction, id);
+    reply->kind_case = TWOHOP__WIRE__REPLY__KIND_GOODBYE;
+    reply->goodbye = hop_arena_message(turn->arena, &twohop__wire__goodbye__descriptor);
+}
+
+static void serve_describe(hop_turn *turn, const Twohop__Wire__Describe *describe,
+                           Twohop__Wire__Reply *reply) {
+    hop_error error;
+    const hop_listener *export = find_export(turn->engine, describe->export_name, &error);
+    if (export == NULL) {
+        hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID, error.text, turn->arena);
+        return;
+    }
+    const hop_assembly *assembly = turn->engine->assembly;
+    reply->kind_case = TWOHOP__WIRE__REPLY__KIND_DESCRIPTION;
+    reply->description = hop_arena_message(turn->arena, &twohop__wire__description__descriptor);
+    reply->description->service = (char *)export->target->service->name;
+    reply->description->schema = hop_field_of_bytes(assembly->descriptor_set);
+    reply->description->max_message_size = assembly->max_message_size;
+}
+
+void hop_intake_serve(hop_turn *turn, const Twohop__Wire__Request *request,
+                      Twohop__Wire__Reply *reply) {
+    switch (request->kind_case) {
+    case TWOHOP__WIRE__REQUEST__KIND_HELLO:
+        serve_hello(turn, reply);
+        break;
+    case TWOHOP__WIRE__REQUEST__KIND_BATCH:
+        serve_batch(turn, request->batch, reply);
+        break;
+    case TWOHOP__WIRE__REQUEST__KIND_GOODBYE:
+        serve_goodbye(turn, request->goodbye, reply);
+        break;
+    case TWOHOP__WIRE__REQUEST__KIND_DESCRIBE:
+        serve_describe(turn, request->describe, reply);
+        break;
+    default:
+        hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID,
+                          "this endpoint does not offer that request", turn->arena);
+    }
+}

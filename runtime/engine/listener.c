@@ -1,0 +1,164 @@
+#include "runtime/engine/listener.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/engine/route.h"
+#include "runtime/engine/settlement.h"
+#include "runtime/schema/payload.h"
+#include "runtime/schema/service.h"
+
+#define MAX_STEPS_PER_TURN 4096
+
+/* One listener's work in one turn. */
+typedef struct {
+    hop_listener *listener;
+    hop_turn *turn;
+    hop_room room;
+} shift;
+
+void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn) {
+    for (size_t step = 0; step < MAX_STEPS_PER_TURN && !hop_turn_is_full(turn); step++) {
+        if (hop_queue_next_scheduled(listener->queue) > turn->now.tick)
+            return;
+        uint64_t due_tick = 0;
+        hop_message *message =
+            hop_queue_pop_scheduled(listener->queue, turn->transaction, turn->now.tick, &due_tick);
+        if (message == NULL)
+            return;
+        hop_message_arrive(message, turn->now.wall_ms);
+        hop_queue_append(listener->queue, turn->transaction, message);
+    }
+}
+
+static bool is_export(const hop_listener *listener) {
+    return listener->destination->kind == HOP_DESTINATION_EXPORT;
+}
+
+static bool has_room(hop_room room) {
+    return room.count > 0 && room.bytes > 0;
+}
+
+/* What is only moved needs no room at the consumer. */
+static uint64_t next_untried(const hop_listener *listener, hop_room room) {
+    bool is_moved = is_export(listener) && !hop_route_may_bypass(listener->target);
+    return is_moved || has_room(room) ? hop_queue_next_untried(listener->queue) : HOP_NEVER;
+}
+
+static uint64_t next_retry(const hop_listener *listener, hop_room room) {
+    return is_export(listener) || has_room(room) ? hop_queue_next_retry(listener->queue)
+                                                 : HOP_NEVER;
+}
+
+static hop_delivery *describe(const shift *work, const hop_message *message, hop_bytes payload) {
+    hop_delivery *delivery =
+        hop_arena_message(work->turn->arena, &twohop__worker__delivery__descriptor);
+    delivery->destination = (uint32_t)work->listener->index;
+    delivery->id_run = message->id_run;
+    delivery->id_number = message->id_number;
+    delivery->operation = message->operation;
+    delivery->payload = hop_field_of_bytes(payload);
+    delivery->attempt = message->attempts - message->earlier_attempts + 1;
+    delivery->redelivered = message->attempts > 0 || message->interrupted;
+    delivery->sent_at_ms = message->sent_at_ms;
+    return delivery;
+}
+
+static void deliver(shift *work, hop_slot slot, const hop_message *message, hop_bytes payload) {
+    hop_departure departure = {
+        .dispatch = {.destination = work->listener->index,
+                     .slot = slot,
+                     .id_number = message->id_number,
+                     .payload_is_apart = message->payload_is_apart,
+                     .resubmitted = message->resubmitted},
+        .delivery = describe(work, message, payload),
+    };
+    hop_turn *turn = work->turn;
+    HOP_PUSH(turn->arena, turn->departures, turn->departure_count, departure);
+    work->room.count--;
+    work->room.bytes -= hop_min(work->room.bytes, payload.size);
+}
+
+static void move_to_target(const shift *work, hop_slot slot, hop_message *message,
+                           hop_route route) {
+    hop_turn *turn = work->turn;
+    const hop_listener *from = work->listener;
+    const hop_listener *to = hop_internal_listener(turn->engine, from->destination->component);
+    hop_queue_remove(from->queue, turn->transaction, slot);
+    hop_message_arrive(message, turn->now.wall_ms);
+    hop_queue_append(to->queue, turn->transaction, message);
+
+    hop_log_line line = {
+        .level = HOP_LEVEL_INFO, .event = "reroute", .destination = from->destination->name};
+    if (route == HOP_ROUTE_REROUTE)
+        hop_turn_note(turn, line, message, "rerouted to %s", to->destination->name);
+    else
+        hop_queue_amend(from->queue)->completed++;
+}
+
+/* Returns false, having failed the message, if no handler of the target could take it. */
+static bool admit(const shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+    hop_error error;
+    const hop_operation_type *operation =
+        hop_service_select(work->listener->target->service, message->operation, &error);
+    if (operation != NULL && hop_payload_check(hop_type_layout(operation->input), payload, &error))
+        return true;
+
+    Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
+    failure.reason = operation == NULL ? TWOHOP__REASON__SELECTOR : TWOHOP__REASON__DECODE;
+    failure.error = hop_field_of_bytes(hop_bytes_of_text(error.text));
+    hop_settle_failure(work->turn, work->listener, slot, message, &failure);
+    return false;
+}
+
+static void route_message(shift *work, hop_slot slot, hop_message *message) {
+    hop_bytes payload = hop_message_payload(work->turn->transaction, message);
+    if (!is_export(work->listener)) {
+        deliver(work, slot, message, payload);
+        return;
+    }
+    if (!admit(work, slot, message, payload))
+        return;
+    hop_route route = hop_route_from_export(work->listener->target, message);
+    if (route == HOP_ROUTE_BYPASS)
+        deliver(work, slot, message, payload);
+    else
+        move_to_target(work, slot, message, route);
+}
+
+/* Returns false if nothing is due. Retries and untried messages take turns to go first, so that
+ * neither starves the other, even with room for one at a time. */
+static bool take_one(shift *work) {
+    hop_listener *listener = work->listener;
+    hop_turn *turn = work->turn;
+    bool has_retry = next_retry(listener, work->room) <= turn->now.tick;
+    bool has_untried = next_untried(listener, work->room) <= turn->now.tick;
+    if (!has_retry && !has_untried)
+        return false;
+
+    listener->took_retry = has_retry && !(has_untried && listener->took_retry);
+    hop_slot slot = {0};
+    hop_message *message =
+        listener->took_retry
+            ? hop_queue_take_retry(listener->queue, turn->transaction, turn->now.tick, &slot)
+            : hop_queue_take_untried(listener->queue, turn->transaction, &slot);
+    if (message != NULL)
+        route_message(work, slot, message);
+    return true;
+}
+
+static hop_room room_for(const hop_listener *listener, const hop_engine *engine) {
+    return engine->consumer.operations->room(engine->consumer.self, listener->index);
+}
+
+void hop_listener_take(hop_listener *listener, hop_turn *turn) {
+    shift work = {.listener = listener, .turn = turn, .room = room_for(listener, turn->engine)};
+    /* Even a full turn takes one message, or a flood of input could hold up delivery for ever. */
+    size_t step_count = 0;
+    while (step_count < MAX_STEPS_PER_TURN && take_one(&work) && !hop_turn_is_full(turn))
+        step_count++;
+}
+
+uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine) {
+    hop_room room = room_for(listener, engine);
+    uint64_t next_take = hop_min(next_untried(listener, room), next_retry(listener, room));
+    return hop_min(next_take, hop_queue_next_scheduled(listener->queue));
+}

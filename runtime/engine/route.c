@@ -1,0 +1,24 @@
+#include "runtime/engine/route.h"
+
+#include "runtime/destinations/retry.h"
+
+bool hop_route_may_bypass(const hop_component_model *target) {
+    return target->style != HOP_STYLE_ASYNC;
+}
+
+hop_route hop_route_from_export(const hop_component_model *target, const hop_message *message) {
+    if (message->failures > 0 || message->interrupted)
+        return HOP_ROUTE_REROUTE;
+    return hop_route_may_bypass(target) ? HOP_ROUTE_BYPASS : HOP_ROUTE_FORWARD;
+}
+
+bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,
+                        const hop_message *message, Twohop__Reason reason) {
+    if (reason == TWOHOP__REASON__REJECTED ||
+        hop_retry_is_exhausted(destination->retry, message->failures))
+        return true;
+    /* A limit of 1 says that the handler must not run twice, so a reroute would break it. */
+    bool has_run = reason != TWOHOP__REASON__DECODE && reason != TWOHOP__REASON__SELECTOR;
+    const hop_destination_model *internal = &assembly->destinations[destination->component];
+    return has_run && internal->retry.max_failed_deliveries == 1;
+}

@@ -1,0 +1,68 @@
+#include "runtime/engine/turn.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/store/counter.h"
+
+/* All that a turn reads or writes passes through its arena, so that measures it. */
+#define FULL_TURN_SIZE (32 * HOP_MIB)
+
+hop_turn hop_turn_begin(hop_engine *engine) {
+    hop_arena_reset(&engine->turn_arena);
+    return (hop_turn){
+        .engine = engine,
+        .transaction = hop_store_begin(engine->store, &engine->turn_arena),
+        .arena = &engine->turn_arena,
+        .now = hop_timeline_now(&engine->timeline),
+    };
+}
+
+bool hop_turn_commit(hop_turn *turn, hop_error *error) {
+    hop_engine *engine = turn->engine;
+    hop_directory_save(&engine->directory, turn->transaction);
+    if (turn->last_message_number != 0)
+        hop_counter_set(turn->transaction, HOP_COUNTER_MESSAGES, turn->last_message_number);
+    if (hop_transaction_has_written(turn->transaction))
+        hop_timeline_save(turn->transaction, turn->now);
+
+    bool is_committed = hop_transaction_commit(turn->transaction, error);
+    hop_directory_end_transaction(&engine->directory, is_committed);
+    for (size_t index = 0; is_committed && index < turn->note_count; index++)
+        engine->logger.write(engine->logger.self, &turn->notes[index]);
+    return is_committed;
+}
+
+static uint64_t next_message_number(hop_turn *turn) {
+    if (turn->last_message_number == 0)
+        turn->last_message_number = hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES);
+    return ++turn->last_message_number;
+}
+
+void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
+                   uint64_t delay_ms) {
+    hop_message message = TWOHOP__STORE__MESSAGE__INIT;
+    message.id_run = turn->engine->run;
+    message.id_number = next_message_number(turn);
+    message.operation = (char *)operation;
+    message.sent_at_ms = turn->now.wall_ms;
+    hop_message_arrive(&message, turn->now.wall_ms);
+    hop_message_set_payload(turn->transaction, &message, payload);
+    if (delay_ms == 0)
+        hop_queue_append(queue, turn->transaction, &message);
+    else
+        hop_queue_schedule(queue, turn->transaction, &message, turn->now.tick + delay_ms);
+}
+
+void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message,
+                   const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    line.text = hop_arena_vprintf(turn->arena, format, arguments);
+    va_end(arguments);
+    hop_id_text id = hop_id_format(hop_message_id_of(message));
+    line.message_id = hop_arena_text(turn->arena, hop_bytes_of_text(id.text));
+    HOP_PUSH(turn->arena, turn->notes, turn->note_count, line);
+}
+
+bool hop_turn_is_full(const hop_turn *turn) {
+    return turn->arena->used >= FULL_TURN_SIZE;
+}

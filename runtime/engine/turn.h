@@ -1,0 +1,40 @@
+/* One transaction of the engine, with all that must wait for its commit. */
+#pragma once
+
+#include "runtime/engine/state.h"
+
+/* A delivery that leaves once the turn has committed. */
+typedef struct {
+    hop_dispatch dispatch;
+    hop_delivery *delivery;
+} hop_departure;
+
+struct hop_turn {
+    hop_engine *engine;
+    hop_transaction *transaction;
+    hop_arena *arena; /* Lasts until the next turn begins. */
+    hop_moment now;
+
+    uint64_t last_message_number; /* 0 until the turn has made a message. */
+    hop_log_line *notes;
+    size_t note_count;
+    hop_departure *departures;
+    size_t departure_count;
+};
+
+hop_turn hop_turn_begin(hop_engine *engine);
+
+/* On success writes the notes. On failure the queues are as they were before the turn. */
+HOP_MUST_USE bool hop_turn_commit(hop_turn *turn, hop_error *error);
+
+/* Makes a new message on `queue`, with an id and a count of its own. */
+void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
+                   uint64_t delay_ms);
+
+/* Logs `line`, with the id of `message` and this text, if the turn commits. */
+HOP_PRINTF(4, 5)
+void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message,
+                   const char *format, ...);
+
+/* Work that could go on and on stops here, and resumes in a later turn. */
+bool hop_turn_is_full(const hop_turn *turn);

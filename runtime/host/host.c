@@ -1,0 +1,129 @@
+#include "runtime/host/host.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/quantity.h"
+
+#define NS_PER_SECOND (1000 * HOP_NS_PER_MS)
+
+/* Some senders signal both the process and its group. That is one request to stop, not two. */
+#define REPEATED_SIGNAL_MS 200
+
+typedef struct {
+    hop_host_options options;
+    hop_engine *engine;
+    hop_pool *pool;
+    int signals;
+    uint64_t stop_requested_ms; /* 0 until then. */
+    struct pollfd *watched;     /* The signals, then the bindings, then the pool. */
+} host;
+
+static sigset_t handled_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGCHLD);
+    struct sigaction hang_up;
+    sigaction(SIGHUP, NULL, &hang_up);
+    if (hang_up.sa_handler != SIG_IGN) /* As it is under nohup. */
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
+void hop_host_hold_signals(void) {
+    sigset_t signals = handled_signals();
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then a failed commit. */
+}
+
+static void request_stop(host *self) {
+    uint64_t grace_ms = self->options.pool.assembly->shutdown_grace_ms;
+    uint64_t now_ms = hop_system_steady_ms();
+    if (self->stop_requested_ms == 0) {
+        self->stop_requested_ms = now_ms;
+        hop_logger_printf(self->options.pool.logger, HOP_LEVEL_INFO, "stop",
+                          "stopping: running deliveries get %s",
+                          hop_format_duration(grace_ms).text);
+        hop_engine_drain(self->engine);
+        hop_pool_stop(self->pool, grace_ms);
+    } else if (now_ms - self->stop_requested_ms >= REPEATED_SIGNAL_MS) {
+        hop_pool_stop(self->pool, 0);
+    }
+}
+
+static void read_signals(host *self) {
+    struct signalfd_siginfo signal_info;
+    while (read(self->signals, &signal_info, sizeof signal_info) == sizeof signal_info) {
+        if (signal_info.ssi_signo == SIGCHLD)
+            hop_pool_bury(self->pool);
+        else
+            request_stop(self);
+    }
+}
+
+static struct pollfd *pool_watched(const host *self) {
+    return self->watched + 1 + self->options.binding_count;
+}
+
+static void sleep_until(host *self, uint64_t wake_ns) {
+    self->watched[0] = (struct pollfd){.fd = self->signals, .events = POLLIN};
+    for (size_t index = 0; index < self->options.binding_count; index++) {
+        hop_binding binding = self->options.bindings[index];
+        self->watched[1 + index] =
+            (struct pollfd){.fd = binding.operations->descriptor(binding.self), .events = POLLIN};
+        if (binding.operations->has_input(binding.self))
+            wake_ns = 0;
+    }
+    size_t count = 1 + self->options.binding_count + hop_pool_watch(self->pool, pool_watched(self));
+    uint64_t wait_ns = wake_ns - hop_min(wake_ns, hop_system_steady_ns());
+    struct timespec wait = {.tv_sec = (time_t)(wait_ns / NS_PER_SECOND),
+                            .tv_nsec = (long)(wait_ns % NS_PER_SECOND)};
+    ppoll(self->watched, count, wake_ns == HOP_NEVER ? NULL : &wait, NULL);
+}
+
+static void gather_input(host *self) {
+    hop_pool_serve(self->pool, pool_watched(self));
+    if (self->watched[0].revents != 0)
+        read_signals(self);
+    hop_pool_enforce_deadlines(self->pool);
+    /* Workers that are free get their next batch now, and run it during the sync. */
+    hop_pool_tend(self->pool);
+    for (size_t index = 0; index < self->options.binding_count; index++)
+        self->options.bindings[index].operations->receive(self->options.bindings[index].self);
+}
+
+/* Returns when the next turn is due. */
+static uint64_t take_turn(host *self) {
+    uint64_t wait_ms = hop_engine_turn(self->engine);
+    uint64_t engine_ns =
+        wait_ms == HOP_NEVER ? HOP_NEVER : hop_system_steady_ns() + wait_ms * HOP_NS_PER_MS;
+    return hop_min(engine_ns, hop_pool_tend(self->pool));
+}
+
+bool hop_host_run(hop_host_options options, hop_error *error) {
+    sigset_t signals = handled_signals();
+    host self = {.options = options, .engine = options.pool.engine};
+    self.signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (self.signals < 0)
+        return hop_error_set_errno(error, "cannot read signals");
+    self.pool = hop_pool_new(options.pool);
+    self.watched = hop_allocate(1 + options.binding_count + 2 * options.pool.assembly->max_workers,
+                                sizeof *self.watched);
+
+    for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool); wake_ns = take_turn(&self)) {
+        sleep_until(&self, wake_ns);
+        gather_input(&self);
+    }
+    bool has_stopped = hop_engine_stop(self.engine, error);
+    hop_pool_free(self.pool);
+    free(self.watched);
+    close(self.signals);
+    return has_stopped;
+}

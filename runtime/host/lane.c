@@ -1,0 +1,75 @@
+#include "runtime/host/lane.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/clock.h"
+
+#define PREFETCH_NS (10 * HOP_NS_PER_MS)
+#define MAX_PREFETCH_COUNT 4096
+#define MAX_HELD_SIZE (64 * HOP_MIB)
+
+#define BATCH_NS (4 * HOP_NS_PER_MS)
+#define MAX_BATCH_COUNT 1024
+#define MAX_BATCH_SIZE (448 * HOP_KIB)
+
+#define SLOW_NS (HOP_NS_PER_MS / 4)
+#define LONGEST_MEASURE_NS (1000 * HOP_NS_PER_MS)
+#define SMOOTHING 8
+
+hop_lane hop_lane_of(const hop_assembly *assembly, size_t destination) {
+    size_t component = assembly->destinations[destination].component;
+    return (hop_lane){
+        .component = component,
+        .most_workers = hop_min(assembly->components[component].concurrency, assembly->max_workers),
+    };
+}
+
+/* How many deliveries fit into `time_ns`. None, while the speed is unknown. */
+static size_t count_within(const hop_lane *lane, uint64_t time_ns) {
+    return lane->typical_ns == 0 ? 0 : time_ns / lane->typical_ns;
+}
+
+hop_room hop_lane_room(const hop_lane *lane) {
+    size_t ahead =
+        hop_min(count_within(lane, lane->most_workers * PREFETCH_NS), MAX_PREFETCH_COUNT);
+    size_t capacity = lane->most_workers + ahead;
+    return (hop_room){.count = capacity - hop_min(capacity, lane->held_count),
+                      .bytes = MAX_HELD_SIZE - hop_min(MAX_HELD_SIZE, lane->held_size)};
+}
+
+void hop_lane_add(hop_lane *lane, hop_job *job) {
+    hop_jobs_push(&lane->waiting, job);
+    lane->held_count++;
+    lane->held_size += job->size;
+}
+
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t now_ns) {
+    size_t count = hop_min(hop_max(count_within(lane, BATCH_NS), 1), MAX_BATCH_COUNT);
+    hop_jobs batch = {0};
+    size_t size = 0;
+    while (lane->waiting.count > 0 && batch.count < count && size < MAX_BATCH_SIZE) {
+        size += lane->waiting.first->size;
+        hop_jobs_push(&batch, hop_jobs_pop(&lane->waiting));
+    }
+    lane->served_ns = now_ns;
+    return batch;
+}
+
+void hop_lane_finish(hop_lane *lane, hop_job *job) {
+    lane->held_count--;
+    lane->held_size -= job->size;
+    free(job);
+}
+
+void hop_lane_measure(hop_lane *lane, uint64_t duration_ns) {
+    duration_ns = hop_min(hop_max(duration_ns, 1), LONGEST_MEASURE_NS);
+    if (lane->typical_ns == 0)
+        lane->typical_ns = duration_ns;
+    else
+        lane->typical_ns = ((SMOOTHING - 1) * lane->typical_ns + duration_ns) / SMOOTHING;
+}
+
+bool hop_lane_is_slow(const hop_lane *lane) {
+    return lane->typical_ns >= SLOW_NS;
+}

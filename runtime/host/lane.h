@@ -1,0 +1,36 @@
+/* The deliveries of one destination that the pool holds, and how fast they go. Speed decides how
+ * many are fetched ahead and how many a worker gets at once: a quick handler needs thousands to
+ * keep going during a sync, and a slow one should have nothing waiting behind it. */
+#pragma once
+
+#include "runtime/assembly/assembly.h"
+#include "runtime/engine/consumer.h"
+#include "runtime/host/job.h"
+
+typedef struct {
+    size_t component;
+    size_t most_workers;
+
+    hop_jobs waiting;
+    size_t held_count; /* Those that wait, and those that are with workers. */
+    size_t held_size;
+    size_t worker_count;
+    uint64_t served_ns;
+    uint64_t typical_ns; /* 0 until a delivery has been measured. */
+} hop_lane;
+
+hop_lane hop_lane_of(const hop_assembly *assembly, size_t destination);
+
+hop_room hop_lane_room(const hop_lane *lane);
+void hop_lane_add(hop_lane *lane, hop_job *job);
+
+/* Takes a few milliseconds of work, and at least one job, from those that wait. */
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t now_ns);
+
+/* Frees a job that has its outcome. */
+void hop_lane_finish(hop_lane *lane, hop_job *job);
+
+void hop_lane_measure(hop_lane *lane, uint64_t duration_ns);
+
+/* Whether its handler takes so long that it probably waits for something. */
+bool hop_lane_is_slow(const hop_lane *lane);

@@ -1,0 +1,157 @@
+#include "runtime/host/pool.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#include "runtime/base/frame.h"
+#include "runtime/base/memory.h"
+#include "runtime/destinations/retry.h"
+#include "runtime/host/pool_state.h"
+
+#define START_TIME_LIMIT_NS (30000 * HOP_NS_PER_MS)
+
+static const hop_retry_policy start_backoff = {.delay_ms = 10, .factor = 2, .max_delay_ms = 5000};
+
+static hop_room room(void *self, size_t destination) {
+    const hop_pool *pool = self;
+    const hop_lane *lane = &pool->lanes[destination];
+    return hop_openings_allow(pool->openings, lane->component) ? hop_lane_room(lane)
+                                                               : (hop_room){0};
+}
+
+static void deliver(void *self, const hop_delivery *delivery) {
+    hop_pool *pool = self;
+    hop_lane_add(&pool->lanes[delivery->destination],
+                 hop_job_of_delivery(delivery, hop_system_steady_ns()));
+}
+
+static const char *obstacle(void *self, size_t destination) {
+    const hop_pool *pool = self;
+    size_t usable_count =
+        hop_pool_count(pool, HOP_WORKER_IDLE) + hop_pool_count(pool, HOP_WORKER_BUSY);
+    if (usable_count == 0 && pool->start_error.code != HOP_NO_ERROR)
+        return pool->start_error.text;
+    return hop_openings_obstacle(pool->openings, pool->lanes[destination].component);
+}
+
+static size_t worker_count(void *self) {
+    return ((const hop_pool *)self)->worker_count;
+}
+
+static void frame_plan(hop_pool *pool) {
+    hop_arena arena = {0};
+    Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
+    command.kind_case = TWOHOP__WORKER__COMMAND__KIND_PLAN;
+    command.plan = hop_assembly_plan(pool->assembly, &arena);
+    hop_frame_append(&pool->plan_frame, &command.base);
+    hop_arena_free(&arena);
+}
+
+static size_t count_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+hop_pool *hop_pool_new(hop_pool_options options) {
+    static const hop_consumer_operations operations = {
+        .room = room, .deliver = deliver, .obstacle = obstacle, .worker_count = worker_count};
+    const hop_assembly *assembly = options.assembly;
+    hop_pool *pool = hop_allocate(1, sizeof *pool);
+    *pool = (hop_pool){
+        .engine = options.engine,
+        .assembly = assembly,
+        .worker_program = options.worker_program,
+        .logger = options.logger,
+        .core_count = count_cores(),
+        .lanes = hop_allocate(assembly->destination_count, sizeof(hop_lane)),
+        .running_counts = hop_allocate(assembly->component_count, sizeof(size_t)),
+        .openings = hop_openings_new(assembly),
+        .workers = hop_allocate(assembly->max_workers, sizeof(hop_worker)),
+        .stop_deadline_ns = HOP_NEVER,
+    };
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        pool->lanes[index] = hop_lane_of(assembly, index);
+    frame_plan(pool);
+    hop_engine_attach(options.engine, (hop_consumer){&operations, pool});
+    return pool;
+}
+
+void hop_pool_free(hop_pool *pool) {
+    hop_engine_attach(pool->engine, (hop_consumer){0});
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        hop_worker *worker = &pool->workers[index];
+        hop_process_reap(&worker->process, hop_engine_inbox(pool->engine));
+        hop_process_free(&worker->process);
+        hop_jobs_free(&worker->jobs);
+    }
+    for (size_t index = 0; index < pool->assembly->destination_count; index++)
+        hop_jobs_free(&pool->lanes[index].waiting);
+    hop_openings_free(pool->openings);
+    hop_buffer_free(&pool->plan_frame);
+    free(pool->workers);
+    free(pool->running_counts);
+    free(pool->lanes);
+    free(pool);
+}
+
+size_t hop_pool_count(const hop_pool *pool, hop_worker_state state) {
+    size_t count = 0;
+    for (size_t index = 0; index < pool->worker_count; index++)
+        count += pool->workers[index].state == state;
+    return count;
+}
+
+void hop_pool_set_back(hop_pool *pool, const hop_error *error) {
+    pool->setback_count++;
+    pool->start_not_before_ns =
+        pool->now_ns + hop_retry_wait_ms(start_backoff, pool->setback_count, 0) * HOP_NS_PER_MS;
+    pool->start_error = *error;
+    hop_logger_printf(pool->logger, HOP_LEVEL_ERROR, "worker", "%s", error->text);
+}
+
+void hop_pool_start_worker(hop_pool *pool) {
+    hop_worker *worker = &pool->workers[pool->worker_count];
+    *worker = (hop_worker){0};
+    hop_error error;
+    if (!hop_process_spawn(&worker->process, pool->worker_program, &error)) {
+        hop_pool_set_back(pool, &error);
+        return;
+    }
+    pool->worker_count++;
+    hop_worker_enter(worker, HOP_WORKER_STARTING, pool->now_ns);
+    worker->kill_at_ns = pool->now_ns + START_TIME_LIMIT_NS;
+    hop_buffer_append(&worker->process.commands, hop_buffer_bytes(&pool->plan_frame));
+    hop_process_write(&worker->process);
+}
+
+void hop_pool_enforce_deadlines(hop_pool *pool) {
+    for (size_t index = pool->worker_count; index-- > 0;) /* The youngest are dismissed first. */
+        hop_watchdog_check(pool, &pool->workers[index]);
+}
+
+uint64_t hop_pool_tend(hop_pool *pool) {
+    pool->now_ns = hop_system_steady_ns();
+    uint64_t next_ns = hop_pool_is_stopping(pool) ? HOP_NEVER : hop_pool_dispatch(pool);
+    for (size_t index = 0; index < pool->worker_count; index++)
+        next_ns = hop_min(next_ns, hop_watchdog_next_ns(pool, &pool->workers[index]));
+    return next_ns;
+}
+
+size_t hop_pool_watch(const hop_pool *pool, struct pollfd *watched) {
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        const hop_process *process = &pool->workers[index].process;
+        bool has_commands = hop_buffer_size(&process->commands) > 0;
+        watched[2 * index] = (struct pollfd){.fd = process->report_pipe, .events = POLLIN};
+        watched[2 * index + 1] =
+            (struct pollfd){.fd = has_commands ? process->command_pipe : -1, .events = POLLOUT};
+    }
+    return 2 * pool->worker_count;
+}
+
+void hop_pool_stop(hop_pool *pool, uint64_t grace_ms) {
+    pool->stop_deadline_ns = hop_system_steady_ns() + grace_ms * HOP_NS_PER_MS;
+}
+
+bool hop_pool_has_stopped(const hop_pool *pool) {
+    return hop_pool_is_stopping(pool) && pool->worker_count == 0;
+}

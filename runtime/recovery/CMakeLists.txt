@@ -1,0 +1,3 @@
+twohop_library(twohop_recovery
+    SOURCES event_type.c failed_events.c
+    USES twohop_destinations)

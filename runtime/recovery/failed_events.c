@@ -1,0 +1,97 @@
+#include "runtime/recovery/failed_events.h"
+
+#include "runtime/store/counter.h"
+#include "runtime/store/record.h"
+
+static void save(hop_transaction *transaction, const hop_event *event) {
+    hop_record_put(transaction, HOP_KEY(HOP_KEY_EVENT, event->message->id_number), &event->base);
+}
+
+void hop_events_add(hop_transaction *transaction, const hop_event *event) {
+    save(transaction, event);
+    hop_counter_add(transaction, HOP_COUNTER_OPEN_EVENTS, 1);
+}
+
+void hop_events_resolve(hop_transaction *transaction, uint64_t id_number) {
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_EVENT, id_number));
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_ORIGINAL, id_number));
+}
+
+uint64_t hop_events_open_count(hop_transaction *transaction) {
+    return hop_counter_get(transaction, HOP_COUNTER_OPEN_EVENTS);
+}
+
+hop_event *hop_events_next(hop_transaction *transaction, uint64_t from) {
+    hop_store_key key = HOP_KEY(HOP_KEY_EVENT, from);
+    return hop_record_seek(transaction, &key, 0, &twohop__store__failed_event__descriptor);
+}
+
+hop_event *hop_events_find(hop_transaction *transaction, const char *id, hop_error *error) {
+    hop_id wanted = {0};
+    hop_event *event = NULL;
+    if (hop_id_parse(id, &wanted))
+        event = hop_record_get(transaction, HOP_KEY(HOP_KEY_EVENT, wanted.number),
+                               &twohop__store__failed_event__descriptor);
+    if (event != NULL && event->message->id_run == wanted.run)
+        return event;
+    hop_error_set(error, HOP_INVALID,
+                  "there is no failed event \"%.64s\". It may already have been resubmitted with "
+                  "success, or discarded; \"twohop failed list\" shows the open ones",
+                  id);
+    return NULL;
+}
+
+hop_event *hop_events_find_open(hop_transaction *transaction, const char *id, hop_error *error) {
+    hop_event *event = hop_events_find(transaction, id, error);
+    if (event == NULL || event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN)
+        return event;
+    hop_error_set(error, HOP_CONFLICT,
+                  "%s has already been resubmitted. It opens again if it fails again", id);
+    return NULL;
+}
+
+bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
+                        const hop_directory *directory, int64_t wall_ms, hop_error *error) {
+    hop_message *message = event->message;
+    hop_queue *queue = hop_directory_resolve(directory, event->destination);
+    if (queue == NULL || hop_queue_record_of(queue)->retired)
+        return hop_error_set(error, HOP_CONFLICT,
+                             "%s cannot return to %s, which has been removed. Put that back in the "
+                             "descriptor, or name it in renamed_from, and run the module",
+                             hop_id_format(hop_message_id_of(message)).text,
+                             queue == NULL ? "its destination" : hop_queue_record_of(queue)->name);
+
+    event->state = TWOHOP__STORE__FAILED_EVENT__STATE__RESUBMITTED;
+    save(transaction, event);
+    hop_counter_add(transaction, HOP_COUNTER_OPEN_EVENTS, -1);
+
+    hop_message_arrive(message, wall_ms);
+    message->earlier_attempts = message->attempts;
+    /* After an attempt the message counts as redelivered anyway, and the flag would reroute it. */
+    message->interrupted &= message->attempts == 0;
+    message->resubmitted = true;
+    hop_queue_append(queue, transaction, message);
+    return true;
+}
+
+void hop_event_discard(hop_transaction *transaction, const hop_event *event) {
+    hop_events_resolve(transaction, event->message->id_number);
+    if (event->message->payload_is_apart)
+        hop_message_remove_payload(transaction, event->message->id_number);
+    hop_counter_add(transaction, HOP_COUNTER_OPEN_EVENTS, -1);
+}
+
+void hop_event_replace_payload(hop_transaction *transaction, hop_event *event, hop_bytes payload) {
+    hop_bytes original = {0};
+    if (!hop_event_original_payload(transaction, event, &original))
+        hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_ORIGINAL, event->message->id_number),
+                             hop_message_payload(transaction, event->message));
+    hop_message_set_payload(transaction, event->message, payload);
+    save(transaction, event);
+}
+
+bool hop_event_original_payload(hop_transaction *transaction, const hop_event *event,
+                                hop_bytes *payload) {
+    return hop_record_get_bytes(transaction, HOP_KEY(HOP_KEY_ORIGINAL, event->message->id_number),
+                                payload);
+}

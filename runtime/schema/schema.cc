@@ -1,0 +1,497 @@
+// The project's one C++ file. libprotobuf has the reference JSON mapping and the reflection that
+// protobuf-c lacks; nothing of it shows in the header.
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/descriptor.pb.h>
+#include <google/protobuf/dynamic_message.h>
+#include <google/protobuf/util/json_util.h>
+#include <protobuf-c/protobuf-c.h>
+
+extern "C" {
+#include "runtime/base/bounds.h"
+#include "runtime/base/hint.h"
+#include "runtime/schema/json.h"
+#include "runtime/schema/payload.h"
+#include "runtime/schema/schema.h"
+}
+
+namespace protobuf = google::protobuf;
+using protobuf::Descriptor;
+using protobuf::FieldDescriptor;
+using protobuf::Message;
+using std::string;
+
+struct hop_type {
+    hop_schema *schema;
+    const Descriptor *descriptor;
+    ProtobufCMessageDescriptor layout;
+    std::vector<ProtobufCFieldDescriptor> fields;
+};
+
+struct hop_schema {
+    struct service {
+        hop_service_type type;
+        std::vector<hop_operation_type> operations;
+    };
+
+    protobuf::DescriptorPool pool;
+    protobuf::DynamicMessageFactory factory{&pool};
+    std::set<string> required_fields; // By full name. In the pool they are optional.
+    std::map<const Descriptor *, hop_type> types;
+    std::map<string, service> services;
+};
+
+namespace {
+
+// ---- Types
+
+// libprotobuf cannot convert a part of a message that has required fields, as an edit must. So it
+// is not told of them, and hop_payload_check enforces them instead.
+void relax_required_fields(hop_schema *schema, const string &scope,
+                           protobuf::RepeatedPtrField<protobuf::DescriptorProto> *messages) {
+    for (protobuf::DescriptorProto &message : *messages) {
+        string name = (scope.empty() ? "" : scope + ".") + message.name();
+        relax_required_fields(schema, name, message.mutable_nested_type());
+        for (protobuf::FieldDescriptorProto &field : *message.mutable_field()) {
+            if (field.label() != protobuf::FieldDescriptorProto::LABEL_REQUIRED)
+                continue;
+            field.set_label(protobuf::FieldDescriptorProto::LABEL_OPTIONAL);
+            schema->required_fields.insert(name + "." + field.name());
+        }
+    }
+}
+
+ProtobufCLabel label_of(const hop_schema *schema, const FieldDescriptor *field) {
+    if (field->is_repeated())
+        return PROTOBUF_C_LABEL_REPEATED;
+    if (schema->required_fields.count(field->full_name()) > 0)
+        return PROTOBUF_C_LABEL_REQUIRED;
+    return field->has_presence() ? PROTOBUF_C_LABEL_OPTIONAL : PROTOBUF_C_LABEL_NONE;
+}
+
+// Types that look alike on the wire share one stand-in.
+ProtobufCType wire_kind_of(const FieldDescriptor *field) {
+    switch (field->type()) {
+    case FieldDescriptor::TYPE_DOUBLE:
+    case FieldDescriptor::TYPE_FIXED64:
+    case FieldDescriptor::TYPE_SFIXED64:
+        return PROTOBUF_C_TYPE_FIXED64;
+    case FieldDescriptor::TYPE_FLOAT:
+    case FieldDescriptor::TYPE_FIXED32:
+    case FieldDescriptor::TYPE_SFIXED32:
+        return PROTOBUF_C_TYPE_FIXED32;
+    case FieldDescriptor::TYPE_STRING:
+        return PROTOBUF_C_TYPE_STRING;
+    case FieldDescriptor::TYPE_BYTES:
+        return PROTOBUF_C_TYPE_BYTES;
+    case FieldDescriptor::TYPE_GROUP:
+    case FieldDescriptor::TYPE_MESSAGE:
+        return PROTOBUF_C_TYPE_MESSAGE;
+    default:
+        return PROTOBUF_C_TYPE_UINT64;
+    }
+}
+
+const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor) {
+    // The entry exists before its fields are described, which ends the recursion of a type that
+    // holds itself.
+    auto [entry, is_new] = schema->types.try_emplace(descriptor);
+    hop_type *type = &entry->second;
+    if (!is_new)
+        return type;
+
+    type->schema = schema;
+    type->descriptor = descriptor;
+    for (int index = 0; index < descriptor->field_count(); index++) {
+        const FieldDescriptor *field = descriptor->field(index);
+        ProtobufCFieldDescriptor layout{};
+        layout.name = field->name().c_str();
+        layout.id = static_cast<uint32_t>(field->number());
+        layout.label = label_of(schema, field);
+        layout.type = wire_kind_of(field);
+        if (field->message_type() != nullptr)
+            layout.descriptor = &type_of(schema, field->message_type())->layout;
+        type->fields.push_back(layout);
+    }
+    std::sort(type->fields.begin(), type->fields.end(),
+              [](const auto &left, const auto &right) { return left.id < right.id; });
+    type->layout.name = descriptor->full_name().c_str();
+    type->layout.fields = type->fields.data();
+    type->layout.n_fields = static_cast<unsigned>(type->fields.size());
+    return type;
+}
+
+// ---- Messages
+
+std::unique_ptr<Message> decode(const hop_type *type, hop_bytes payload, hop_error *error) {
+    if (!hop_payload_check(&type->layout, payload, error))
+        return nullptr;
+    std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
+    if (message->ParseFromArray(payload.data, static_cast<int>(payload.size)))
+        return message;
+    hop_error_set(error, HOP_INVALID, "the bytes are not a %s", type->layout.name);
+    return nullptr;
+}
+
+hop_bytes encode(const Message &message, hop_arena *arena) {
+    string bytes = message.SerializeAsString();
+    return hop_arena_copy(arena, hop_bytes_at(bytes.data(), bytes.size()));
+}
+
+// ---- Paths, such as items[2].count
+
+struct step {
+    string name;
+    string subscript;
+    bool has_subscript = false;
+};
+
+std::vector<step> split_path(const string &path) {
+    std::vector<step> steps(1);
+    for (size_t at = 0; at < path.size(); at++) {
+        size_t close = path[at] == '[' ? path.find(']', at) : string::npos;
+        if (path[at] == '.') {
+            steps.emplace_back();
+        } else if (close != string::npos) {
+            steps.back().subscript = path.substr(at + 1, close - at - 1);
+            steps.back().has_subscript = true;
+            at = close;
+        } else {
+            steps.back().name += path[at];
+        }
+    }
+    return steps;
+}
+
+const FieldDescriptor *find_field(const Descriptor *parent, const string &name, hop_error *error) {
+    hop_hint hint{};
+    hint.wanted = name.c_str();
+    for (int index = 0; index < parent->field_count(); index++) {
+        const FieldDescriptor *field = parent->field(index);
+        if (field->name() == name || field->json_name() == name)
+            return field;
+        hop_hint_offer(&hint, field->name().c_str());
+    }
+    hop_error_set(error, HOP_INVALID, "%s has no field \"%.128s\". %s", parent->full_name().c_str(),
+                  name.c_str(), hop_hint_sentence(&hint));
+    return nullptr;
+}
+
+const FieldDescriptor *follow_path(const Descriptor *type, const string &path, hop_error *error) {
+    const FieldDescriptor *field = nullptr;
+    for (const step &next : split_path(path)) {
+        field = type == nullptr ? nullptr : find_field(type, next.name, error);
+        type = field == nullptr ? nullptr : field->message_type();
+    }
+    return field;
+}
+
+// ---- JSON
+
+string describe_values(const FieldDescriptor *field) {
+    if (field->is_map())
+        return "an object";
+    if (field->message_type() != nullptr)
+        return "a " + field->message_type()->full_name();
+    if (field->type() == FieldDescriptor::TYPE_BYTES)
+        return "bytes in base64";
+    if (field->enum_type() == nullptr)
+        return string("a value of type ") + field->type_name();
+    hop_hint names{};
+    names.wanted = "";
+    for (int index = 0; index < field->enum_type()->value_count(); index++)
+        hop_hint_offer(&names, field->enum_type()->value(index)->name().c_str());
+    return string("one of ") + hop_hint_names(&names);
+}
+
+// libprotobuf says "(a.b) c: Cannot find field." or "(a.b): invalid value 1 for type TYPE_BOOL",
+// with no cure. Whatever else it says is passed on.
+bool explain(const Descriptor *type, const string &complaint, hop_error *error) {
+    size_t path_end = complaint.rfind('(', 0) == 0 ? complaint.find(')') : string::npos;
+    string path = path_end == string::npos ? "" : complaint.substr(1, path_end - 1);
+    size_t start = complaint.find_first_not_of(": ", path_end == string::npos ? 0 : path_end + 1);
+    string rest = complaint.substr(std::min(start, complaint.size()));
+    const FieldDescriptor *field = path.empty() ? nullptr : follow_path(type, path, error);
+    const Descriptor *parent = field == nullptr ? type : field->message_type();
+
+    size_t name_end = rest.rfind(": Cannot find field.");
+    if (name_end != string::npos && parent != nullptr &&
+        find_field(parent, rest.substr(0, name_end), error) == nullptr)
+        return false;
+    size_t value_end = rest.rfind(" for type ");
+    if (field != nullptr && value_end != string::npos)
+        return hop_error_set(error, HOP_INVALID, "field \"%s\" takes %s: %.200s", path.c_str(),
+                             describe_values(field).c_str(), rest.substr(0, value_end).c_str());
+    return hop_error_set(error, HOP_INVALID, "not a %s: %s%s%s", type->full_name().c_str(),
+                         path.c_str(), path.empty() ? "" : ": ", rest.c_str());
+}
+
+bool parse_json(const string &json, Message *message, hop_error *error) {
+    auto status = protobuf::util::JsonStringToMessage(json, message);
+    return status.ok() || explain(message->GetDescriptor(), status.message().ToString(), error);
+}
+
+// ---- Edits
+
+bool is_json(const string &text) {
+    hop_error ignored;
+    return hop_json_check(hop_bytes_at(text.data(), text.size()), &ignored);
+}
+
+class editor {
+  public:
+    editor(const char *value, hop_arena *arena, hop_error *error)
+        : value(value), arena(arena), error(error) {
+    }
+
+    bool set(Message *message, const std::vector<step> &steps) {
+        if (steps.size() > HOP_MAX_PAYLOAD_DEPTH)
+            return hop_error_set(error, HOP_INVALID, "the path is deeper than the limit of %d",
+                                 HOP_MAX_PAYLOAD_DEPTH);
+        for (size_t index = 0; message != nullptr; index++) {
+            const step &next = steps[index];
+            const FieldDescriptor *field = find_field(message->GetDescriptor(), next.name, error);
+            if (field == nullptr)
+                return false;
+            if (next.has_subscript && !field->is_repeated())
+                return refuse(field, "is neither a list nor a map");
+            if (index + 1 == steps.size())
+                return assign(message, field, next);
+            message = enter(message, field, next);
+        }
+        return false;
+    }
+
+  private:
+    const char *value;
+    hop_arena *arena;
+    hop_error *error;
+
+    bool refuse(const FieldDescriptor *field, const string &why) {
+        return hop_error_set(error, HOP_INVALID, "field \"%s\" %s", field->name().c_str(),
+                             why.c_str());
+    }
+
+    string quote(const string &text) {
+        const char *quoted = hop_json_quote(arena, text.c_str());
+        return quoted == nullptr ? "\"\\u0000\"" : quoted; // The payload check refuses this.
+    }
+
+    string value_as_json(const FieldDescriptor *field, bool is_single) {
+        bool is_string = is_single && field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+        return is_string || !is_json(value) ? quote(value) : value;
+    }
+
+    // Returns a message like `parent` that holds only this field, or nullptr.
+    std::unique_ptr<Message> parse_alone(const Message *parent, const FieldDescriptor *field,
+                                         const string &json) {
+        std::unique_ptr<Message> alone(parent->New());
+        auto status = protobuf::util::JsonStringToMessage(
+            "{" + quote(field->name()) + ":" + json + "}", alone.get());
+        if (status.ok())
+            return alone;
+        explain(parent->GetDescriptor(), status.message().ToString(), error);
+        return nullptr;
+    }
+
+    bool find_item(const Message *parent, const FieldDescriptor *field, const step &at,
+                   int *index) {
+        int count = parent->GetReflection()->FieldSize(*parent, field);
+        for (*index = 0; *index < count; ++*index)
+            if (std::to_string(*index) == at.subscript)
+                return true;
+        return refuse(field, "has " + std::to_string(count) + " items. Name one as " +
+                                 field->name() + "[0], counting from 0, or set the whole list");
+    }
+
+    Message *enter(Message *parent, const FieldDescriptor *field, const step &at) {
+        int index = 0;
+        if (field->message_type() == nullptr || field->is_map())
+            refuse(field, "has no fields to name. Set it, or an entry of it, as a whole");
+        else if (!field->is_repeated())
+            return parent->GetReflection()->MutableMessage(parent, field);
+        else if (find_item(parent, field, at, &index))
+            return parent->GetReflection()->MutableRepeatedMessage(parent, field, index);
+        return nullptr;
+    }
+
+    bool merge(Message *parent, const FieldDescriptor *field, const string &json) {
+        std::unique_ptr<Message> alone = parse_alone(parent, field, json);
+        if (alone != nullptr)
+            parent->MergeFrom(*alone);
+        return alone != nullptr;
+    }
+
+    bool assign(Message *parent, const FieldDescriptor *field, const step &at) {
+        const protobuf::Reflection *reflection = parent->GetReflection();
+        if (!at.has_subscript) {
+            reflection->ClearField(parent, field);
+            return merge(parent, field, value_as_json(field, !field->is_repeated()));
+        }
+        if (field->is_map()) {
+            string entry = value_as_json(field->message_type()->map_value(), true);
+            return merge(parent, field, "{" + quote(at.subscript) + ":" + entry + "}");
+        }
+        int index = 0;
+        int count = reflection->FieldSize(*parent, field);
+        if (!find_item(parent, field, at, &index) ||
+            !merge(parent, field, "[" + value_as_json(field, true) + "]"))
+            return false;
+        if (reflection->FieldSize(*parent, field) != count + 1)
+            return refuse(field, "takes one item at each index");
+        reflection->SwapElements(parent, field, index, count);
+        reflection->RemoveLast(parent, field);
+        return true;
+    }
+};
+
+void copy_unknown_fields(const Message &from, Message *to);
+
+string key_of(const Message &entry) {
+    std::unique_ptr<Message> key(entry.New());
+    key->CopyFrom(entry);
+    key->GetReflection()->ClearField(key.get(), entry.GetDescriptor()->map_value());
+    return key->SerializeAsString();
+}
+
+// Map entries are paired by key, and the items of a list by position.
+void copy_unknown_fields_of_items(const Message &from, Message *to, const FieldDescriptor *field) {
+    const protobuf::Reflection *reflection = to->GetReflection();
+    std::map<string, const Message *> originals;
+    for (int index = 0; index < reflection->FieldSize(from, field); index++) {
+        const Message &item = reflection->GetRepeatedMessage(from, field, index);
+        originals[field->is_map() ? key_of(item) : std::to_string(index)] = &item;
+    }
+    for (int index = 0; index < reflection->FieldSize(*to, field); index++) {
+        Message *item = reflection->MutableRepeatedMessage(to, field, index);
+        auto original = originals.find(field->is_map() ? key_of(*item) : std::to_string(index));
+        if (original != originals.end())
+            copy_unknown_fields(*original->second, item);
+    }
+}
+
+void copy_unknown_fields(const Message &from, Message *to) {
+    const protobuf::Reflection *reflection = to->GetReflection();
+    if (reflection->GetUnknownFields(*to).empty())
+        reflection->MutableUnknownFields(to)->MergeFrom(reflection->GetUnknownFields(from));
+    std::vector<const FieldDescriptor *> fields;
+    reflection->ListFields(*to, &fields);
+    for (const FieldDescriptor *field : fields) {
+        if (field->message_type() == nullptr)
+            continue;
+        if (field->is_repeated())
+            copy_unknown_fields_of_items(from, to, field);
+        else if (reflection->HasField(from, field))
+            copy_unknown_fields(reflection->GetMessage(from, field),
+                                reflection->MutableMessage(to, field));
+    }
+}
+
+} // namespace
+
+hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error) {
+    protobuf::SetLogHandler(nullptr); // Errors are returned; libprotobuf would print them as well.
+    protobuf::FileDescriptorSet files;
+    if (!files.ParseFromArray(descriptor_set.data, static_cast<int>(descriptor_set.size))) {
+        hop_error_set(error, HOP_INVALID, "the protobuf descriptors do not decode");
+        return nullptr;
+    }
+    auto schema = std::make_unique<hop_schema>();
+    for (protobuf::FileDescriptorProto &file : *files.mutable_file()) {
+        relax_required_fields(schema.get(), file.package(), file.mutable_message_type());
+        if (schema->pool.BuildFile(file) != nullptr)
+            continue;
+        hop_error_set(error, HOP_INVALID,
+                      "%s clashes with another .proto file of the module. Give each file one "
+                      "import path, and each type one definition",
+                      file.name().c_str());
+        return nullptr;
+    }
+    return schema.release();
+}
+
+void hop_schema_free(hop_schema *schema) {
+    delete schema;
+}
+
+const hop_service_type *hop_schema_service(hop_schema *schema, const char *name) {
+    const protobuf::ServiceDescriptor *descriptor = schema->pool.FindServiceByName(name);
+    if (descriptor == nullptr)
+        return nullptr;
+    auto [entry, is_new] = schema->services.try_emplace(name);
+    hop_schema::service &service = entry->second;
+    for (int index = 0; is_new && index < descriptor->method_count(); index++) {
+        const protobuf::MethodDescriptor *method = descriptor->method(index);
+        service.operations.push_back({method->name().c_str(), type_of(schema, method->input_type()),
+                                      method->output_type()->full_name() == "twohop.OneWay"});
+    }
+    service.type = {entry->first.c_str(), service.operations.data(), service.operations.size()};
+    return &service.type;
+}
+
+const hop_type *hop_schema_type(hop_schema *schema, const char *name) {
+    const Descriptor *descriptor = schema->pool.FindMessageTypeByName(name);
+    return descriptor == nullptr ? nullptr : type_of(schema, descriptor);
+}
+
+const ProtobufCMessageDescriptor *hop_type_layout(const hop_type *type) {
+    return &type->layout;
+}
+
+bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_arena *arena, char **json,
+                      hop_error *error) {
+    std::unique_ptr<Message> message = decode(type, payload, error);
+    if (message == nullptr)
+        return false;
+    protobuf::util::JsonPrintOptions options;
+    options.preserve_proto_field_names = true;
+    options.always_print_primitive_fields = true;
+    string text;
+    auto status = protobuf::util::MessageToJsonString(*message, &text, options);
+    if (!status.ok())
+        return hop_error_set(error, HOP_INVALID, "%s", status.message().ToString().c_str());
+    *json = hop_arena_text(arena, hop_bytes_at(text.data(), text.size()));
+    return true;
+}
+
+bool hop_type_from_json(const hop_type *type, hop_bytes json, hop_arena *arena, hop_bytes *payload,
+                        hop_error *error) {
+    std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
+    if (!parse_json(string(reinterpret_cast<const char *>(json.data), json.size), message.get(),
+                    error))
+        return false;
+    *payload = encode(*message, arena);
+    return true;
+}
+
+bool hop_type_set_field(const hop_type *type, const char *path, const char *value, hop_arena *arena,
+                        hop_bytes *payload, hop_error *error) {
+    std::unique_ptr<Message> message = decode(type, *payload, error);
+    if (message == nullptr || !editor(value, arena, error).set(message.get(), split_path(path)))
+        return false;
+    hop_bytes edited = encode(*message, arena);
+    if (!hop_payload_check(&type->layout, edited, error))
+        return false;
+    *payload = edited;
+    return true;
+}
+
+hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
+                                       hop_bytes replacement, hop_arena *arena) {
+    hop_error ignored;
+    std::unique_ptr<Message> from = decode(type, original, &ignored);
+    std::unique_ptr<Message> to = decode(type, replacement, &ignored);
+    if (from == nullptr || to == nullptr)
+        return replacement;
+    copy_unknown_fields(*from, to.get());
+    return encode(*to, arena);
+}

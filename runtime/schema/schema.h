@@ -1,0 +1,54 @@
+/* A module's protobuf types, known from their descriptors alone, so that payloads can be checked,
+ * shown and edited without the author's library. All that a schema returns lives until it is freed.
+ * Every failure is HOP_INVALID; results are allocated in `arena`. */
+#pragma once
+
+#include "runtime/base/arena.h"
+#include "runtime/base/error.h"
+
+typedef struct hop_schema hop_schema;
+typedef struct hop_type hop_type;
+
+typedef struct {
+    const char *name;
+    const hop_type *input;
+    bool is_one_way;
+} hop_operation_type;
+
+typedef struct {
+    const char *name;
+    const hop_operation_type *operations;
+    size_t operation_count;
+} hop_service_type;
+
+/* Takes a FileDescriptorSet in which each file follows its imports. A file may repeat. */
+HOP_MUST_USE hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error);
+void hop_schema_free(hop_schema *schema);
+
+/* Both take a full name, and return NULL if there is no such thing. */
+const hop_service_type *hop_schema_service(hop_schema *schema, const char *name);
+const hop_type *hop_schema_type(hop_schema *schema, const char *name);
+
+/* The type's name and fields, as much of them as hop_payload_check reads. A field that cannot tell
+ * "not set" from zero has the label PROTOBUF_C_LABEL_NONE. */
+const ProtobufCMessageDescriptor *hop_type_layout(const hop_type *type);
+
+/* The JSON has the field names of the .proto file, and zero values too. */
+HOP_MUST_USE bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_arena *arena,
+                                   char **json, hop_error *error);
+
+/* Takes those names and their camelCase forms. It lets much through that is not JSON, and
+ * required fields may be missing, so what people wrote goes through hop_json_to_payload instead. */
+HOP_MUST_USE bool hop_type_from_json(const hop_type *type, hop_bytes json, hop_arena *arena,
+                                     hop_bytes *payload, hop_error *error);
+
+/* Changes one field of `payload`, and nothing else. `path` is such as `address.city`,
+ * `items[2].count` or `labels[colour]`. `value` is a string field's own text; for any other field
+ * it is JSON, where a lone string needs no quotes. */
+HOP_MUST_USE bool hop_type_set_field(const hop_type *type, const char *path, const char *value,
+                                     hop_arena *arena, hop_bytes *payload, hop_error *error);
+
+/* Returns `replacement` with the fields of `original` that the schema does not know, which JSON
+ * cannot carry. An `original` that does not decode adds nothing. */
+hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
+                                       hop_bytes replacement, hop_arena *arena);

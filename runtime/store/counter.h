@@ -1,0 +1,18 @@
+/* Numbers that are kept in the store. Each starts at 0. */
+#pragma once
+
+#include "runtime/store/store.h"
+
+/* These values are part of the stored format. */
+typedef enum {
+    HOP_COUNTER_MESSAGES = 1,         /* The last number that was given to one. */
+    HOP_COUNTER_PRODUCERS = 2,        /* Likewise. */
+    HOP_COUNTER_OPEN_EVENTS = 3,      /* How many there are. */
+    HOP_COUNTER_MAX_MESSAGE_SIZE = 4, /* Of the last run, so that it holds for a stopped module. */
+} hop_counter;
+
+uint64_t hop_counter_get(hop_transaction *transaction, hop_counter counter);
+void hop_counter_set(hop_transaction *transaction, hop_counter counter, uint64_t value);
+
+/* Returns the new value. */
+uint64_t hop_counter_add(hop_transaction *transaction, hop_counter counter, int64_t change);

@@ -1,0 +1,44 @@
+#include "runtime/store/identity.h"
+
+#include "runtime/base/text.h"
+#include "runtime/store/record.h"
+#include "twohop/store.pb-c.h"
+
+static bool is_empty(hop_transaction *transaction) {
+    const uint8_t lowest_key = 0;
+    hop_entry entry;
+    return !hop_transaction_seek(transaction, hop_bytes_at(&lowest_key, 1), 0, &entry);
+}
+
+static const char *claim_empty(hop_transaction *transaction, const char *module) {
+    Twohop__Store__Identity identity = TWOHOP__STORE__IDENTITY__INIT;
+    identity.format = HOP_STORE_FORMAT;
+    identity.module = hop_arena_text(hop_transaction_arena(transaction), hop_bytes_of_text(module));
+    hop_record_put(transaction, hop_key_alone(HOP_KEY_IDENTITY), &identity.base);
+    return identity.module;
+}
+
+static bool check(const Twohop__Store__Identity *identity, const char *module, hop_error *error) {
+    if (identity == NULL)
+        return hop_error_set(error, HOP_CONFLICT,
+                             "it holds no module's data. Name another directory with --data");
+    if (identity->format > HOP_STORE_FORMAT)
+        return hop_error_set(error, HOP_CONFLICT,
+                             "it is in format %u, and this twohop reads formats up to %d. Run the "
+                             "newer release that wrote it",
+                             identity->format, HOP_STORE_FORMAT);
+    if (module != NULL && !hop_text_equals(identity->module, module))
+        return hop_error_set(error, HOP_CONFLICT,
+                             "it belongs to module \"%s\", not \"%s\". Give each module a "
+                             "directory of its own, with --data",
+                             identity->module, module);
+    return true;
+}
+
+const char *hop_identity_claim(hop_transaction *transaction, const char *module, hop_error *error) {
+    if (module != NULL && is_empty(transaction))
+        return claim_empty(transaction, module);
+    const Twohop__Store__Identity *identity = hop_record_get(
+        transaction, hop_key_alone(HOP_KEY_IDENTITY), &twohop__store__identity__descriptor);
+    return check(identity, module, error) ? identity->module : NULL;
+}

@@ -1,0 +1,51 @@
+/* Keys: one byte that says whose record it is, then numbers, big-endian so that they sort. */
+#pragma once
+
+#include "runtime/base/bytes.h"
+
+/* These values are part of the stored format. What every turn writes comes first, so that it shares
+ * a page; the queues come last, so that they grow at the end of the tree. */
+typedef enum {
+    HOP_KEY_IDENTITY = 0x01,    /* -> Identity */
+    HOP_KEY_SCHEMA = 0x02,      /* retired destination, or 0 for the rest -> FileDescriptorSet */
+    HOP_KEY_TIMELINE = 0x03,    /* -> Timeline */
+    HOP_KEY_COUNTER = 0x04,     /* hop_counter -> Counter */
+    HOP_KEY_DESTINATION = 0x05, /* destination -> Destination */
+    HOP_KEY_PRODUCER = 0x10,    /* producer -> Producer */
+    HOP_KEY_EVENT = 0x20,       /* message -> FailedEvent */
+    HOP_KEY_ORIGINAL = 0x21,    /* message -> its payload before the first edit */
+    HOP_KEY_PAYLOAD = 0xE0,     /* message -> a payload that is kept apart */
+    HOP_KEY_SCHEDULED = 0xE1,   /* destination, due tick, message -> Message */
+    HOP_KEY_RETRY = 0xE2,       /* destination, due tick, position -> nothing */
+    HOP_KEY_QUEUED = 0xF0,      /* destination, position -> Message */
+} hop_key_kind;
+
+#define HOP_MAX_KEY_NUMBERS 3
+
+typedef struct {
+    uint8_t data[1 + HOP_MAX_KEY_NUMBERS * sizeof(uint64_t)];
+    size_t size;
+} hop_store_key;
+
+hop_store_key hop_key_of_numbers(hop_key_kind kind, const uint64_t *numbers, size_t count);
+
+/* HOP_KEY(HOP_KEY_QUEUED, destination, position) */
+#define HOP_KEY(kind, ...)                                                                         \
+    hop_key_of_numbers(kind, (const uint64_t[]){__VA_ARGS__},                                      \
+                       sizeof((const uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t))
+
+static inline hop_store_key hop_key_alone(hop_key_kind kind) {
+    return hop_key_of_numbers(kind, NULL, 0);
+}
+
+static inline hop_bytes hop_key_bytes(const hop_store_key *key) {
+    return hop_bytes_at(key->data, key->size);
+}
+
+/* The size of a key's kind and its first `count` numbers. */
+static inline size_t hop_key_prefix_size(size_t count) {
+    return 1 + count * sizeof(uint64_t);
+}
+
+/* The number at `index` of a stored key, or 0 if the key is too short. */
+uint64_t hop_key_number(hop_bytes key, size_t index);

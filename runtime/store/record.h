@@ -1,0 +1,33 @@
+/* Records: the values of the store, as the features see them. What is read is a copy in the
+ * transaction's arena. A record that does not decode fails the transaction, and reads as absent. */
+#pragma once
+
+#include "runtime/store/key.h"
+#include "runtime/store/store.h"
+
+void hop_record_put(hop_transaction *transaction, hop_store_key key,
+                    const ProtobufCMessage *record);
+void hop_record_remove(hop_transaction *transaction, hop_store_key key);
+
+/* Returns a message of `type`, or NULL. */
+void *hop_record_get(hop_transaction *transaction, hop_store_key key,
+                     const ProtobufCMessageDescriptor *type);
+
+/* The same for a record that another one refers to, so that its absence is damage. */
+void *hop_record_require(hop_transaction *transaction, hop_store_key key,
+                         const ProtobufCMessageDescriptor *type);
+
+/* Moves `key` up to the first record that shares its kind and its first `fixed_count` numbers, and
+ * returns that record, or NULL. */
+void *hop_record_seek(hop_transaction *transaction, hop_store_key *key, size_t fixed_count,
+                      const ProtobufCMessageDescriptor *type);
+
+/* The same, for the key alone. */
+HOP_MUST_USE bool hop_record_seek_key(hop_transaction *transaction, hop_store_key *key,
+                                      size_t fixed_count);
+
+/* Records that are plain bytes. */
+void hop_record_put_bytes(hop_transaction *transaction, hop_store_key key, hop_bytes bytes);
+HOP_MUST_USE bool hop_record_get_bytes(hop_transaction *transaction, hop_store_key key,
+                                       hop_bytes *bytes);
+hop_bytes hop_record_require_bytes(hop_transaction *transaction, hop_store_key key);

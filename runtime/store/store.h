@@ -1,0 +1,64 @@
+/* The store: ordered keys with values, changed in transactions, of which one is open at a time.
+ *
+ * A transaction remembers its first failure. After it, reads find nothing, writes do nothing, and
+ * the commit reports it. So only the commit needs checking, and nothing that was learnt in a
+ * transaction may be acted on, outside, before its commit has succeeded. */
+#pragma once
+
+#include "runtime/base/arena.h"
+#include "runtime/base/error.h"
+
+#define HOP_MAX_KEY_SIZE 511
+
+typedef struct hop_store hop_store;
+typedef struct hop_transaction hop_transaction;
+
+/* Borrowed from the transaction, until its next write or its end. */
+typedef struct {
+    hop_bytes key;
+    hop_bytes value;
+} hop_entry;
+
+/* What an implementation supplies. Each failure is HOP_STORE_FAILED. */
+typedef struct {
+    bool (*begin)(void *self, hop_error *error);
+    /* Finds the first entry whose key is `from` or above. If there is none, the key is empty. */
+    bool (*seek)(void *self, hop_bytes from, hop_entry *entry, hop_error *error);
+    bool (*put)(void *self, hop_bytes key, hop_bytes value, hop_error *error);
+    /* Removing a key that is not there succeeds. */
+    bool (*remove)(void *self, hop_bytes key, hop_error *error);
+    /* Ends the transaction either way. On success its writes outlast a loss of power. */
+    bool (*commit)(void *self, hop_error *error);
+    void (*roll_back)(void *self);
+    void (*close)(void *self);
+} hop_store_operations;
+
+/* The store owns `self` from here on. */
+HOP_NEVER_NULL hop_store *hop_store_new(const hop_store_operations *operations, void *self);
+
+/* Takes NULL. No transaction may be open. */
+void hop_store_close(hop_store *store);
+
+/* Records that are read in the transaction are unpacked into `arena`. */
+HOP_NEVER_NULL hop_transaction *hop_store_begin(hop_store *store, hop_arena *arena);
+
+/* Each ends the transaction. One that wrote nothing commits without touching the disk. */
+HOP_MUST_USE bool hop_transaction_commit(hop_transaction *transaction, hop_error *error);
+void hop_transaction_roll_back(hop_transaction *transaction);
+
+HOP_MUST_USE bool hop_transaction_get(hop_transaction *transaction, hop_bytes key,
+                                      hop_bytes *value);
+
+/* Finds the first entry from `from` on whose key starts with the first `prefix_size` bytes of it.
+ */
+HOP_MUST_USE bool hop_transaction_seek(hop_transaction *transaction, hop_bytes from,
+                                       size_t prefix_size, hop_entry *entry);
+
+void hop_transaction_put(hop_transaction *transaction, hop_bytes key, hop_bytes value);
+void hop_transaction_remove(hop_transaction *transaction, hop_bytes key);
+
+/* Dooms the transaction, for a caller that finds the store's content wrong. */
+void hop_transaction_fail(hop_transaction *transaction, const hop_error *cause);
+
+bool hop_transaction_has_written(const hop_transaction *transaction);
+hop_arena *hop_transaction_arena(const hop_transaction *transaction);
