@@ -1,0 +1,16 @@
+# An object library, so that every public function reaches the program that modules call into.
+add_library(twohop_container OBJECT
+    call.c catalogue.c container.c context.c delivery.c message_text.c opening.c result.c)
+target_link_libraries(twohop_container PUBLIC twohop_component twohop_payload twohop_formats)
+
+# libbacktrace comes with gcc, in a folder that other compilers do not search.
+find_program(TWOHOP_GCC gcc REQUIRED)
+execute_process(COMMAND ${TWOHOP_GCC} -print-file-name=include OUTPUT_VARIABLE gcc_headers
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+add_executable(twohop-worker last_words.c library.c main.c worker_process.c)
+target_compile_options(twohop-worker PRIVATE -idirafter${gcc_headers})
+target_link_libraries(twohop-worker PRIVATE twohop_container backtrace ${CMAKE_DL_LIBS})
+set_target_properties(twohop-worker PROPERTIES
+    ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
+install(TARGETS twohop-worker DESTINATION ${TWOHOP_HELPER_DIR})

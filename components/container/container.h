@@ -1,0 +1,42 @@
+/* The container: a module's components, wired by a plan, running one unit of work at a time. It
+ * does no input or output of its own, so it runs in a test as it does in a worker. */
+#pragma once
+
+#include <twohop/generated.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/error.h"
+#include "runtime/base/worker_link.h"
+#include "twohop/worker.pb-c.h"
+
+typedef struct hop_container hop_container;
+
+/* The container borrows all of these until it is closed. */
+typedef struct {
+    const hop_module_contents *module;
+    const Twohop__Worker__Plan *plan;
+    hop_progress *progress; /* Kept up to date with where the unit of work is. */
+    hop_clock clock;
+    void (*log)(void *self, const Twohop__Worker__LogLine *line);
+    void *log_self;
+} hop_container_options;
+
+/* Fails with HOP_INVALID if the module is not the one that the plan was made for. */
+HOP_MUST_USE hop_container *hop_container_new(hop_container_options options, hop_error *error);
+
+/* Closes the components that are open, in reverse order. Takes NULL. */
+void hop_container_close(hop_container *container);
+
+/* Runs a unit of work. The outcome, and all else that the unit allocates, is in `arena`. */
+HOP_NEVER_NULL Twohop__Worker__Outcome *
+hop_container_deliver(hop_container *container, const Twohop__Worker__Delivery *delivery,
+                      hop_arena *arena);
+
+/* Opens one component, if it is not open. The outcome is DONE or NOT_BEGUN. */
+HOP_NEVER_NULL Twohop__Worker__Outcome *hop_container_open(hop_container *container,
+                                                           uint32_t component, hop_arena *arena);
+
+/* What a module declares. */
+HOP_NEVER_NULL Twohop__Worker__Catalogue *hop_module_catalogue(const hop_module_contents *module,
+                                                               hop_arena *arena);

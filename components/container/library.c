@@ -1,0 +1,71 @@
+#include "components/container/library.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t padded(size_t size) {
+    return (size + 3) & ~(size_t)3;
+}
+
+static void read_notes(const uint8_t *notes, size_t size, hop_library *library) {
+    ElfW(Nhdr) note;
+    for (size_t offset = 0; offset + sizeof note <= size;) {
+        memcpy(&note, notes + offset, sizeof note);
+        size_t content = offset + sizeof note + padded(note.n_namesz);
+        offset = content + padded(note.n_descsz);
+        if (note.n_type != NT_GNU_BUILD_ID || offset > size)
+            continue;
+        for (size_t index = 0; index < note.n_descsz && 2 * index + 2 < sizeof library->build;
+             index++)
+            snprintf(library->build + 2 * index, 3, "%02x", notes[content + index]);
+    }
+}
+
+/* A library is mapped from its first byte, so its own headers say where its notes are. */
+static void read_build(hop_library *library) {
+    Dl_info place;
+    if (dladdr(library->module, &place) == 0)
+        return;
+    const uint8_t *base = place.dli_fbase;
+    const ElfW(Ehdr) *header = place.dli_fbase;
+    const ElfW(Phdr) *segments = (const void *)(base + header->e_phoff);
+    for (size_t index = 0; index < header->e_phnum; index++)
+        if (segments[index].p_type == PT_NOTE)
+            read_notes(base + segments[index].p_vaddr, segments[index].p_memsz, library);
+}
+
+static bool explain_failure(const char *cause, hop_error *error) {
+    const char *cure = "Build it with twohop_add_module";
+    if (strstr(cause, "undefined symbol: hop_") != NULL)
+        cure = "Build it against this release of twohop";
+    else if (strstr(cause, "undefined symbol") != NULL)
+        cure = "Link the module with the source file or library that defines it";
+    else if (strstr(cause, "cannot open shared object") != NULL)
+        cure = "Install that library";
+    return hop_error_set(error, HOP_INVALID, "%s. %s", cause, cure);
+}
+
+bool hop_library_load(const char *path, hop_library *library, hop_error *error) {
+    /* A backtrace reads the file again, perhaps after a handler has changed directory. */
+    char absolute_path[PATH_MAX];
+    if (realpath(path, absolute_path) == NULL)
+        return hop_error_set(error, HOP_INVALID,
+                             "%s: %s. Build the module and use the descriptor in its build "
+                             "directory, or name the file with \"library:\"",
+                             path, strerror(errno));
+    void *handle = dlopen(absolute_path, RTLD_NOW | RTLD_LOCAL);
+    if (handle == NULL)
+        return explain_failure(dlerror(), error);
+
+    *library = (hop_library){.module = dlsym(handle, "hop_module")};
+    if (library->module == NULL)
+        return hop_error_set(error, HOP_INVALID,
+                             "%s is not a twohop module. Build it with twohop_add_module", path);
+    read_build(library);
+    return true;
+}

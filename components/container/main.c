@@ -1,0 +1,142 @@
+/* twohop-worker: obeys the commands of proto/twohop/worker.proto until the engine closes the
+ * pipe.*/
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "components/container/container.h"
+#include "components/container/last_words.h"
+#include "components/container/library.h"
+#include "components/container/worker_process.h"
+#include "runtime/base/frame.h"
+#include "runtime/base/stream.h"
+
+#define EXIT_LINK_BROKEN 70
+
+typedef struct {
+    hop_progress *progress;
+    hop_library library;
+    hop_container *container;
+    hop_buffer commands;
+    hop_buffer reports;
+    hop_arena plan_arena;
+    hop_arena unit_arena;
+} worker;
+
+/* Each report leaves at once, so that what is finished stays finished if the next one crashes. */
+static void send_report(worker *self, const Twohop__Worker__Report *report) {
+    hop_frame_append(&self->reports, &report->base);
+    if (!hop_stream_write_all(HOP_REPORT_DESCRIPTOR, hop_buffer_bytes(&self->reports)))
+        _exit(EXIT_LINK_BROKEN);
+    hop_buffer_clear(&self->reports);
+}
+
+static void send_log_line(void *self, const Twohop__Worker__LogLine *line) {
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_LOG;
+    report.log = (Twohop__Worker__LogLine *)line;
+    send_report(self, &report);
+}
+
+static bool send_load_error(worker *self, hop_error *error) {
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_LOAD_ERROR;
+    report.load_error = error->text;
+    send_report(self, &report);
+    return false;
+}
+
+static bool inspect(worker *self, const char *path) {
+    hop_error error;
+    if (!hop_library_load(path, &self->library, &error))
+        return send_load_error(self, &error);
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_CATALOGUE;
+    report.catalogue = hop_module_catalogue(self->library.module, &self->unit_arena);
+    send_report(self, &report);
+    return true;
+}
+
+static bool load(worker *self, const Twohop__Worker__Plan *plan) {
+    hop_error error;
+    if (!hop_library_load(plan->library, &self->library, &error))
+        return send_load_error(self, &error);
+    hop_container_options options = {.module = self->library.module,
+                                     .plan = plan,
+                                     .progress = self->progress,
+                                     .clock = hop_system_clock(),
+                                     .log = send_log_line,
+                                     .log_self = self};
+    self->container = hop_container_new(options, &error);
+    if (self->container == NULL)
+        return send_load_error(self, &error);
+
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_LOADED;
+    report.loaded = self->library.build;
+    send_report(self, &report);
+    return true;
+}
+
+static void work(worker *self, const Twohop__Worker__Command *command) {
+    /* The time goes first, so that the engine never sees a new claim with an old time. */
+    uint64_t began_ns = hop_system_steady_ns();
+    atomic_store(&self->progress->began_ns, began_ns);
+    uint64_t ticket = command->ticket;
+    if (!atomic_compare_exchange_strong(&self->progress->next_ticket, &ticket, ticket + 1))
+        return; /* The engine has taken it back. */
+
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_OUTCOME;
+    report.outcome =
+        command->kind_case == TWOHOP__WORKER__COMMAND__KIND_OPEN
+            ? hop_container_open(self->container, command->open->component, &self->unit_arena)
+            : hop_container_deliver(self->container, command->delivery, &self->unit_arena);
+    report.outcome->duration_ns = hop_system_steady_ns() - began_ns;
+    send_report(self, &report);
+}
+
+/* Returns NULL once the engine has no more to say. */
+static const Twohop__Worker__Command *read_command(worker *self, hop_arena *arena) {
+    hop_bytes content = {0};
+    while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, &content) != HOP_FRAME_WHOLE)
+        if (hop_stream_read(HOP_COMMAND_DESCRIPTOR, &self->commands) <= 0)
+            return NULL;
+    const Twohop__Worker__Command *command =
+        hop_arena_unpack(arena, &twohop__worker__command__descriptor, content);
+    hop_frame_consume(&self->commands, content);
+    return command;
+}
+
+static bool serve(worker *self) {
+    const Twohop__Worker__Command *command = read_command(self, &self->plan_arena);
+    if (command == NULL)
+        return true;
+    if (command->kind_case == TWOHOP__WORKER__COMMAND__KIND_INSPECT)
+        return inspect(self, command->inspect);
+    if (command->kind_case != TWOHOP__WORKER__COMMAND__KIND_PLAN || !load(self, command->plan))
+        return false;
+    while ((command = read_command(self, &self->unit_arena)) != NULL) {
+        work(self, command);
+        hop_arena_reset(&self->unit_arena);
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    worker self = {0};
+    if (argc == 2)
+        self.progress = hop_become_worker((pid_t)strtol(argv[1], NULL, 10));
+    if (self.progress == NULL) {
+        fputs("twohop-worker is started by twohop. Use \"twohop run\".\n", stderr);
+        return EXIT_FAILURE;
+    }
+    bool has_served = serve(&self);
+    hop_container_close(self.container);
+    hop_last_words_cancel();
+    hop_buffer_free(&self.commands);
+    hop_buffer_free(&self.reports);
+    hop_arena_free(&self.plan_arena);
+    hop_arena_free(&self.unit_arena);
+    return has_served ? EXIT_SUCCESS : EXIT_FAILURE;
+}

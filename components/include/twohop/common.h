@@ -1,0 +1,20 @@
+/* What <twohop/component.h> and <twohop/client.h> share. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HOP_PUBLIC __attribute__((visibility("default")))
+#define HOP_MUST_USE __attribute__((warn_unused_result))
+#define HOP_PRINTF(text, rest) __attribute__((format(printf, text, rest)))
+
+/* How to send one message. Make one with HOP_SEND; NULL stands for the defaults. */
+typedef struct {
+    size_t size;
+    uint64_t delay_ms; /* It is not delivered before this much time has passed. */
+} hop_send_options;
+
+/* HOP_SEND(.delay_ms = 500) */
+#define HOP_SEND(...) (&(const hop_send_options){.size = sizeof(hop_send_options), __VA_ARGS__})
