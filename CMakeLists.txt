@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.24)
+project(twohop VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TWOHOP_TESTS "Build the tests, which need Criterion" OFF)
+option(TWOHOP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TWOHOP_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(TWOHOP_BENCHMARK "Build the benchmark" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+endif()
+# Assertions guard invariants that a message depends on, so they stay in every build.
+string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELWITHDEBINFO "${CMAKE_C_FLAGS_RELWITHDEBINFO}")
+string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -pedantic -Wshadow -Wformat=2)
+if(TWOHOP_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(protobuf_c REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
+pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(lmdb REQUIRED IMPORTED_TARGET lmdb)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
+find_program(TWOHOP_PROTOC protoc REQUIRED)
+
+# The build tree places the programs as an installation does, so the command finds its worker.
+set(TWOHOP_HELPER_DIR ${CMAKE_INSTALL_LIBEXECDIR}/twohop)
+
+# One folder of the project: twohop_library(NAME SOURCES ... USES the targets that it may include).
+function(twohop_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 library "" "" "SOURCES;USES")
+    add_library(${name} STATIC ${library_SOURCES})
+    target_link_libraries(${name} PUBLIC twohop_internal ${library_USES})
+endfunction()
+
+add_library(twohop_internal INTERFACE)
+target_include_directories(twohop_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(twohop_internal INTERFACE _GNU_SOURCE)
+target_compile_options(twohop_internal INTERFACE -fvisibility=hidden)
+
+add_subdirectory(proto)
+add_subdirectory(runtime)
+add_subdirectory(components)
+add_subdirectory(bindings)
+if(TWOHOP_SAMPLES)
+    add_subdirectory(samples/credit-service)
+endif()
+if(TWOHOP_TESTS OR TWOHOP_BENCHMARK)
+    add_subdirectory(tests)
+endif()

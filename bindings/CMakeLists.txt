@@ -1,0 +1,3 @@
+add_subdirectory(zmq)
+add_subdirectory(client)
+add_subdirectory(cli)

@@ -1,0 +1,12 @@
+add_executable(twohop
+    admin_client.c check.c command_line.c commands.c editor.c event_output.c failed_actions.c
+    failed_edit.c failed_list.c json_lines.c main.c output.c run.c send.c spool.c status.c wait.c)
+target_link_libraries(twohop PRIVATE twohop_zmq twohop_client_objects PkgConfig::sodium)
+
+file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})
+target_compile_definitions(twohop PRIVATE
+    HOP_VERSION="${PROJECT_VERSION}" HOP_WORKER_FROM_COMMAND="${helpers}/twohop-worker")
+set_target_properties(twohop PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+add_dependencies(twohop twohop-worker)
+twohop_publish(twohop twohop)

@@ -1,0 +1,153 @@
+#include "bindings/cli/admin_client.h"
+
+#include "bindings/client/connection.h"
+#include "runtime/admin/admin.h"
+#include "runtime/host/data_directory.h"
+#include "runtime/store/lmdb_store.h"
+
+#define WAIT_MS 20
+#define ASK_AGAIN_MS 1000
+
+typedef struct {
+    const char *path;
+    hop_data_directory directory;
+    hop_connection *connection;
+    hop_bytes request;
+    bool changes_nothing;
+    uint64_t sent_ms; /* 0 until the request has left. */
+    hop_arena *arena;
+    hop_bytes response;
+    bool is_answered;
+} question;
+
+static void log_nothing(void *self, const hop_log_line *line) {
+    (void)self;
+    (void)line;
+}
+
+static bool ask_store(question *self, hop_error *error) {
+    hop_engine_options options = {.store = hop_lmdb_store_open(self->path, error),
+                                  .clock = hop_system_clock(),
+                                  .logger = {.write = log_nothing}};
+    hop_engine *engine = options.store == NULL ? NULL : hop_engine_open(options, error);
+    self->is_answered = engine != NULL &&
+                        hop_admin_call(engine, self->request, self->arena, &self->response, error);
+    hop_engine_close(engine);
+    hop_store_close(options.store);
+    return self->is_answered || hop_error_prefix(error, "cannot use %s", self->path);
+}
+
+static bool take_reply(question *self, hop_error *error) {
+    const Twohop__Wire__Reply *reply =
+        hop_connection_receive(self->connection, self->arena, WAIT_MS);
+    if (reply != NULL && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_PROBLEM)
+        return hop_error_set(error, HOP_STORE_FAILED, "nothing was done: %s", reply->problem->text);
+    self->is_answered = reply != NULL && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_ADMIN;
+    if (self->is_answered)
+        self->response = hop_bytes_of_field(reply->admin);
+    return true;
+}
+
+static bool ask_engine(question *self, hop_error *error) {
+    if (self->connection == NULL)
+        self->connection = hop_connection_open(self->path, error);
+    if (self->connection == NULL)
+        return false;
+    Twohop__Wire__Request request = TWOHOP__WIRE__REQUEST__INIT;
+    request.kind_case = TWOHOP__WIRE__REQUEST__KIND_ADMIN;
+    request.admin = hop_field_of_bytes(self->request);
+    uint64_t now_ms = hop_system_steady_ms();
+    bool is_due =
+        self->sent_ms == 0 || (self->changes_nothing && now_ms > self->sent_ms + ASK_AGAIN_MS);
+    if (is_due && hop_connection_send(self->connection, &request, WAIT_MS))
+        self->sent_ms = now_ms;
+    return self->sent_ms == 0 || take_reply(self, error);
+}
+
+static bool may_have_changed(const question *self) {
+    return self->sent_ms != 0 && !self->changes_nothing;
+}
+
+static bool explain_silence(const question *self, hop_error *error) {
+    if (may_have_changed(self))
+        return hop_error_set(error, HOP_OUTCOME_UNKNOWN,
+                             "outcome unknown: the engine in %s did not answer. Look with \"twohop "
+                             "failed list\" before you try again",
+                             self->path);
+    return hop_error_set(error, HOP_UNREACHABLE, "the engine in %s does not answer. See its log",
+                         self->path);
+}
+
+/* An engine may start or stop at any moment, so each step looks anew. */
+static bool take_step(question *self, hop_error *error) {
+    if (hop_data_directory_has_engine(&self->directory))
+        return ask_engine(self, error);
+    if (may_have_changed(self))
+        return take_reply(self, error) && (self->is_answered || explain_silence(self, error));
+    if (hop_data_directory_borrow_store(&self->directory))
+        return ask_store(self, error);
+    hop_system_sleep_ms(1);
+    return true;
+}
+
+static bool get_answer(question *self, uint64_t timeout_ms, hop_error *error) {
+    uint64_t deadline_ms = hop_system_steady_ms() + timeout_ms;
+    while (take_step(self, error)) {
+        if (self->is_answered)
+            return true;
+        if (hop_system_steady_ms() >= deadline_ms)
+            return explain_silence(self, error);
+    }
+    return false;
+}
+
+static const Twohop__Admin__Response *read_response(const question *self, hop_error *error) {
+    const Twohop__Admin__Response *response =
+        hop_arena_unpack(self->arena, &twohop__admin__response__descriptor, self->response);
+    if (response == NULL || response->kind_case == TWOHOP__ADMIN__RESPONSE__KIND__NOT_SET)
+        hop_error_set(error, HOP_INVALID, "the engine's answer is of another release of twohop");
+    else if (response->kind_case == TWOHOP__ADMIN__RESPONSE__KIND_REFUSAL)
+        hop_error_set(error, HOP_INVALID, "%s", response->refusal);
+    else
+        return response;
+    return NULL;
+}
+
+const Twohop__Admin__Response *hop_admin_ask(const char *data_path,
+                                             const Twohop__Admin__Request *request,
+                                             uint64_t timeout_ms, hop_arena *arena,
+                                             hop_error *error) {
+    question self = {
+        .path = data_path,
+        .request = hop_arena_pack(arena, &request->base),
+        .changes_nothing = request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS ||
+                           request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS ||
+                           request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT,
+        .arena = arena,
+    };
+    bool is_answered = hop_data_directory_visit(&self.directory, data_path, error) &&
+                       get_answer(&self, timeout_ms, error);
+    hop_data_directory_close(&self.directory);
+    hop_connection_close(self.connection);
+    return is_answered ? read_response(&self, error) : NULL;
+}
+
+const Twohop__Admin__Status *hop_admin_ask_status(const char *data_path, uint64_t timeout_ms,
+                                                  hop_arena *arena, hop_error *error) {
+    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
+    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS;
+    request.get_status = hop_arena_message(arena, &twohop__admin__get_status__descriptor);
+    const Twohop__Admin__Response *response =
+        hop_admin_ask(data_path, &request, timeout_ms, arena, error);
+    return response == NULL ? NULL : response->status;
+}
+
+const Twohop__Admin__Event *hop_admin_ask_event(const hop_command_line *line, const char *id,
+                                                hop_error *error) {
+    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
+    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;
+    request.show_event = (char *)id;
+    const Twohop__Admin__Response *response =
+        hop_admin_ask(hop_data_path(line), &request, HOP_DEFAULT_TIMEOUT_MS, line->arena, error);
+    return response == NULL ? NULL : response->event;
+}

@@ -1,0 +1,53 @@
+#include "bindings/cli/check.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "bindings/cli/output.h"
+#include "runtime/base/text.h"
+#include "runtime/host/inspector.h"
+
+const char *hop_worker_program(hop_arena *arena) {
+    char self[PATH_MAX] = {0};
+    char *last_slash =
+        readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? strrchr(self, '/') : NULL;
+    return hop_arena_printf(arena, "%.*s/" HOP_WORKER_FROM_COMMAND,
+                            last_slash == NULL ? 0 : (int)(last_slash - self), self);
+}
+
+static void print_json(const hop_assembly *assembly, const hop_mistakes *mistakes) {
+    json_t *lines = json_array();
+    for (size_t index = 0; index < mistakes->count; index++)
+        json_array_append_new(lines, json_string(mistakes->lines[index]));
+    hop_print_json(json_pack("{s:s?, s:o}", "module", assembly == NULL ? NULL : assembly->module,
+                             "mistakes", lines));
+}
+
+hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error) {
+    signal(SIGCHLD, SIG_DFL); /* Inherited as ignored, it would hide how a worker ended. */
+    hop_mistakes mistakes = {0};
+    hop_assembly *assembly = hop_assembly_load(
+        line->operands.items[0], hop_worker_inspector(hop_worker_program(line->arena)), &mistakes);
+    for (size_t index = 0; index < mistakes.count; index++)
+        fprintf(stderr, "%s\n", mistakes.lines[index]);
+    if (hop_has_option(line, HOP_OPTION_JSON))
+        print_json(assembly, &mistakes);
+    hop_arena_free(&mistakes.arena);
+    if (assembly == NULL)
+        hop_error_set(error, HOP_USAGE, "%s", "");
+    return assembly;
+}
+
+bool hop_command_check(const hop_command_line *line, hop_error *error) {
+    hop_assembly *assembly = hop_load_descriptor(line, error);
+    if (assembly == NULL)
+        return false;
+    size_t export_count = assembly->destination_count - assembly->component_count;
+    if (!hop_has_option(line, HOP_OPTION_JSON))
+        printf("module %s is sound: %zu component%s, %zu export%s\n", assembly->module,
+               assembly->component_count, hop_plural(assembly->component_count), export_count,
+               hop_plural(export_count));
+    hop_assembly_free(assembly);
+    return true;
+}

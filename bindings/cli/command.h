@@ -1,0 +1,73 @@
+/* The commands of `twohop`, and the command line as they get it. */
+#pragma once
+
+#include "runtime/base/arena.h"
+#include "runtime/base/error.h"
+
+typedef enum {
+    HOP_OPTION_DATA,
+    HOP_OPTION_HELP,
+    HOP_OPTION_VERSION,
+    HOP_OPTION_JSON,
+    HOP_OPTION_LOG,
+    HOP_OPTION_FILE,
+    HOP_OPTION_RAW,
+    HOP_OPTION_REPEAT,
+    HOP_OPTION_WINDOW,
+    HOP_OPTION_CONNECT,
+    HOP_OPTION_TIMEOUT,
+    HOP_OPTION_READY,
+    HOP_OPTION_IDLE,
+    HOP_OPTION_SET,
+    HOP_OPTION_PAYLOAD,
+    HOP_OPTION_ALL,
+    HOP_OPTION_COUNT,
+} hop_option;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} hop_words;
+
+typedef struct {
+    hop_words operands;                  /* What follows the command's name. */
+    hop_words options[HOP_OPTION_COUNT]; /* Each value that each option was given. */
+    hop_arena *arena;                    /* Lasts as long as the command runs. */
+} hop_command_line;
+
+/* Options may stand anywhere, as `--name value` or `--name=value`, until `--`.
+ * `words` ends with NULL. Start `line` with only `arena` set. */
+HOP_MUST_USE bool hop_command_line_parse(hop_command_line *line, char **words, hop_error *error);
+
+const char *hop_option_name(hop_option option);
+
+/* The option's last value, "" for one that takes none, or NULL if it was not given. */
+const char *hop_option_value(const hop_command_line *line, hop_option option);
+
+static inline bool hop_has_option(const hop_command_line *line, hop_option option) {
+    return line->options[option].count > 0;
+}
+
+const char *hop_data_path(const hop_command_line *line);
+
+/* Each leaves its result as it is if the option was not given. */
+HOP_MUST_USE bool hop_option_count(const hop_command_line *line, hop_option option, uint64_t high,
+                                   uint64_t *count, hop_error *error);
+HOP_MUST_USE bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms,
+                                     hop_error *error);
+
+#define HOP_DEFAULT_TIMEOUT_MS 30000
+
+/* The error's code decides the exit status. Its text is empty if all has been said. */
+typedef bool hop_command_function(const hop_command_line *line, hop_error *error);
+
+hop_command_function hop_command_run;
+hop_command_function hop_command_check;
+hop_command_function hop_command_send;
+hop_command_function hop_command_wait;
+hop_command_function hop_command_status;
+hop_command_function hop_command_failed_list;
+hop_command_function hop_command_failed_show;
+hop_command_function hop_command_failed_edit;
+hop_command_function hop_command_failed_resubmit;
+hop_command_function hop_command_failed_discard;

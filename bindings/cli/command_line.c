@@ -1,0 +1,102 @@
+/* Reading the command line. */
+#include "bindings/cli/command.h"
+#include "runtime/base/hint.h"
+#include "runtime/base/local_socket.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
+
+static const struct {
+    const char *name;
+    bool takes_value;
+} known_options[HOP_OPTION_COUNT] = {
+    [HOP_OPTION_DATA] = {"--data", true},        [HOP_OPTION_HELP] = {"--help", false},
+    [HOP_OPTION_VERSION] = {"--version", false}, [HOP_OPTION_JSON] = {"--json", false},
+    [HOP_OPTION_LOG] = {"--log", true},          [HOP_OPTION_FILE] = {"--file", true},
+    [HOP_OPTION_RAW] = {"--raw", true},          [HOP_OPTION_REPEAT] = {"--repeat", true},
+    [HOP_OPTION_WINDOW] = {"--window", true},    [HOP_OPTION_CONNECT] = {"--connect", true},
+    [HOP_OPTION_TIMEOUT] = {"--timeout", true},  [HOP_OPTION_READY] = {"--ready", false},
+    [HOP_OPTION_IDLE] = {"--idle", false},       [HOP_OPTION_SET] = {"--set", true},
+    [HOP_OPTION_PAYLOAD] = {"--payload", true},  [HOP_OPTION_ALL] = {"--all", false},
+};
+
+static hop_option find_option(const char *name, hop_error *error) {
+    hop_hint hint = {.wanted = hop_text_equals(name, "-h") ? "--help" : name};
+    for (hop_option option = 0; option < HOP_OPTION_COUNT; option++) {
+        if (hop_text_equals(known_options[option].name, hint.wanted))
+            return option;
+        hop_hint_offer(&hint, known_options[option].name);
+    }
+    hop_error_set(error, HOP_USAGE, "there is no option %.64s. %s", name,
+                  hint.nearest != NULL ? hop_hint_sentence(&hint) : "Try --help.");
+    return HOP_OPTION_COUNT;
+}
+
+/* Moves `*rest` past the option and its value. */
+static bool read_option(hop_command_line *line, char ***rest, hop_error *error) {
+    const char *word = *(*rest)++;
+    size_t name_length = strcspn(word, "=");
+    const char *name = hop_arena_text(line->arena, hop_bytes_at(word, name_length));
+    hop_option option = find_option(name, error);
+    if (option == HOP_OPTION_COUNT)
+        return false;
+
+    const char *value = word[name_length] == '=' ? word + name_length + 1 : NULL;
+    if (!known_options[option].takes_value && value != NULL)
+        return hop_error_set(error, HOP_USAGE, "%s takes no value", name);
+    if (known_options[option].takes_value && value == NULL && **rest != NULL)
+        value = *(*rest)++;
+    if (known_options[option].takes_value && (value == NULL || *value == '\0'))
+        return hop_error_set(error, HOP_USAGE, "%s needs a value", name);
+    hop_words *values = &line->options[option];
+    HOP_PUSH(line->arena, values->items, values->count, value == NULL ? "" : value);
+    return true;
+}
+
+bool hop_command_line_parse(hop_command_line *line, char **words, hop_error *error) {
+    bool has_options = true;
+    while (*words != NULL) {
+        const char *word = *words;
+        if (!has_options || word[0] != '-' || word[1] == '\0') {
+            HOP_PUSH(line->arena, line->operands.items, line->operands.count, word);
+            words++;
+        } else if (hop_text_equals(word, "--")) {
+            has_options = false;
+            words++;
+        } else if (!read_option(line, &words, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *hop_option_name(hop_option option) {
+    return known_options[option].name;
+}
+
+const char *hop_option_value(const hop_command_line *line, hop_option option) {
+    const hop_words *values = &line->options[option];
+    return values->count == 0 ? NULL : values->items[values->count - 1];
+}
+
+const char *hop_data_path(const hop_command_line *line) {
+    const char *path = hop_option_value(line, HOP_OPTION_DATA);
+    return path != NULL ? path : hop_default_data_path();
+}
+
+static bool blame_option(hop_option option, hop_error *error) {
+    error->code = HOP_USAGE;
+    return hop_error_prefix(error, "%s", hop_option_name(option));
+}
+
+bool hop_option_count(const hop_command_line *line, hop_option option, uint64_t high,
+                      uint64_t *count, hop_error *error) {
+    const char *text = hop_option_value(line, option);
+    return text == NULL || hop_parse_count(text, 1, high, count, error) ||
+           blame_option(option, error);
+}
+
+bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms, hop_error *error) {
+    const char *text = hop_option_value(line, HOP_OPTION_TIMEOUT);
+    return text == NULL || hop_parse_duration(text, timeout_ms, error) ||
+           blame_option(HOP_OPTION_TIMEOUT, error);
+}

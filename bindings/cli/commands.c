@@ -1,0 +1,126 @@
+#include "bindings/cli/commands.h"
+
+#define WITH(option) (1U << HOP_OPTION_##option)
+
+#define JSON_HELP "  --json              print JSON in place of a table\n"
+#define ALL_HELP "  --all               every event that is open\n" JSON_HELP
+
+const hop_command hop_commands[] = {
+    {
+        .name = "run",
+        .function = hop_command_run,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(LOG),
+        .usage = "DESCRIPTOR",
+        .summary = "Check a module and run it, until SIGTERM or Ctrl-C",
+        .details = "  --log FORMAT        text (the default) or json\n",
+        .example = "twohop run build/module.yaml",
+    },
+    {
+        .name = "check",
+        .function = hop_command_check,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "DESCRIPTOR",
+        .summary = "List every mistake in a descriptor and its wiring",
+        .details = "  --json              print the result as JSON as well\n",
+        .example = "twohop check build/module.yaml",
+    },
+    {
+        .name = "send",
+        .function = hop_command_send,
+        .least_operands = 2,
+        .most_operands = 3,
+        .options = WITH(JSON) | WITH(FILE) | WITH(RAW) | WITH(REPEAT) | WITH(WINDOW) |
+                   WITH(CONNECT) | WITH(TIMEOUT),
+        .usage = "EXPORT OPERATION [JSON]",
+        .summary = "Send messages, and return once they are stored",
+        .details =
+            "  --file FILE         in place of JSON: one message a line; - is standard input\n"
+            "  --raw FILE          in place of JSON: the bytes of one message, unchecked\n"
+            "  --repeat N          send it all N times\n"
+            "  --window N          how many may be unconfirmed (default 1024)\n"
+            "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"
+            "  --timeout DURATION  how long to try without progress (default 30s)\n"
+            "  --json              print the count as JSON\n",
+        .example = "twohop send applications Apply '{\"id\": \"E-1\", \"amount\": 5000}'",
+    },
+    {
+        .name = "wait",
+        .function = hop_command_wait,
+        .options = WITH(READY) | WITH(IDLE) | WITH(TIMEOUT),
+        .usage = "--ready | --idle",
+        .summary = "Wait for a module to start, or to finish its work",
+        .details = "  --ready             until the engine accepts work\n"
+                   "  --idle              until nothing is running, ready or awaiting a retry\n"
+                   "  --timeout DURATION  how long to wait (default 30s)\n",
+        .example = "twohop wait --idle --timeout 2m",
+    },
+    {
+        .name = "status",
+        .function = hop_command_status,
+        .options = WITH(JSON),
+        .usage = "",
+        .summary = "Show each destination, and the number of failed events",
+        .details = JSON_HELP,
+        .example = "twohop status --json",
+    },
+    {
+        .name = "failed list",
+        .function = hop_command_failed_list,
+        .options = WITH(JSON),
+        .usage = "",
+        .summary = "List the open failed events",
+        .details = JSON_HELP,
+        .example = "twohop failed list",
+    },
+    {
+        .name = "failed show",
+        .function = hop_command_failed_show,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "ID",
+        .summary = "Show a failed event's payload and every attempt",
+        .details = JSON_HELP,
+        .example = "twohop failed show 5f0c21aa-17",
+    },
+    {
+        .name = "failed edit",
+        .function = hop_command_failed_edit,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON) | WITH(SET) | WITH(PAYLOAD),
+        .usage = "ID",
+        .summary = "Change a failed event's payload",
+        .details =
+            "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"
+            "                      or labels[colour]; may be repeated\n"
+            "  --payload JSON      replace the whole payload; with neither, $EDITOR opens\n"
+            "  --json              print the edited event as JSON\n",
+        .example = "twohop failed edit 5f0c21aa-17 --set amount=2500",
+    },
+    {
+        .name = "failed resubmit",
+        .function = hop_command_failed_resubmit,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "ID... | --all",
+        .summary = "Return failed events to where they failed, with a fresh count",
+        .details = ALL_HELP,
+        .example = "twohop failed resubmit 5f0c21aa-17",
+    },
+    {
+        .name = "failed discard",
+        .function = hop_command_failed_discard,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "ID... | --all",
+        .summary = "Delete failed events and their messages, for good",
+        .details = ALL_HELP,
+        .example = "twohop failed discard 5f0c21aa-17",
+    },
+    {0},
+};

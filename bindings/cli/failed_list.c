@@ -1,0 +1,53 @@
+/* twohop failed list, and twohop failed show */
+#include "bindings/cli/admin_client.h"
+#include "bindings/cli/event_output.h"
+
+/* `table` is NULL for JSON. */
+static void print_page(const Twohop__Admin__EventPage *page, hop_table *table) {
+    for (size_t index = 0; index < page->n_events; index++) {
+        if (table == NULL) {
+            hop_event_print_json(page->events[index]);
+            continue;
+        }
+        if (table->column_count == 0)
+            hop_table_add_headings(table, HOP_EVENT_HEADINGS);
+        hop_event_add_row(table, page->events[index]);
+    }
+    if (table != NULL)
+        hop_table_flush(table);
+}
+
+bool hop_command_failed_list(const hop_command_line *line, hop_error *error) {
+    bool is_json = hop_has_option(line, HOP_OPTION_JSON);
+    hop_table table = {0};
+    Twohop__Admin__Cursor cursor = TWOHOP__ADMIN__CURSOR__INIT;
+    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
+    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
+    request.list_events = &cursor;
+
+    hop_arena arena = {0};
+    const Twohop__Admin__Response *response = NULL;
+    do {
+        hop_arena_reset(&arena);
+        response =
+            hop_admin_ask(hop_data_path(line), &request, HOP_DEFAULT_TIMEOUT_MS, &arena, error);
+        if (response != NULL)
+            print_page(response->events, is_json ? NULL : &table);
+    } while (response != NULL && hop_admin_turn_page(&cursor, response->events->next));
+    hop_arena_free(&arena);
+
+    if (response != NULL && !is_json && table.column_count == 0)
+        fputs("no failed events\n", stderr);
+    return response != NULL;
+}
+
+bool hop_command_failed_show(const hop_command_line *line, hop_error *error) {
+    const Twohop__Admin__Event *event = hop_admin_ask_event(line, line->operands.items[0], error);
+    if (event == NULL)
+        return false;
+    if (hop_has_option(line, HOP_OPTION_JSON))
+        hop_event_print_json(event);
+    else
+        hop_event_print(event);
+    return true;
+}

@@ -1,0 +1,113 @@
+/* twohop: finds the command, checks its arguments, and turns its result into an exit status. */
+#include <stdio.h>
+
+#include "bindings/cli/commands.h"
+#include "bindings/cli/output.h"
+#include "runtime/base/hint.h"
+#include "runtime/base/text.h"
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OUTCOME_UNKNOWN = 4 };
+
+#define DATA_HELP "  --data DIR          the data directory (default: $TWOHOP_DATA, else .twohop)\n"
+
+static void print_overview(FILE *stream, const char *group) {
+    fputs("Usage: twohop COMMAND [OPTIONS]\n\n", stream);
+    const char *example = NULL;
+    for (const hop_command *command = hop_commands; command->name != NULL; command++) {
+        if (!hop_text_starts_with(command->name, group))
+            continue;
+        fprintf(stream, "  %-19s %s\n", command->name, command->summary);
+        example = example == NULL ? command->example : example;
+    }
+    fprintf(stream,
+            "\nEvery command takes:\n" DATA_HELP "  --help              its options\n\n"
+            "Example:\n  %s\n",
+            example);
+}
+
+static void print_help(const hop_command *command) {
+    printf("Usage: twohop %s %s%s[OPTIONS]\n\n%s.\n\n%s" DATA_HELP "\nExample:\n  %s\n",
+           command->name, command->usage, *command->usage == '\0' ? "" : " ", command->summary,
+           command->details, command->example);
+}
+
+/* Whether `word` is the first of a command's two, as "failed" is. */
+static bool is_group(const char *word, hop_arena *arena) {
+    for (const hop_command *command = hop_commands; command->name != NULL; command++)
+        if (hop_text_starts_with(command->name, hop_arena_printf(arena, "%s ", word)))
+            return true;
+    return false;
+}
+
+/* Removes the name from the operands. */
+static const hop_command *find_command(hop_command_line *line, size_t word_count,
+                                       hop_error *error) {
+    const char **words = line->operands.items;
+    hop_hint hint = {.wanted = word_count == 1
+                                   ? words[0]
+                                   : hop_arena_printf(line->arena, "%s %s", words[0], words[1])};
+    line->operands.items += word_count;
+    line->operands.count -= word_count;
+    for (const hop_command *command = hop_commands; command->name != NULL; command++) {
+        if (hop_text_equals(command->name, hint.wanted))
+            return command;
+        hop_hint_offer(&hint, command->name);
+    }
+    hop_error_set(error, HOP_USAGE, "there is no command \"%.64s\". %s", hint.wanted,
+                  hop_hint_sentence(&hint));
+    return NULL;
+}
+
+static bool check_arguments(const hop_command *command, const hop_command_line *line,
+                            hop_error *error) {
+    for (hop_option option = 0; option < HOP_OPTION_COUNT; option++)
+        if (hop_has_option(line, option) && option != HOP_OPTION_DATA &&
+            (command->options & 1U << option) == 0)
+            return hop_error_set(error, HOP_USAGE, "%s does not take %s. See twohop %s --help",
+                                 command->name, hop_option_name(option), command->name);
+    size_t count = line->operands.count;
+    if (count < command->least_operands || count > command->most_operands)
+        return hop_error_set(error, HOP_USAGE, "usage: twohop %s %s%s[OPTIONS]. For example: %s",
+                             command->name, command->usage, *command->usage == '\0' ? "" : " ",
+                             command->example);
+    return true;
+}
+
+static bool obey(hop_command_line *line, hop_error *error) {
+    if (hop_has_option(line, HOP_OPTION_VERSION))
+        return puts("twohop " HOP_VERSION) >= 0;
+    bool wants_help = hop_has_option(line, HOP_OPTION_HELP);
+    const hop_words *operands = &line->operands;
+    size_t word_count = operands->count > 0 && is_group(operands->items[0], line->arena) ? 2 : 1;
+    if (operands->count < word_count) {
+        print_overview(wants_help ? stdout : stderr, operands->count > 0 ? operands->items[0] : "");
+        return wants_help || hop_error_set(error, HOP_USAGE, "%s", "");
+    }
+
+    const hop_command *command = find_command(line, word_count, error);
+    if (command == NULL)
+        return false;
+    if (!wants_help)
+        return check_arguments(command, line, error) && command->function(line, error);
+    print_help(command);
+    return true;
+}
+
+static int exit_status_of(hop_error_code code) {
+    if (code == HOP_USAGE)
+        return EXIT_USAGE;
+    return code == HOP_OUTCOME_UNKNOWN ? EXIT_OUTCOME_UNKNOWN : EXIT_FAILED;
+}
+
+int main(int argc, char **argv) {
+    hop_arena arena = {0};
+    hop_command_line line = {.arena = &arena};
+    hop_error error = {0};
+    bool is_done = hop_command_line_parse(&line, argv + (argc > 0), &error) && obey(&line, &error);
+    if (is_done && (fflush(stdout) != 0 || ferror(stdout)))
+        is_done = hop_error_set_errno(&error, "cannot write the output");
+    if (!is_done && error.text[0] != '\0')
+        hop_complain(error.text);
+    hop_arena_free(&arena);
+    return is_done ? EXIT_DONE : exit_status_of(error.code);
+}

@@ -1,0 +1,127 @@
+#include "bindings/cli/output.h"
+
+#include <stdlib.h>
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/buffer.h"
+#include "runtime/base/text.h"
+
+#define MAX_CELL_SIZE 100
+#define INDENT_WIDTH 2
+
+void hop_complain(const char *text) {
+    hop_arena arena = {0};
+    fflush(stdout);
+    fprintf(stderr, "twohop: %s\n", hop_text_printable(&arena, text));
+    hop_arena_free(&arena);
+}
+
+void hop_print_lines(const char *indent, const char *text) {
+    hop_arena arena = {0};
+    while (*text != '\0') {
+        size_t length = strcspn(text, "\n");
+        const char *line = hop_arena_text(&arena, hop_bytes_at(text, length));
+        printf("%s%s\n", indent, hop_text_printable(&arena, line));
+        text += length + (text[length] == '\n');
+        hop_arena_reset(&arena);
+    }
+    hop_arena_free(&arena);
+}
+
+void hop_json_add_text(json_t *object, const char *name, const char *text) {
+    json_object_set_new(object, name, json_string(text));
+}
+
+void hop_json_add_count(json_t *object, const char *name, uint64_t count) {
+    json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+void hop_print_json(json_t *object) {
+    hop_print_json_with(object, "");
+}
+
+void hop_print_json_with(json_t *object, const char *members) {
+    char *inside = json_dumps(object, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(15));
+    if (inside == NULL)
+        abort(); /* Out of memory, or a text that was not repaired. */
+    hop_arena arena = {0};
+    printf("{%s%s}\n", hop_text_printable_json(&arena, inside),
+           hop_text_printable_json(&arena, members));
+    hop_arena_free(&arena);
+    free(inside);
+    json_decref(object);
+}
+
+/* The size of the string, the empty brackets or the single character at `json`. */
+static size_t token_size(const char *json) {
+    if (hop_text_starts_with(json, "{}") || hop_text_starts_with(json, "[]"))
+        return 2;
+    if (*json != '"')
+        return 1;
+    size_t size = 1;
+    while (json[size] != '"' && json[size] != '\0')
+        size += json[size] == '\\' && json[size + 1] != '\0' ? 2 : 1;
+    return size + (json[size] == '"');
+}
+
+char *hop_indent_json(const char *json, hop_arena *arena) {
+    hop_buffer text = {0};
+    int depth = 0;
+    for (size_t size; *json != '\0'; json += size) {
+        size = token_size(json);
+        bool opens = size == 1 && (*json == '{' || *json == '[');
+        bool closes = *json == '}' || *json == ']';
+        depth += opens - closes;
+        if (closes)
+            hop_buffer_printf(&text, "\n%*s", depth * INDENT_WIDTH, "");
+        hop_buffer_append(&text, hop_bytes_at(json, size));
+        if (opens || *json == ',')
+            hop_buffer_printf(&text, "\n%*s", depth * INDENT_WIDTH, "");
+        else if (*json == ':')
+            hop_buffer_printf(&text, " ");
+    }
+    return hop_buffer_move_text(&text, arena);
+}
+
+static void cut_cell(char *cell) {
+    if (strlen(cell) <= MAX_CELL_SIZE)
+        return;
+    size_t end = MAX_CELL_SIZE - strlen("...");
+    while ((cell[end] & 0xC0) == 0x80) /* Not inside a character. */
+        end--;
+    memcpy(cell + end, "...", sizeof "...");
+}
+
+void hop_table_add(hop_table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *cell =
+        hop_text_printable(&table->arena, hop_arena_vprintf(&table->arena, format, arguments));
+    va_end(arguments);
+    cut_cell(cell);
+    size_t *width = &table->widths[table->cell_count % table->column_count];
+    *width = hop_max(*width, strlen(cell));
+    HOP_PUSH(&table->arena, table->cells, table->cell_count, cell);
+}
+
+void hop_table_add_headings(hop_table *table, const char *headings) {
+    char *rest = hop_arena_text(&table->arena, hop_bytes_of_text(headings));
+    table->column_count = 1;
+    for (const char *at = headings; *at != '\0'; at++)
+        table->column_count += *at == ',';
+    while (rest != NULL)
+        hop_table_add(table, "%s", strsep(&rest, ","));
+}
+
+void hop_table_flush(hop_table *table) {
+    for (size_t index = 0; index < table->cell_count; index++) {
+        size_t column = index % table->column_count;
+        if (column + 1 == table->column_count)
+            printf("%s\n", table->cells[index]);
+        else
+            printf("%-*s  ", (int)table->widths[column], table->cells[index]);
+    }
+    hop_arena_free(&table->arena);
+    table->cells = NULL;
+    table->cell_count = 0;
+}

@@ -1,0 +1,46 @@
+/* Printing, for people and for programs. No control character of a user's text is printed raw. */
+#pragma once
+
+#include <jansson.h>
+
+#include "runtime/base/arena.h"
+
+/* One line on standard error. */
+void hop_complain(const char *text);
+
+/* Prints each line of `text` behind `indent`. */
+void hop_print_lines(const char *indent, const char *text);
+
+/* Each adds a member to `object`. `text` is UTF-8. */
+void hop_json_add_text(json_t *object, const char *name, const char *text);
+void hop_json_add_count(json_t *object, const char *name, uint64_t count);
+
+/* Prints `object` on one line, and releases it. */
+void hop_print_json(json_t *object);
+
+/* The same, with `members` at its end: JSON text such as `,"payload":{}`. What protobuf wrote goes
+ * in this way, because reading and writing it again would change how its numbers are spelt. */
+void hop_print_json_with(json_t *object, const char *members);
+
+/* Returns compact JSON laid out over several lines. */
+HOP_NEVER_NULL char *hop_indent_json(const char *json, hop_arena *arena);
+
+#define HOP_MAX_COLUMNS 10
+
+/* Rows in aligned columns. Start one zeroed, and add its headings first. */
+typedef struct {
+    size_t column_count;
+    size_t widths[HOP_MAX_COLUMNS];
+    const char **cells;
+    size_t cell_count;
+    hop_arena arena;
+} hop_table;
+
+/* Adds the next cell, row by row. A long one is cut. */
+HOP_PRINTF(2, 3) void hop_table_add(hop_table *table, const char *format, ...);
+
+/* The headings are separated by commas. */
+void hop_table_add_headings(hop_table *table, const char *headings);
+
+/* Prints the rows so far and frees them. Later rows get columns at least as wide. */
+void hop_table_flush(hop_table *table);

@@ -1,0 +1,100 @@
+/* twohop run: wires the store, the engine, the bindings and the host together. */
+#include <sys/random.h>
+
+#include "bindings/cli/check.h"
+#include "bindings/zmq/zmq_export.h"
+#include "runtime/base/text.h"
+#include "runtime/host/data_directory.h"
+#include "runtime/host/host.h"
+#include "runtime/host/log_output.h"
+#include "runtime/store/lmdb_store.h"
+
+typedef struct {
+    const char *data_path;
+    hop_logger logger;
+    hop_assembly *assembly;
+    hop_data_directory directory;
+    hop_store *store;
+    hop_engine *engine;
+    hop_binding bindings[2];
+    size_t binding_count;
+} running_module;
+
+static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_error *error) {
+    const char *format = hop_option_value(line, HOP_OPTION_LOG);
+    bool is_json = format != NULL && hop_text_equals(format, "json");
+    *logger = is_json ? hop_json_logger() : hop_text_logger();
+    return is_json || format == NULL || hop_text_equals(format, "text") ||
+           hop_error_set(error, HOP_USAGE, "--log is text or json, not \"%.64s\"", format);
+}
+
+static bool open_engine(running_module *module, hop_error *error) {
+    hop_engine_options options = {
+        .assembly = module->assembly, .clock = hop_system_clock(), .logger = module->logger};
+    if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
+        return hop_error_set_errno(error, "cannot draw a random number");
+    module->store = hop_lmdb_store_open(module->data_path, error);
+    options.store = module->store;
+    if (module->store != NULL)
+        module->engine = hop_engine_open(options, error);
+    return module->engine != NULL || hop_error_prefix(error, "cannot use %s", module->data_path);
+}
+
+static bool open_bindings(running_module *module, hop_error *error) {
+    if (!hop_zmq_listen_locally(module->engine, module->assembly, module->directory.descriptor,
+                                &module->bindings[0], error))
+        return false;
+    module->binding_count++;
+    if (module->assembly->zmq_endpoint == NULL)
+        return true;
+    if (!hop_zmq_listen(module->engine, module->assembly, &module->bindings[1], error))
+        return false;
+    module->binding_count++;
+    return true;
+}
+
+static bool serve(const running_module *module, const char *worker_program, hop_error *error) {
+    const char *endpoint = module->assembly->zmq_endpoint;
+    hop_logger_printf(module->logger, HOP_LEVEL_INFO, "start", "module %s is running in %s%s%s",
+                      module->assembly->module, module->data_path,
+                      endpoint == NULL ? "" : ", and listens on ",
+                      endpoint == NULL ? "" : endpoint);
+    hop_host_options options = {
+        .pool = {.engine = module->engine,
+                 .assembly = module->assembly,
+                 .worker_program = worker_program,
+                 .logger = module->logger},
+        .bindings = module->bindings,
+        .binding_count = module->binding_count,
+    };
+    if (!hop_host_run(options, error))
+        return false;
+    hop_logger_printf(module->logger, HOP_LEVEL_INFO, "stop", "module %s has stopped",
+                      module->assembly->module);
+    return true;
+}
+
+static void close_module(running_module *module) {
+    for (size_t index = 0; index < module->binding_count; index++)
+        module->bindings[index].operations->close(module->bindings[index].self);
+    hop_engine_close(module->engine);
+    hop_store_close(module->store);
+    hop_data_directory_close(&module->directory);
+    hop_assembly_free(module->assembly);
+}
+
+bool hop_command_run(const hop_command_line *line, hop_error *error) {
+    running_module module = {.data_path = hop_data_path(line)};
+    if (!choose_logger(line, &module.logger, error))
+        return false;
+    module.assembly = hop_load_descriptor(line, error);
+    if (module.assembly == NULL)
+        return false;
+
+    hop_host_hold_signals();
+    bool has_run = hop_data_directory_claim(&module.directory, module.data_path, error) &&
+                   open_engine(&module, error) && open_bindings(&module, error) &&
+                   serve(&module, hop_worker_program(line->arena), error);
+    close_module(&module);
+    return has_run;
+}

@@ -1,0 +1,10 @@
+# The objects go into the public library, and into the command, which uses more than it exports.
+add_library(twohop_client_objects OBJECT client.c connection.c outbox.c sender.c)
+target_link_libraries(twohop_client_objects PUBLIC
+    twohop_component twohop_base twohop_formats PkgConfig::zmq Threads::Threads)
+
+add_library(twohop-client SHARED)
+target_link_libraries(twohop-client PUBLIC twohop_component
+                      PRIVATE $<BUILD_INTERFACE:twohop_client_objects>)
+set_target_properties(twohop-client PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+twohop_publish(twohop-client client)

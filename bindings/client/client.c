@@ -1,0 +1,242 @@
+/* <twohop/client.h>. A call that has to wait drives the sender itself. With a window above 1 a call
+ * may leave messages behind, to travel in one frame with the next ones; a second thread, the
+ * courier, sees to those if the caller does not come back at once. */
+#include <pthread.h>
+#include <signal.h>
+#include <twohop/client.h>
+
+#include "bindings/client/sender.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/local_socket.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/sized.h"
+#include "runtime/base/text.h"
+
+#define DEFAULT_TIMEOUT_MS 30000
+#define MAX_UNCONFIRMED_SIZE (64 * HOP_MIB)
+#define SHORTEST_COURIER_PAUSE_NS 100000
+#define LONGEST_COURIER_PAUSE_NS (10 * HOP_NS_PER_MS)
+
+struct hop_client {
+    pthread_mutex_t lock; /* Guards all that follows but `error`, which is the caller's. */
+    pthread_cond_t has_work;
+    pthread_t courier;
+    bool has_courier;
+    bool is_closing;
+    size_t window;
+    hop_sender sender;
+    hop_error unreported; /* A failure that the courier met. */
+    hop_error error;
+};
+
+static hop_client_status status_of(const hop_client *client, bool is_done) {
+    if (is_done)
+        return HOP_CLIENT_OK;
+    if (client->error.code == HOP_OUTCOME_UNKNOWN)
+        return HOP_CLIENT_OUTCOME_UNKNOWN;
+    return client->error.code == HOP_INVALID ? HOP_CLIENT_REFUSED : HOP_CLIENT_UNREACHABLE;
+}
+
+static void pause_courier(hop_client *client, uint64_t pause_ns) {
+    uint64_t until_ns = hop_system_steady_ns() + pause_ns;
+    struct timespec until = {.tv_sec = (time_t)(until_ns / (1000 * HOP_NS_PER_MS)),
+                             .tv_nsec = (long)(until_ns % (1000 * HOP_NS_PER_MS))};
+    pthread_cond_clockwait(&client->has_work, &client->lock, CLOCK_MONOTONIC, &until);
+}
+
+static void *run_courier(void *argument) {
+    hop_client *client = argument;
+    const hop_outbox *outbox = &client->sender.outbox;
+    pthread_mutex_lock(&client->lock);
+    while (!client->is_closing) {
+        if (outbox->count == 0) {
+            pthread_cond_wait(&client->has_work, &client->lock);
+            continue;
+        }
+        /* With all on its way there is only a lost frame to look out for. */
+        if (outbox->first_unsent == NULL)
+            pause_courier(client, LONGEST_COURIER_PAUSE_NS);
+        if (outbox->first_unsent != NULL)
+            pause_courier(client, SHORTEST_COURIER_PAUSE_NS);
+        hop_error failure;
+        if (!hop_sender_advance(&client->sender, false, &failure))
+            client->unreported = failure;
+        else if (outbox->first_unsent != NULL) /* No engine is connected. */
+            pause_courier(client, LONGEST_COURIER_PAUSE_NS);
+    }
+    pthread_mutex_unlock(&client->lock);
+    return NULL;
+}
+
+/* The program's signals are for its own threads. */
+static bool start_courier(hop_client *client) {
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    client->has_courier = pthread_create(&client->courier, NULL, run_courier, client) == 0;
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return client->has_courier ||
+           hop_error_set(&client->error, HOP_SYSTEM_FAILED, "cannot start the client's thread");
+}
+
+hop_client_status hop_client_open(hop_client **client, const char *address,
+                                  const hop_client_options *options) {
+    hop_client_options chosen;
+    hop_read_sized(&chosen, sizeof chosen, options);
+    hop_client *opened = hop_allocate(1, sizeof *opened);
+    *client = opened;
+    pthread_mutex_init(&opened->lock, NULL);
+    pthread_cond_init(&opened->has_work, NULL);
+    opened->window = hop_max(chosen.window, 1);
+    opened->sender.timeout_ms = chosen.timeout_ms == 0 ? DEFAULT_TIMEOUT_MS : chosen.timeout_ms;
+    opened->sender.connection =
+        hop_connection_open(address == NULL ? hop_default_data_path() : address, &opened->error);
+    /* The courier touches nothing while the outbox is empty. */
+    return status_of(opened, opened->sender.connection != NULL &&
+                                 (opened->window == 1 || start_courier(opened)) &&
+                                 hop_sender_enrol(&opened->sender, &opened->error));
+}
+
+static bool check_unreported(hop_client *client) {
+    if (client->sender.connection == NULL)
+        return false; /* The error is still that of hop_client_open. */
+    if (client->unreported.code == HOP_NO_ERROR)
+        return true;
+    client->error = client->unreported;
+    client->unreported.code = HOP_NO_ERROR;
+    return false;
+}
+
+/* Waits until fewer than `count` messages are unconfirmed. */
+static bool wait_for_fewer(hop_client *client, size_t count) {
+    const hop_outbox *outbox = &client->sender.outbox;
+    while (outbox->count >= count || outbox->size >= MAX_UNCONFIRMED_SIZE)
+        if (!hop_sender_advance(&client->sender, true, &client->error))
+            return false;
+    return true;
+}
+
+static bool is_name(const char *name) {
+    return name != NULL && strlen(name) <= HOP_MAX_NAME_LENGTH &&
+           hop_is_text(hop_bytes_of_text(name));
+}
+
+/* One send. Its payload is `message`, or else `bytes`. */
+typedef struct {
+    const char *export_name;
+    const char *operation;
+    const ProtobufCMessage *message;
+    const void *bytes;
+    size_t size;
+    const hop_send_options *options;
+} parcel;
+
+static bool check_parcel(const hop_client *client, const parcel *item, hop_error *error) {
+    if (!is_name(item->export_name) || !is_name(item->operation))
+        return hop_error_set(error, HOP_INVALID,
+                             "the names of an export and an operation are UTF-8, within the limit "
+                             "of %d bytes",
+                             HOP_MAX_NAME_LENGTH);
+    if (item->size > client->sender.max_message_size)
+        return hop_error_set(error, HOP_INVALID,
+                             "a message of %zu bytes is past the max_message_size of %s",
+                             item->size, hop_format_size(client->sender.max_message_size).text);
+    return true;
+}
+
+static void add_parcel(hop_client *client, const parcel *item) {
+    hop_send_options options;
+    hop_read_sized(&options, sizeof options, item->options);
+    Twohop__Wire__Message *added =
+        hop_sender_add(&client->sender, item->export_name, item->operation, item->size);
+    added->delay_ms = options.delay_ms;
+    if (item->message != NULL)
+        protobuf_c_message_pack(item->message, added->payload.data);
+    else if (item->size > 0)
+        memcpy(added->payload.data, item->bytes, item->size);
+}
+
+static bool send_locked(hop_client *client, const parcel *item) {
+    if (!check_unreported(client) || !hop_sender_enrol(&client->sender, &client->error))
+        return false;
+    hop_error refusal;
+    if (!check_parcel(client, item, &refusal)) {
+        /* So that here too the refused message is the first unconfirmed one. */
+        if (wait_for_fewer(client, 1))
+            client->error = refusal;
+        return false;
+    }
+    const hop_outbox *outbox = &client->sender.outbox;
+    bool was_all_sent = outbox->first_unsent == NULL;
+    add_parcel(client, item);
+    if (!wait_for_fewer(client, client->window))
+        return false;
+    if (was_all_sent && outbox->count > 0)
+        pthread_cond_signal(&client->has_work);
+    return true;
+}
+
+static hop_client_status send_parcel(hop_client *client, parcel item) {
+    pthread_mutex_lock(&client->lock);
+    bool is_sent = send_locked(client, &item);
+    pthread_mutex_unlock(&client->lock);
+    return status_of(client, is_sent);
+}
+
+hop_client_status hop_client_send(hop_client *client, const char *export_name,
+                                  const char *operation, const ProtobufCMessage *message,
+                                  const hop_send_options *options) {
+    return send_parcel(client, (parcel){.export_name = export_name,
+                                        .operation = operation,
+                                        .message = message,
+                                        .size = protobuf_c_message_get_packed_size(message),
+                                        .options = options});
+}
+
+hop_client_status hop_client_send_bytes(hop_client *client, const char *export_name,
+                                        const char *operation, const void *bytes, size_t size,
+                                        const hop_send_options *options) {
+    return send_parcel(client, (parcel){.export_name = export_name,
+                                        .operation = operation,
+                                        .bytes = bytes,
+                                        .size = size,
+                                        .options = options});
+}
+
+hop_client_status hop_client_flush(hop_client *client) {
+    pthread_mutex_lock(&client->lock);
+    bool is_flushed = check_unreported(client) && wait_for_fewer(client, 1);
+    pthread_mutex_unlock(&client->lock);
+    return status_of(client, is_flushed);
+}
+
+uint64_t hop_client_confirmed(hop_client *client) {
+    pthread_mutex_lock(&client->lock);
+    uint64_t count = client->sender.confirmed_count;
+    pthread_mutex_unlock(&client->lock);
+    return count;
+}
+
+const char *hop_client_error(const hop_client *client) {
+    return client->error.text;
+}
+
+void hop_client_close(hop_client *client) {
+    if (client == NULL)
+        return;
+    pthread_mutex_lock(&client->lock);
+    wait_for_fewer(client, 1);
+    client->is_closing = true;
+    pthread_cond_signal(&client->has_work);
+    pthread_mutex_unlock(&client->lock);
+    if (client->has_courier)
+        pthread_join(client->courier, NULL);
+
+    hop_sender_finish(&client->sender);
+    hop_connection_close(client->sender.connection);
+    pthread_cond_destroy(&client->has_work);
+    pthread_mutex_destroy(&client->lock);
+    free(client);
+}

@@ -1,0 +1,170 @@
+#include "bindings/client/connection.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/local_socket.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/quantity.h"
+
+#define RECONNECT_MS 10
+#define LONGEST_RECONNECT_MS 100
+#define LINGER_MS 100
+#define ASK_AGAIN_MS 1000
+#define TRY_AGAIN_MS 100
+
+struct hop_connection {
+    void *context;
+    void *socket;
+    bool awaits_directory;
+    int directory; /* -1 unless the socket is in one. */
+    uint64_t last_tag;
+    char address[];
+};
+
+static void set_option(const hop_connection *connection, int option, int value) {
+    zmq_setsockopt(connection->socket, option, &value, sizeof value);
+}
+
+/* Returns false, with errno, while the data directory cannot be opened. */
+static bool find_directory(hop_connection *connection) {
+    if (!connection->awaits_directory)
+        return true;
+    connection->directory = open(connection->address, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (connection->directory < 0)
+        return false;
+    connection->awaits_directory = false;
+    return zmq_connect(connection->socket, hop_local_endpoint_in(connection->directory).text) == 0;
+}
+
+static bool connect_socket(hop_connection *connection, hop_error *error) {
+    connection->context = zmq_ctx_new();
+    connection->socket = zmq_socket(connection->context, ZMQ_DEALER);
+    if (connection->socket == NULL)
+        return hop_error_set_errno(error, "cannot make a socket");
+    /* Nothing is queued while there is no engine, so a request that was not sent is known as such.
+     */
+    set_option(connection, ZMQ_IMMEDIATE, true);
+    set_option(connection, ZMQ_RECONNECT_IVL, RECONNECT_MS);
+    set_option(connection, ZMQ_RECONNECT_IVL_MAX, LONGEST_RECONNECT_MS);
+    set_option(connection, ZMQ_LINGER, LINGER_MS);
+    set_option(connection, ZMQ_IPV6, strchr(connection->address, '[') != NULL);
+
+    connection->awaits_directory = strstr(connection->address, "://") == NULL;
+    if (connection->awaits_directory)
+        return find_directory(connection) || errno == ENOENT ||
+               hop_error_set_errno(error, "cannot use the data directory %s", connection->address);
+    return zmq_connect(connection->socket, connection->address) == 0 ||
+           hop_error_set(error, HOP_USAGE,
+                         "\"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400",
+                         connection->address);
+}
+
+hop_connection *hop_connection_open(const char *address, hop_error *error) {
+    size_t address_size = strlen(address) + 1;
+    hop_connection *connection = hop_allocate(1, sizeof *connection + address_size);
+    connection->directory = -1;
+    memcpy(connection->address, address, address_size);
+    if (connect_socket(connection, error))
+        return connection;
+    hop_connection_close(connection);
+    return NULL;
+}
+
+void hop_connection_close(hop_connection *connection) {
+    if (connection == NULL)
+        return;
+    if (connection->socket != NULL)
+        zmq_close(connection->socket);
+    if (connection->context != NULL)
+        TEMP_FAILURE_RETRY(zmq_ctx_term(connection->context));
+    if (connection->directory >= 0)
+        close(connection->directory);
+    free(connection);
+}
+
+uint64_t hop_connection_new_tag(hop_connection *connection) {
+    return ++connection->last_tag;
+}
+
+static bool await(const hop_connection *connection, short event, uint64_t wait_ms) {
+    zmq_pollitem_t item = {.socket = connection->socket, .events = event};
+    return zmq_poll(&item, 1, (long)wait_ms) > 0;
+}
+
+bool hop_connection_send(hop_connection *connection, const Twohop__Wire__Request *request,
+                         uint64_t wait_ms) {
+    if (!find_directory(connection))
+        wait_ms = hop_min(wait_ms, RECONNECT_MS);
+    zmq_msg_t frame;
+    if (!await(connection, ZMQ_POLLOUT, wait_ms) ||
+        zmq_msg_init_size(&frame, protobuf_c_message_get_packed_size(&request->base)) != 0)
+        return false;
+    protobuf_c_message_pack(&request->base, zmq_msg_data(&frame));
+    bool is_sent = zmq_msg_send(&frame, connection->socket, ZMQ_DONTWAIT) >= 0;
+    zmq_msg_close(&frame);
+    return is_sent;
+}
+
+const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, hop_arena *arena,
+                                                  uint64_t wait_ms) {
+    if (wait_ms > 0 && !await(connection, ZMQ_POLLIN, wait_ms))
+        return NULL;
+    const Twohop__Wire__Reply *reply = NULL;
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    if (zmq_msg_recv(&frame, connection->socket, ZMQ_DONTWAIT) >= 0)
+        reply = hop_arena_unpack(arena, &twohop__wire__reply__descriptor,
+                                 hop_bytes_at(zmq_msg_data(&frame), zmq_msg_size(&frame)));
+    zmq_msg_close(&frame);
+    return reply;
+}
+
+static const Twohop__Wire__Reply *ask_once(hop_connection *connection,
+                                           const Twohop__Wire__Request *request, uint64_t wait_ms,
+                                           hop_arena *arena) {
+    if (!hop_connection_send(connection, request, wait_ms))
+        return NULL;
+    const Twohop__Wire__Reply *reply = hop_connection_receive(connection, arena, wait_ms);
+    while (reply != NULL && reply->tag != request->tag)
+        reply = hop_connection_receive(connection, arena, wait_ms);
+    return reply;
+}
+
+const Twohop__Wire__Reply *hop_connection_ask(hop_connection *connection,
+                                              Twohop__Wire__Request *request, uint64_t timeout_ms,
+                                              hop_arena *arena, hop_error *error) {
+    request->tag = hop_connection_new_tag(connection);
+    const char *cause = "";
+    uint64_t deadline_ms = hop_system_steady_ms() + timeout_ms;
+    for (uint64_t now_ms; (now_ms = hop_system_steady_ms()) < deadline_ms;) {
+        const Twohop__Wire__Reply *reply =
+            ask_once(connection, request, hop_min(deadline_ms - now_ms, ASK_AGAIN_MS), arena);
+        if (reply == NULL)
+            continue;
+        if (reply->kind_case != TWOHOP__WIRE__REPLY__KIND_PROBLEM)
+            return reply;
+        if (reply->problem->code != TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN) {
+            hop_error_set(error, HOP_INVALID, "%s", reply->problem->text);
+            return NULL;
+        }
+        cause = reply->problem->text;
+        hop_system_sleep_ms(TRY_AGAIN_MS);
+    }
+    hop_connection_explain_silence(connection, HOP_UNREACHABLE, timeout_ms, cause, error);
+    return NULL;
+}
+
+bool hop_connection_explain_silence(const hop_connection *connection, hop_error_code code,
+                                    uint64_t timeout_ms, const char *cause, hop_error *error) {
+    hop_quantity_text timeout = hop_format_duration(timeout_ms);
+    if (*cause != '\0')
+        return hop_error_set(error, code, "the engine at %s took nothing for %s: %s",
+                             connection->address, timeout.text, cause);
+    return hop_error_set(error, code,
+                         "no engine answered at %s for %s. Is the module running there?",
+                         connection->address, timeout.text);
+}

@@ -1,0 +1,210 @@
+#include "bindings/zmq/zmq_export.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zmq.h>
+
+#include "runtime/admin/admin.h"
+#include "runtime/base/bounds.h"
+#include "runtime/base/local_socket.h"
+#include "runtime/base/memory.h"
+#include "runtime/engine/intake.h"
+#include "runtime/schema/payload.h"
+
+#define MAX_INPUT_PER_TURN (8 * HOP_MIB)
+#define MAX_REQUESTS_PER_TURN 2048
+#define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
+#define QUEUED_FRAMES_PER_PEER 64
+#define LINGER_MS 200 /* For the last replies, at a stop. */
+
+typedef struct {
+    hop_engine *engine;
+    void *context;
+    void *socket;
+    int descriptor;
+    int directory;   /* -1 unless this is the local socket. */
+    hop_arena arena; /* The requests of one turn. */
+    size_t unfinished_count;
+} zmq_export;
+
+typedef struct {
+    hop_task task;
+    zmq_export *export;
+    hop_bytes peer;
+    const Twohop__Wire__Request *request; /* NULL if it was not one; `reply` then says so. */
+    Twohop__Wire__Reply reply;
+} exchange;
+
+static void apply_request(hop_task *task, hop_turn *turn) {
+    exchange *self = (exchange *)task;
+    if (self->request == NULL)
+        return;
+    if (self->request->kind_case != TWOHOP__WIRE__REQUEST__KIND_ADMIN ||
+        self->export->directory < 0) {
+        hop_intake_serve(turn, self->request, &self->reply);
+        return;
+    }
+    self->reply.kind_case = TWOHOP__WIRE__REPLY__KIND_ADMIN;
+    self->reply.admin =
+        hop_field_of_bytes(hop_admin_serve(turn, hop_bytes_of_field(self->request->admin)));
+}
+
+/* A reply to a peer that has left, or does not read, is dropped. The protocol allows for that. */
+static void send_reply(hop_task *task, const hop_error *failure) {
+    exchange *self = (exchange *)task;
+    zmq_export *export = self->export;
+    if (failure != NULL && self->request != NULL)
+        hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, failure->text,
+                          &export->arena);
+    hop_bytes reply = hop_arena_pack(&export->arena, &self->reply.base);
+    if (zmq_send(export->socket, self->peer.data, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0)
+        zmq_send(export->socket, reply.data, reply.size, ZMQ_DONTWAIT);
+    export->unfinished_count--;
+    if (export->unfinished_count == 0)
+        hop_arena_reset(&export->arena);
+}
+
+static hop_bytes bytes_of(zmq_msg_t *frame) {
+    return hop_bytes_at(zmq_msg_data(frame), zmq_msg_size(frame));
+}
+
+static void read_request(exchange *self, zmq_msg_t *frame) {
+    const ProtobufCMessageDescriptor *type = &twohop__wire__request__descriptor;
+    hop_arena *arena = &self->export->arena;
+    hop_error error = {.text = "a request is one frame, from a DEALER socket"};
+    if (!zmq_msg_more(frame) && hop_payload_check(type, bytes_of(frame), &error))
+        self->request = hop_arena_unpack(arena, type, bytes_of(frame));
+    if (self->request != NULL)
+        self->reply.tag = self->request->tag;
+    else
+        hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID, error.text, arena);
+}
+
+static bool receive_frame(zmq_export *export, zmq_msg_t *frame) {
+    return zmq_msg_recv(frame, export->socket, ZMQ_DONTWAIT) >= 0;
+}
+
+/* A ROUTER gives the peer's identity first, and a message's frames all at once or not at all. */
+static bool receive_request(zmq_export *export, zmq_msg_t *frame) {
+    if (!receive_frame(export, frame))
+        return false;
+    exchange *next = HOP_NEW(&export->arena, exchange);
+    *next = (exchange){.task = {.apply = apply_request, .finish = send_reply},
+                       .export = export,
+                       .peer = hop_arena_copy(&export->arena, bytes_of(frame)),
+                       .reply = TWOHOP__WIRE__REPLY__INIT};
+    if (!receive_frame(export, frame))
+        return false;
+    read_request(next, frame);
+    while (zmq_msg_more(frame) && receive_frame(export, frame))
+        continue;
+    export->unfinished_count++;
+    hop_engine_submit(export->engine, &next->task);
+    return true;
+}
+
+static void receive(void *self) {
+    zmq_export *export = self;
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    while (export->arena.used < MAX_INPUT_PER_TURN &&
+           export->unfinished_count < MAX_REQUESTS_PER_TURN && receive_request(export, &frame))
+        continue;
+    zmq_msg_close(&frame);
+}
+
+static int get_option(const zmq_export *export, int option) {
+    int value = 0;
+    size_t size = sizeof value;
+    zmq_getsockopt(export->socket, option, &value, &size);
+    return value;
+}
+
+static void set_option(const zmq_export *export, int option, int value) {
+    zmq_setsockopt(export->socket, option, &value, sizeof value);
+}
+
+static int descriptor(void *self) {
+    return ((const zmq_export *)self)->descriptor;
+}
+
+/* The descriptor is edge-triggered, and stays quiet while messages wait. */
+static bool has_input(void *self) {
+    return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
+}
+
+static void close_export(void *self) {
+    zmq_export *export = self;
+    if (export->socket != NULL)
+        zmq_close(export->socket);
+    if (export->context != NULL)
+        zmq_ctx_term(export->context);
+    if (export->directory >= 0)
+        unlinkat(export->directory, HOP_SOCKET_FILE_NAME, 0);
+    hop_arena_free(&export->arena);
+    free(export);
+}
+
+static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const char *endpoint) {
+    export->context = zmq_ctx_new();
+    export->socket = zmq_socket(export->context, ZMQ_ROUTER);
+    if (export->socket == NULL)
+        return false;
+    int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
+    zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
+    set_option(export, ZMQ_RCVHWM, QUEUED_FRAMES_PER_PEER);
+    set_option(export, ZMQ_LINGER, LINGER_MS);
+    set_option(export, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
+    export->descriptor = get_option(export, ZMQ_FD);
+    return zmq_bind(export->socket, endpoint) == 0;
+}
+
+/* Returns NULL, with errno, if it cannot listen. */
+static zmq_export *open_export(hop_engine *engine, const hop_assembly *assembly,
+                               const char *endpoint, hop_binding *binding) {
+    static const hop_binding_operations operations = {.descriptor = descriptor,
+                                                      .has_input = has_input,
+                                                      .receive = receive,
+                                                      .close = close_export};
+    zmq_export *export = hop_allocate(1, sizeof *export);
+    export->engine = engine;
+    export->directory = -1;
+    if (bind_socket(export, assembly, endpoint)) {
+        *binding = (hop_binding){&operations, export};
+        return export;
+    }
+    int cause = errno;
+    close_export(export);
+    errno = cause;
+    return NULL;
+}
+
+bool hop_zmq_listen(hop_engine *engine, const hop_assembly *assembly, hop_binding *binding,
+                    hop_error *error) {
+    return open_export(engine, assembly, assembly->zmq_endpoint, binding) != NULL ||
+           hop_error_set(error, HOP_SYSTEM_FAILED,
+                         "cannot listen on %s: %s. Free that port, or change listen.zmq",
+                         assembly->zmq_endpoint, zmq_strerror(errno));
+}
+
+bool hop_zmq_listen_locally(hop_engine *engine, const hop_assembly *assembly, int directory,
+                            hop_binding *binding, hop_error *error) {
+    /* Binding deletes whatever has the name. */
+    struct stat existing;
+    if (fstatat(directory, HOP_SOCKET_FILE_NAME, &existing, AT_SYMLINK_NOFOLLOW) == 0 &&
+        !S_ISSOCK(existing.st_mode))
+        return hop_error_set(error, HOP_CONFLICT,
+                             "the data directory has a file named \"" HOP_SOCKET_FILE_NAME
+                             "\" that is no socket. Move it away");
+
+    mode_t usual_mask = umask(0077);
+    zmq_export *export =
+        open_export(engine, assembly, hop_local_endpoint_in(directory).text, binding);
+    umask(usual_mask);
+    if (export == NULL)
+        return hop_error_set_errno(error, "cannot make the socket in the data directory");
+    export->directory = directory;
+    return true;
+}

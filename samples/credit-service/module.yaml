@@ -1,0 +1,24 @@
+module: credit
+
+# Short waits, so that the retries can be watched. The default is 1s, and then twice as long each time.
+retry: {delay: 100ms}
+
+components:
+  intake:
+    implementation: mapper
+    references:
+      scoring: scoring
+      approval: approval
+
+  scoring:
+    style: sync
+    properties:
+      floor: 600
+
+  approval:
+    style: async
+    timeout: 30s
+
+exports:
+  applications:
+    target: intake
