@@ -12,12 +12,12 @@ enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OUTCOME_UNKNOWN = 4 
 
 static void print_overview(FILE *stream, const char *group) {
     fputs("Usage: twohop COMMAND [OPTIONS]\n\n", stream);
-    const char *example = NULL;
+    const char *example = "";
     for (const hop_command *command = hop_commands; command->name != NULL; command++) {
         if (!hop_text_starts_with(command->name, group))
             continue;
         fprintf(stream, "  %-19s %s\n", command->name, command->summary);
-        example = example == NULL ? command->example : example;
+        example = *example == '\0' ? command->example : example;
     }
     fprintf(stream,
             "\nEvery command takes:\n" DATA_HELP "  --help              its options\n\n"

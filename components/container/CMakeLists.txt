@@ -11,6 +11,7 @@ execute_process(COMMAND ${TWOHOP_GCC} -print-file-name=include OUTPUT_VARIABLE g
 add_executable(twohop-worker last_words.c library.c main.c worker_process.c)
 target_compile_options(twohop-worker PRIVATE -idirafter${gcc_headers})
 target_link_libraries(twohop-worker PRIVATE twohop_container backtrace ${CMAKE_DL_LIBS})
+target_link_options(twohop-worker PRIVATE LINKER:--exclude-libs,libbacktrace.a)
 set_target_properties(twohop-worker PROPERTIES
     ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
 install(TARGETS twohop-worker DESTINATION ${TWOHOP_HELPER_DIR})

@@ -247,10 +247,30 @@ bool is_json(const string &text) {
     return hop_json_check(hop_bytes_at(text.data(), text.size()), &ignored);
 }
 
+string key_of(const Message &entry) {
+    std::unique_ptr<Message> key(entry.New());
+    key->CopyFrom(entry);
+    key->GetReflection()->ClearField(key.get(), entry.GetDescriptor()->map_value());
+    return key->SerializeAsString();
+}
+
+// To reflection a map is a list, so an entry that has just been added may repeat a key.
+void drop_replaced_entries(Message *parent, const FieldDescriptor *map) {
+    const protobuf::Reflection *reflection = parent->GetReflection();
+    int last = reflection->FieldSize(*parent, map) - 1;
+    string key = last < 0 ? "" : key_of(reflection->GetRepeatedMessage(*parent, map, last));
+    for (int index = last - 1; index >= 0; index--) {
+        if (key_of(reflection->GetRepeatedMessage(*parent, map, index)) != key)
+            continue;
+        reflection->SwapElements(parent, map, index, reflection->FieldSize(*parent, map) - 1);
+        reflection->RemoveLast(parent, map);
+    }
+}
+
 class editor {
   public:
-    editor(const char *value, hop_arena *arena, hop_error *error)
-        : value(value), arena(arena), error(error) {
+    editor(const char *new_value, hop_arena *scratch, hop_error *failure)
+        : value(new_value), arena(scratch), error(failure) {
     }
 
     bool set(Message *message, const std::vector<step> &steps) {
@@ -339,7 +359,10 @@ class editor {
         }
         if (field->is_map()) {
             string entry = value_as_json(field->message_type()->map_value(), true);
-            return merge(parent, field, "{" + quote(at.subscript) + ":" + entry + "}");
+            if (!merge(parent, field, "{" + quote(at.subscript) + ":" + entry + "}"))
+                return false;
+            drop_replaced_entries(parent, field);
+            return true;
         }
         int index = 0;
         int count = reflection->FieldSize(*parent, field);
@@ -355,13 +378,6 @@ class editor {
 };
 
 void copy_unknown_fields(const Message &from, Message *to);
-
-string key_of(const Message &entry) {
-    std::unique_ptr<Message> key(entry.New());
-    key->CopyFrom(entry);
-    key->GetReflection()->ClearField(key.get(), entry.GetDescriptor()->map_value());
-    return key->SerializeAsString();
-}
 
 // Map entries are paired by key, and the items of a list by position.
 void copy_unknown_fields_of_items(const Message &from, Message *to, const FieldDescriptor *field) {

@@ -1,0 +1,10 @@
+if(TWOHOP_BENCHMARK)
+  add_subdirectory(bench)
+endif()
+
+if(TWOHOP_TESTS)
+  pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+  add_subdirectory(support)
+  add_subdirectory(unit)
+  add_subdirectory(e2e)
+endif()

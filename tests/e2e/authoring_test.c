@@ -1,0 +1,108 @@
+/* What an author builds with: the generator, the headers and the installed package. */
+#include "tests/support/module.h"
+
+SUITE(authoring);
+
+#define SAMPLE_DIR SOURCE_DIR "/samples/credit-service"
+#define SANITIZER_FLAGS (IS_SANITIZED ? "-fsanitize=address,undefined" : "")
+
+static process *run_module(const char *command, const char *descriptor) {
+    process *engine = start_process(WORDS(command, "run", descriptor));
+    output_of(TWOHOP("wait", "--ready", "--timeout", "1m"));
+    return engine;
+}
+
+Test(authoring, sample_builds_against_an_installation_and_runs) {
+    output_of(run_shell("cmake --install " BUILD_DIR " --prefix 'first prefix' && "
+                        "mv 'first prefix' 'moved prefix' && cp -r " SAMPLE_DIR " source && "
+                        "cmake -S source -B build -DCMAKE_PREFIX_PATH=\"$PWD/moved prefix\" "
+                        "-DCMAKE_C_FLAGS='%s' && cmake --build build",
+                        SANITIZER_FLAGS));
+
+    process *engine = run_module("moved prefix/bin/twohop", "build/module.yaml");
+    EXPECT_TEXT(output_of(run_shell("build/credit-sender")), "3 applications are stored\n");
+    wait_until_idle();
+    const char *log = stop_engine(engine);
+    EXPECT_CONTAINS(log, "approved 5000 for Employee One");
+    EXPECT_CONTAINS(log, "refused 20000 for Employee Three");
+    EXPECT_CONTAINS(log, "declined: X-9 is not an employee");
+}
+
+Test(authoring, ordinary_proto_files_work_as_they_are) {
+    process *engine = run_module(TWOHOP_COMMAND, BUILD_DIR "/tests/e2e/awkward.yaml");
+    output_of(
+        TWOHOP("send", "orders", "Register",
+               "{\"lines\": {\"a\": {\"item\": \"tea\"}}, \"card\": \"visa\", \"discount\": 0, "
+               "\"placedAt\": \"1970-01-01T00:01:00Z\", \"customer\": {\"name\": \"C-1\"}}"));
+    output_of(TWOHOP("send", "orders", "RegisterAsync", "{\"item\": \"milk\"}"));
+    EXPECT_CONTAINS(errors_of(TWOHOP("send", "orders", "Register", "{\"customer\": {}}"), 1),
+                    "required field \"name\"");
+    wait_until_idle();
+
+    const char *log = stop_engine(engine);
+    EXPECT_CONTAINS(log, "tea by card visa, discount set, at 60");
+    EXPECT_CONTAINS(log, "C-1 has rank 3");
+    EXPECT_CONTAINS(log, "line milk");
+}
+
+static result generate(const char *services) {
+    write_scratch("x.proto", text_of("syntax = \"proto3\"; import \"twohop/options.proto\";\n"
+                                     "message M {}\n%s",
+                                     services));
+    return run_shell("protoc -I. -I" SOURCE_DIR "/proto --twohop_out=. "
+                     "--plugin=" BUILD_DIR "/bin/protoc-gen-twohop x.proto");
+}
+
+Test(authoring, generator_names_both_sides_of_a_collision) {
+    const char *errors = errors_of(generate("service S { rpc Run(M) returns (twohop.OneWay);\n"
+                                            "rpc RunAsync(M) returns (twohop.OneWay); }"),
+                                   1);
+    EXPECT_CONTAINS(errors, "S.Run ");
+    EXPECT_CONTAINS(errors, "S.RunAsync");
+    EXPECT_CONTAINS(errors, "twohop.c_name");
+}
+
+Test(authoring, generator_names_a_fault_that_does_not_exist) {
+    EXPECT_CONTAINS(errors_of(generate("service S { rpc Ask(M) returns (M) {\n"
+                                       "option (twohop.fault) = \"Absent\"; } }"),
+                              1),
+                    "Absent");
+}
+
+static result compile_mapper(const char *compiler, const char *edit) {
+    return run_shell("sed '%s' " SAMPLE_DIR "/mapper.c > mapper.c && "
+                     "%s -std=c11 -pedantic -Wall -Wextra -Werror -c mapper.c -I" SAMPLE_DIR
+                     " -I" SOURCE_DIR "/components/include -I" BUILD_DIR "/proto/types"
+                     " -I" BUILD_DIR "/samples/credit-service/credit.generated",
+                     edit, compiler);
+}
+
+Test(authoring, wrong_type_or_dropped_status_does_not_compile) {
+    for (const char *const *compiler = WORDS("gcc", "clang"); *compiler != NULL; compiler++) {
+        output_of(compile_mapper(*compiler, ""));
+        EXPECT_CONTAINS(
+            errors_of(compile_mapper(*compiler, "s/&applicant, &rating/employee, \\&rating/"), 1),
+            "incompatible-pointer-types");
+        EXPECT_CONTAINS(
+            errors_of(compile_mapper(*compiler, "s/&scoring, &app/\\&approval, \\&app/"), 1),
+            "incompatible-pointer-types");
+        EXPECT_CONTAINS(
+            errors_of(
+                compile_mapper(*compiler, "s/return "
+                                          "credit_approval_review_sync(\\(.*\\));/"
+                                          "credit_approval_review_sync(\\1); return HOP_OK;/"),
+                1),
+            "unused-result");
+    }
+}
+
+Test(authoring, demo_tells_its_story) {
+    const char *story = output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SAMPLE_DIR
+                                            "/demo " BUILD_DIR "/samples/credit-service"));
+    EXPECT_NUMBER(count_of(story, "rerouted to component.intake"), 2);
+    EXPECT_CONTAINS(story, "follow_null_pointer at " SAMPLE_DIR "/drill.c:");
+    EXPECT_CONTAINS(story, "component.approval approval: failed event after 5 attempts");
+    EXPECT_NUMBER(count_of(story, "mapping E-1"), 1 + 6 + 6 + 1 + 1);
+    EXPECT_NUMBER(count_of(story, "approved 900 for Employee One"), 1);
+    EXPECT_CONTAINS(story, "has 2 failed events");
+}

@@ -1,0 +1,6 @@
+module: awkward
+components:
+  desk: {references: {ledger: ledger}}
+  ledger:
+exports:
+  orders: {target: desk}

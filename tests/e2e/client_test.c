@@ -1,0 +1,183 @@
+/* <twohop/client.h>, against a real engine. */
+#include "tests/support/descriptors.h"
+#include "tests/support/module.h"
+#include "twohop/wire.pb-c.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <twohop/client.h>
+#include <zmq.h>
+
+SUITE(client);
+
+/* Stands between a client and an engine, and can lose the receipts. */
+typedef struct {
+    void *context;
+    void *front;
+    void *back;
+    const char *endpoint;
+    pthread_t thread;
+    zmq_msg_t client;
+    atomic_bool loses_receipts;
+    atomic_int lost_count;
+    atomic_bool is_ending;
+} relay;
+
+static void pass_request(relay *self, zmq_msg_t *frame) {
+    zmq_msg_recv(&self->client, self->front, 0);
+    zmq_msg_recv(frame, self->front, 0);
+    zmq_msg_send(frame, self->back, ZMQ_DONTWAIT);
+}
+
+static void pass_reply(relay *self, zmq_msg_t *frame) {
+    zmq_msg_recv(frame, self->back, 0);
+    Twohop__Wire__Reply *reply =
+        twohop__wire__reply__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
+    bool is_lost = self->loses_receipts && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
+    twohop__wire__reply__free_unpacked(reply, NULL);
+    self->lost_count += is_lost;
+    if (is_lost)
+        return;
+
+    zmq_send(self->front, zmq_msg_data(&self->client), zmq_msg_size(&self->client), ZMQ_SNDMORE);
+    zmq_msg_send(frame, self->front, 0);
+}
+
+static void *run_relay(void *argument) {
+    relay *self = argument;
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    while (!self->is_ending) {
+        zmq_pollitem_t items[] = {{.socket = self->front, .events = ZMQ_POLLIN},
+                                  {.socket = self->back, .events = ZMQ_POLLIN}};
+        zmq_poll(items, HOP_COUNT(items), 10);
+        if (items[0].revents != 0)
+            pass_request(self, &frame);
+        if (items[1].revents != 0)
+            pass_reply(self, &frame);
+    }
+    zmq_msg_close(&frame);
+    return NULL;
+}
+
+static void end_relay(void *argument) {
+    relay *self = argument;
+    self->is_ending = true;
+    pthread_join(self->thread, NULL);
+    zmq_msg_close(&self->client);
+    zmq_close(self->front);
+    zmq_close(self->back);
+    zmq_ctx_term(self->context);
+}
+
+static relay *start_relay(void) {
+    relay *self = HOP_NEW(test_arena(), relay);
+    self->context = zmq_ctx_new();
+    zmq_ctx_set(self->context, ZMQ_BLOCKY, false);
+    self->front = zmq_socket(self->context, ZMQ_ROUTER);
+    self->back = zmq_socket(self->context, ZMQ_DEALER);
+    self->endpoint = text_of("tcp://127.0.0.1:%d", free_port());
+    cr_assert_eq(zmq_bind(self->front, self->endpoint), 0);
+    cr_assert_eq(zmq_connect(self->back, text_of("ipc://%s", scratch_path(".twohop/socket"))), 0);
+    zmq_msg_init(&self->client);
+    pthread_create(&self->thread, NULL, run_relay, self);
+    at_test_end(end_relay, self);
+    return self;
+}
+
+static void close_client(void *client) {
+    hop_client_close(client);
+}
+
+static hop_client *open_client(const char *address, const hop_client_options *options) {
+    hop_client *client = NULL;
+    hop_client_status status = hop_client_open(&client, address, options);
+    at_test_end(close_client, client);
+    cr_assert_eq(status, HOP_CLIENT_OK, "%s", hop_client_error(client));
+    return client;
+}
+
+static hop_client_status send_label(hop_client *client, const char *export_name,
+                                    const char *label) {
+    const char *job = text_of("\x12%c%s", (char)strlen(label), label);
+    return hop_client_send_bytes(client, export_name, "Run", job, strlen(job), NULL);
+}
+
+static int64_t completed_count(void) {
+    wait_until_idle();
+    return number_at(destination_status("export.in"), "completed") +
+           number_at(destination_status("component.a"), "completed");
+}
+
+Test(client, resend_after_a_lost_confirmation_is_stored_once) {
+    process *engine = start_engine(LONE_A(""));
+    relay *between = start_relay();
+    hop_client *client =
+        open_client(between->endpoint, HOP_CLIENT(.window = 8, .timeout_ms = 120000));
+
+    between->loses_receipts = true;
+    EXPECT_NUMBER(send_label(client, "in", "stored"), HOP_CLIENT_OK);
+    AWAIT(between->lost_count > 0);
+    kill_engine(engine);
+    EXPECT_NUMBER(send_label(client, "in", "unstored"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(hop_client_confirmed(client), 0);
+
+    engine = start_engine(NULL);
+    between->loses_receipts = false;
+    EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
+    EXPECT_NUMBER(hop_client_confirmed(client), 2);
+    EXPECT_NUMBER(completed_count(), 2);
+    stop_engine(engine);
+}
+
+Test(client, refused_message_takes_those_behind_it_along) {
+    process *engine = start_engine(LONE_A(""));
+    hop_client *client = open_client(scratch_path(".twohop"), HOP_CLIENT(.window = 8));
+    kill(engine->pid, SIGSTOP); /* So that all three are on their way before the refusal. */
+    EXPECT_NUMBER(send_label(client, "in", "before"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(send_label(client, "out", "refused"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(send_label(client, "in", "behind"), HOP_CLIENT_OK);
+    kill(engine->pid, SIGCONT);
+
+    EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_REFUSED);
+    EXPECT_CONTAINS(hop_client_error(client), "no export \"out\"");
+    EXPECT_NUMBER(hop_client_confirmed(client), 1);
+    EXPECT_NUMBER(send_label(client, "in", "afresh"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
+    EXPECT_NUMBER(completed_count(), 2);
+    EXPECT_LACKS(stop_engine(engine), "ran behind");
+}
+
+Test(client, forgotten_client_is_told_that_the_outcome_is_unknown) {
+    process *engine = start_engine(LONE_A(""));
+    relay *between = start_relay();
+    hop_client *client =
+        open_client(between->endpoint, HOP_CLIENT(.window = 8, .timeout_ms = 120000));
+    between->loses_receipts = true;
+    EXPECT_NUMBER(send_label(client, "in", "doubtful"), HOP_CLIENT_OK);
+    AWAIT(between->lost_count > 0);
+
+    stop_engine(engine);
+    output_of(run_shell("rm .twohop/store.mdb*"));
+    engine = start_engine(NULL);
+    EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OUTCOME_UNKNOWN);
+    EXPECT_LACKS(stop_engine(engine), "ran doubtful");
+}
+
+Test(client, message_in_a_window_leaves_without_a_flush) {
+    process *engine = start_engine(LONE_A(""));
+    hop_client *client = open_client(scratch_path(".twohop"), HOP_CLIENT(.window = 1024));
+    EXPECT_NUMBER(send_label(client, "in", "lone"), HOP_CLIENT_OK);
+    AWAIT(logged(engine, "ran lone") == 1);
+    AWAIT(hop_client_confirmed(client) == 1);
+    stop_engine(engine);
+}
+
+Test(client, absent_engine_is_named) {
+    hop_client *client = NULL;
+    EXPECT_NUMBER(hop_client_open(&client, scratch_path("absent"), HOP_CLIENT(.timeout_ms = 50)),
+                  HOP_CLIENT_UNREACHABLE);
+    EXPECT_CONTAINS(hop_client_error(client), "no engine answered at ");
+    hop_client_close(client);
+}

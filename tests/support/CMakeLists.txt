@@ -1,0 +1,16 @@
+find_package(twohop REQUIRED)
+
+# The probe is built once: workers load it, and the tests in one process link with it.
+twohop_add_module(probe PROTOS probe/probe.proto IMPORT_DIRS probe
+  SOURCES probe/components.c probe/mishaps.c probe/script.c)
+target_compile_definitions(probe PRIVATE _GNU_SOURCE)
+
+twohop_library(test_fakes SOURCES fake_clock.c linked_probe.c watched_store.c
+  USES probe twohop_admin twohop_container)
+twohop_library(test_suite SOURCES suite.c USES twohop_base PkgConfig::criterion)
+twohop_library(test_world SOURCES world.c world_requests.c USES test_fakes test_suite)
+twohop_library(test_processes SOURCES command.c module.c
+  USES test_suite PkgConfig::jansson)
+target_compile_definitions(test_processes PUBLIC
+  TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>")
+add_dependencies(test_processes twohop probe)

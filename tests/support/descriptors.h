@@ -1,0 +1,20 @@
+/* Assemblies of the probe that many tests use. Each has the export "in", which leads to `a`. */
+#pragma once
+
+#define EXPORT_IN "exports: {in: {target: a}}\n"
+
+/* `keys` are further keys of the component, such as "style: async". */
+#define LONE_A(keys) "components:\n  a: {implementation: leaf, " keys "}\n" EXPORT_IN
+
+#define A_THEN_B(b_keys)                                                                           \
+    "components:\n"                                                                                \
+    "  a: {implementation: relay, references: {next: b}}\n"                                        \
+    "  b: {implementation: leaf, " b_keys "}\n" EXPORT_IN
+
+#define A_THEN_B_THEN_C(b_keys, c_keys)                                                            \
+    "components:\n"                                                                                \
+    "  a: {implementation: relay, references: {next: b}}\n"                                        \
+    "  b: {implementation: relay, references: {next: c}, " b_keys "}\n"                            \
+    "  c: {implementation: leaf, " c_keys "}\n" EXPORT_IN
+
+#define QUICK_RETRIES "retry: {delay: 1ms}\n"

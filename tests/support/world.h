@@ -1,0 +1,84 @@
+/* A whole module in one process: the real engine and container, the probe's components, a memory
+ * store and a fake clock. Nothing happens in it but inside these calls. It ends with the test. */
+#pragma once
+
+#include "components/container/container.h"
+#include "runtime/base/buffer.h"
+#include "runtime/engine/engine.h"
+#include "tests/support/fake_clock.h"
+#include "tests/support/suite.h"
+#include "tests/support/watched_store.h"
+#include "twohop/admin.pb-c.h"
+#include "twohop/wire.pb-c.h"
+
+typedef struct {
+    fake_clock clock;
+    store_watch watch;
+    hop_store *store;
+    hop_assembly *assembly;
+    hop_engine *engine;
+    hop_container *container;
+    hop_progress progress;
+    uint64_t start_count;
+
+    hop_delivery **deliveries; /* Every one so far. Those from `next_delivery` on have not run. */
+    size_t delivery_count;
+    size_t next_delivery;
+
+    hop_buffer runs;
+    hop_buffer log;
+} world;
+
+/* ---- world.c: running it. A descriptor is given without its `module` line. */
+
+HOP_NEVER_NULL world *world_start(const char *descriptor);
+/* As after a crash. NULL keeps the descriptor. */
+void world_restart(world *self, const char *descriptor);
+
+/* Takes a turn, and returns how long the engine would then sleep. */
+uint64_t world_turn(world *self);
+/* Runs the next delivery's handlers, and returns the outcome without reporting it. */
+hop_outcome *world_handle(world *self);
+/* Takes turns and runs deliveries until nothing more is due. */
+void world_run(world *self);
+/* The same, with the clock moving on to each timer in turn. */
+void world_advance_ms(world *self, uint64_t duration_ms);
+/* Advances an hour, which is past every retry. */
+void world_settle(world *self);
+
+/* Each handler's run since the last call, as "COMPONENT<DESTINATION#ATTEMPT", with a star if it
+ * was redelivered. */
+const char *world_take_runs(world *self);
+/* The lines of the engine and the handlers, each as "ID EVENT: TEXT". */
+const char *world_log(world *self);
+
+/* ---- world_requests.c: talking to it. Each request takes one turn. */
+
+const Twohop__Wire__Reply *world_ask(world *self, const Twohop__Wire__Request *request);
+char *world_enrol(world *self);
+Twohop__Wire__Message *wire_message(const char *export_name, const char *operation,
+                                    hop_bytes payload);
+/* `messages` ends with NULL. */
+const Twohop__Wire__Reply *world_send_batch(world *self, char *producer, uint64_t round,
+                                            uint64_t first_sequence,
+                                            Twohop__Wire__Message **messages);
+#define MESSAGES(...) ((Twohop__Wire__Message *[]){__VA_ARGS__, NULL})
+/* Both assert that the message was confirmed. A script goes to the export "in". */
+void world_send_message(world *self, Twohop__Wire__Message *message);
+void world_send(world *self, const char *script);
+
+const Twohop__Admin__Response *world_admin(world *self, const Twohop__Admin__Request *request);
+const Twohop__Admin__Status *world_status(world *self);
+const Twohop__Admin__Status__Destination *world_destination(world *self, const char *name);
+const Twohop__Admin__EventPage *world_events(world *self);
+const Twohop__Admin__Event *world_event(world *self, const char *id);
+/* Asserts that one event is open, and returns it whole. */
+const Twohop__Admin__Event *world_only_event(world *self);
+/* Each returns the refusal, or "". */
+const char *world_resubmit(world *self, const char *id);
+const char *world_discard(world *self, const char *id);
+const char *world_set_field(world *self, const char *id, const char *field, const char *value);
+const char *world_set_payload(world *self, const char *id, const char *json);
+
+/* Such as "b > c". */
+const char *path_of(const Twohop__Attempt *attempt);
