@@ -154,7 +154,7 @@ static void add_parcel(hop_client *client, const parcel *item) {
     added->delay_ms = options.delay_ms;
     if (item->message != NULL)
         protobuf_c_message_pack(item->message, added->payload.data);
-    else if (item->size > 0)
+    else if (item->bytes != NULL)
         memcpy(added->payload.data, item->bytes, item->size);
 }
 

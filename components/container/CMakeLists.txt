@@ -7,9 +7,10 @@ target_link_libraries(twohop_container PUBLIC twohop_component twohop_payload tw
 find_program(TWOHOP_GCC gcc REQUIRED)
 execute_process(COMMAND ${TWOHOP_GCC} -print-file-name=include OUTPUT_VARIABLE gcc_headers
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(${gcc_headers}/backtrace.h from_gcc/backtrace.h COPYONLY)
 
 add_executable(twohop-worker last_words.c library.c main.c worker_process.c)
-target_compile_options(twohop-worker PRIVATE -idirafter${gcc_headers})
+target_include_directories(twohop-worker SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/from_gcc)
 target_link_libraries(twohop-worker PRIVATE twohop_container backtrace ${CMAKE_DL_LIBS})
 target_link_options(twohop-worker PRIVATE LINKER:--exclude-libs,libbacktrace.a)
 set_target_properties(twohop-worker PROPERTIES

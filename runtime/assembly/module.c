@@ -95,7 +95,7 @@ static void read_library(hop_reader *reader, const hop_node *root, const char *p
         node = hop_node_get(root, "module");
         library = hop_arena_printf(&assembly->arena, "lib%s.so", assembly->module);
     }
-    if (library == NULL)
+    if (node == NULL || library == NULL)
         return;
 
     assembly->library = beside(path, library, &assembly->arena);

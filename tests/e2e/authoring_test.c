@@ -30,10 +30,10 @@ Test(authoring, sample_builds_against_an_installation_and_runs) {
 
 Test(authoring, ordinary_proto_files_work_as_they_are) {
     process *engine = run_module(TWOHOP_COMMAND, BUILD_DIR "/tests/e2e/awkward.yaml");
-    output_of(
-        TWOHOP("send", "orders", "Register",
-               "{\"lines\": {\"a\": {\"item\": \"tea\"}}, \"card\": \"visa\", \"discount\": 0, "
-               "\"placedAt\": \"1970-01-01T00:01:00Z\", \"customer\": {\"name\": \"C-1\"}}"));
+    const char *order =
+        "{\"lines\": {\"a\": {\"item\": \"tea\"}}, \"card\": \"visa\", \"discount\": 0, "
+        "\"placedAt\": \"1970-01-01T00:01:00Z\", \"customer\": {\"name\": \"C-1\"}}";
+    output_of(TWOHOP("send", "orders", "Register", order));
     output_of(TWOHOP("send", "orders", "RegisterAsync", "{\"item\": \"milk\"}"));
     EXPECT_CONTAINS(errors_of(TWOHOP("send", "orders", "Register", "{\"customer\": {}}"), 1),
                     "required field \"name\"");
@@ -77,22 +77,19 @@ static result compile_mapper(const char *compiler, const char *edit) {
                      edit, compiler);
 }
 
+static void expect_refusal(const char *compiler, const char *edit, const char *warning) {
+    EXPECT_CONTAINS(errors_of(compile_mapper(compiler, edit), 1), warning);
+}
+
 Test(authoring, wrong_type_or_dropped_status_does_not_compile) {
+    const char *wrong_message = "s/&applicant, &rating/employee, \\&rating/";
+    const char *wrong_reference = "s/&scoring, &app/\\&approval, \\&app/";
+    const char *dropped_status = "s/return \\(credit_approval_review_sync.*\\)/\\1 return HOP_OK;/";
     for (const char *const *compiler = WORDS("gcc", "clang"); *compiler != NULL; compiler++) {
         output_of(compile_mapper(*compiler, ""));
-        EXPECT_CONTAINS(
-            errors_of(compile_mapper(*compiler, "s/&applicant, &rating/employee, \\&rating/"), 1),
-            "incompatible-pointer-types");
-        EXPECT_CONTAINS(
-            errors_of(compile_mapper(*compiler, "s/&scoring, &app/\\&approval, \\&app/"), 1),
-            "incompatible-pointer-types");
-        EXPECT_CONTAINS(
-            errors_of(
-                compile_mapper(*compiler, "s/return "
-                                          "credit_approval_review_sync(\\(.*\\));/"
-                                          "credit_approval_review_sync(\\1); return HOP_OK;/"),
-                1),
-            "unused-result");
+        expect_refusal(*compiler, wrong_message, "incompatible-pointer-types");
+        expect_refusal(*compiler, wrong_reference, "incompatible-pointer-types");
+        expect_refusal(*compiler, dropped_status, "unused-result");
     }
 }
 
@@ -105,4 +102,20 @@ Test(authoring, demo_tells_its_story) {
     EXPECT_NUMBER(count_of(story, "mapping E-1"), 1 + 6 + 6 + 1 + 1);
     EXPECT_NUMBER(count_of(story, "approved 900 for Employee One"), 1);
     EXPECT_CONTAINS(story, "has 2 failed events");
+}
+
+/* Writes each block that follows a line with only a file's name, and the first shell block. */
+#define EXTRACT_FILES                                                                              \
+    "awk '/^`[^` ]+`$/ { name = substr($0, 2, length($0) - 2); next }"                             \
+    "     /^```sh/ { name = \"commands\" }"                                                        \
+    "     /^```$/ { name = \"\" }"                                                                 \
+    "     name != \"\" && !/^```/ { print > name }' "
+
+Test(authoring, first_module_of_the_manual_works_as_written) {
+    output_of(run_shell(EXTRACT_FILES SOURCE_DIR "/docs/components.md"));
+    output_of(run_shell("cmake --install " BUILD_DIR " --prefix prefix"));
+    result finished = run_shell("export PATH=$PWD/prefix/bin:$PATH CFLAGS='%s'; . ./commands; wait",
+                                SANITIZER_FLAGS);
+    EXPECT_CONTAINS(output_of(finished), "only 10 are left");
+    EXPECT_CONTAINS(finished.errors, "shipping 2 kettles");
 }

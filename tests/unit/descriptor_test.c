@@ -73,8 +73,8 @@ Test(descriptor, check_finds_every_mistake) {
         ":12:55: unknown property \"widht\"",
         ":13:38: timeout: the variable TWOHOP_UNSET is not set",
         ":14:55: reference \"query\" of component \"oracle\" cannot be async",
-        ":16:16: export \"in\" is wired to \"oracel\", which does not exist. Did you mean "
-        "\"oracle\"?",
+        ":16:16: export \"in\" is wired to \"oracel\", which does not exist",
+        "Did you mean \"oracle\"?",
     };
     const char *lines = mistakes_in(full_of_mistakes);
     for (size_t index = 0; index < HOP_COUNT(wanted); index++)
