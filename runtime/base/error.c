@@ -11,7 +11,7 @@ static void compose(hop_error *error, const char *cause, const char *format, va_
     char text[sizeof error->text];
     vsnprintf(text, sizeof text, format, arguments);
     size_t length = strlen(text);
-    if (cause != NULL)
+    if (*cause != '\0')
         snprintf(text + length, sizeof text - length, ": %.*s", (int)(sizeof text - 3), cause);
     memcpy(error->text, text, sizeof text);
 }
@@ -19,7 +19,7 @@ static void compose(hop_error *error, const char *cause, const char *format, va_
 bool hop_error_set(hop_error *error, hop_error_code code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    compose(error, NULL, format, arguments);
+    compose(error, "", format, arguments);
     va_end(arguments);
     error->code = code;
     return false;
