@@ -43,7 +43,7 @@ Test(crashes, only_the_culprit_is_charged) {
     process *engine = start_engine(QUICK_RETRIES "workers: {max: 1}\n" LONE_A(""));
     warm_up();
     send_lines(text_of("%s%s%s", repeated(job_line("before", ""), 50),
-                       job_line("culprit", "segfault"), repeated(job_line("behind", ""), 50)));
+                       job_line("culprit", "vanish"), repeated(job_line("behind", ""), 50)));
     wait_until_idle();
 
     EXPECT_NUMBER(number_at(only_event(), "attempts"), 6);

@@ -35,12 +35,13 @@ Test(stopping, worker_inherits_no_store_and_no_socket) {
 
 Test(stopping, printing_and_forking_disturb_nothing) {
     process *engine = start_engine(A_THEN_B("style: async"));
-    send_jobs("in", 5, "forked", "print(hello) next(say(once)) fork");
+    send_jobs("in", 5, "forked", "print(hello) fork next(say(once)) say(after)");
     wait_until_idle();
 
     const char *log = stop_engine(engine);
     EXPECT_NUMBER(count_of(log, "hello\n"), 10);
     EXPECT_NUMBER(count_of(log, "said once"), 5);
+    EXPECT_NUMBER(count_of(log, "said after"), 5);
     EXPECT_LACKS(log, "failed");
     EXPECT_TEXT(read_whole(engine->output_path), "");
 }

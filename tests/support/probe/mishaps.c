@@ -27,6 +27,12 @@ static hop_status call_exit(const probe_call *call) {
     exit(3);
 }
 
+/* At once, with no time spent on a backtrace. */
+static hop_status vanish(const probe_call *call) {
+    (void)call;
+    _exit(4);
+}
+
 static size_t descend(const volatile char *above, size_t levels) {
     volatile char frame[1024] = {*above};
     return levels == 0 ? 0 : descend(frame, levels - 1) + (size_t)frame[1];
@@ -92,6 +98,7 @@ const probe_action probe_mishaps[] = {
     {"segfault", segfault},
     {"abort", call_abort},
     {"exit", call_exit},
+    {"vanish", vanish},
     {"overflow", overflow},
     {"await", await},
     {"nap", nap},
