@@ -35,6 +35,8 @@ static hop_client_status status_of(const hop_client *client, bool is_done) {
         return HOP_CLIENT_OK;
     if (client->error.code == HOP_OUTCOME_UNKNOWN)
         return HOP_CLIENT_OUTCOME_UNKNOWN;
+    if (client->error.code == HOP_CONFLICT)
+        return HOP_CLIENT_FULL;
     return client->error.code == HOP_INVALID ? HOP_CLIENT_REFUSED : HOP_CLIENT_UNREACHABLE;
 }
 

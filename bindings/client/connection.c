@@ -162,8 +162,9 @@ bool hop_connection_explain_silence(const hop_connection *connection, hop_error_
                                     uint64_t timeout_ms, const char *cause, hop_error *error) {
     hop_quantity_text timeout = hop_format_duration(timeout_ms);
     if (*cause != '\0')
-        return hop_error_set(error, code, "the engine at %s took nothing for %s: %s",
-                             connection->address, timeout.text, cause);
+        return hop_error_set(error, code == HOP_UNREACHABLE ? HOP_CONFLICT : code,
+                             "the engine at %s took nothing for %s: %s", connection->address,
+                             timeout.text, cause);
     return hop_error_set(error, code,
                          "no engine answered at %s for %s. Is the module running there?",
                          connection->address, timeout.text);

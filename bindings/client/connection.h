@@ -32,7 +32,7 @@ HOP_MUST_USE const Twohop__Wire__Reply *hop_connection_ask(hop_connection *conne
                                                            uint64_t timeout_ms, hop_arena *arena,
                                                            hop_error *error);
 
-/* Sets `code`, with a text that says that the engine has not answered for `timeout_ms`. `cause` is
- * what it last said, or "". Returns false. */
+/* Sets `code`, with a text that says that the engine has taken nothing for `timeout_ms`. `cause` is
+ * what it last said, or "". With a cause, HOP_UNREACHABLE becomes HOP_CONFLICT. Returns false. */
 bool hop_connection_explain_silence(const hop_connection *connection, hop_error_code code,
                                     uint64_t timeout_ms, const char *cause, hop_error *error);

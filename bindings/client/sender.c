@@ -7,7 +7,10 @@
 
 #define WAIT_MS 20
 #define PROBE_AFTER_MS 200
-#define TRY_AGAIN_MS 100
+#define SHORTEST_PAUSE_MS 1
+#define LONGEST_PAUSE_MS 100
+/* An engine that has been answering gets this long past the time-out for one more answer. */
+#define LAST_ANSWER_MS 1000
 
 static void rewind_outbox(hop_sender *sender) {
     hop_outbox_rewind(&sender->outbox);
@@ -67,6 +70,7 @@ static bool send_batch(hop_sender *sender, uint64_t wait_ms) {
 
     if (sender->outbox.sent_count == 0)
         sender->oldest_tag = request.tag;
+    sender->latest_tag = request.tag;
     hop_outbox_mark_sent(&sender->outbox, batch.n_messages);
     sender->sent_through =
         hop_max(sender->sent_through, sender->stored_through + sender->outbox.sent_count);
@@ -97,6 +101,14 @@ static void confirm(hop_sender *sender, uint64_t stored_through) {
     sender->oldest_tag = 0;
     sender->progress_ms = hop_system_steady_ms();
     sender->last_problem.text[0] = '\0';
+    sender->pause_ms = 0;
+}
+
+static void pause_and_resend(hop_sender *sender, const char *cause) {
+    hop_error_set(&sender->last_problem, HOP_STORE_FAILED, "%s", cause);
+    sender->pause_ms = hop_min(hop_max(2 * sender->pause_ms, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+    sender->paused_until_ms = hop_system_steady_ms() + sender->pause_ms;
+    rewind_outbox(sender);
 }
 
 static bool take_receipt(hop_sender *sender, const Twohop__Wire__Reply *reply, hop_error *error) {
@@ -107,7 +119,11 @@ static bool take_receipt(hop_sender *sender, const Twohop__Wire__Reply *reply, h
         sender->sent_through = sender->stored_through;
         return hop_error_set(error, HOP_INVALID, "%s", receipt->refusal);
     }
-    if (receipt->has_gap && reply->tag > sender->pass_tag)
+    if (reply->tag == sender->latest_tag) /* Nothing else is on its way. */
+        sender->sent_through = sender->stored_through;
+    if (reply->tag > sender->pass_tag && *receipt->wait_reason != '\0')
+        pause_and_resend(sender, receipt->wait_reason);
+    else if (reply->tag > sender->pass_tag && receipt->has_gap)
         rewind_outbox(sender);
     return true;
 }
@@ -133,11 +149,8 @@ static bool take_reply(hop_sender *sender, const Twohop__Wire__Reply *reply, hop
         return true;
     if (reply->problem->code == TWOHOP__WIRE__PROBLEM__CODE__FORGOTTEN)
         return take_forgetting(sender, reply, error);
-    if (reply->tag > sender->pass_tag) {
-        hop_error_set(&sender->last_problem, HOP_STORE_FAILED, "%s", reply->problem->text);
-        sender->paused_until_ms = hop_system_steady_ms() + TRY_AGAIN_MS;
-        rewind_outbox(sender);
-    }
+    if (reply->tag > sender->pass_tag)
+        pause_and_resend(sender, reply->problem->text);
     return true;
 }
 
@@ -151,10 +164,13 @@ static bool take_replies(hop_sender *sender, uint64_t wait_ms, hop_error *error)
 }
 
 static bool check_progress(hop_sender *sender, hop_error *error) {
-    if (sender->outbox.count == 0 ||
-        hop_system_steady_ms() < sender->progress_ms + sender->timeout_ms)
-        return true;
     bool has_any_left = sender->sent_through > sender->stored_through;
+    bool awaits_answer = has_any_left && sender->last_problem.text[0] != '\0';
+    uint64_t deadline_ms =
+        sender->progress_ms + sender->timeout_ms + (awaits_answer ? LAST_ANSWER_MS : 0);
+    if (sender->outbox.count == 0 || hop_system_steady_ms() < deadline_ms)
+        return true;
+
     hop_connection_explain_silence(sender->connection,
                                    has_any_left ? HOP_OUTCOME_UNKNOWN : HOP_UNREACHABLE,
                                    sender->timeout_ms, sender->last_problem.text, error);
@@ -168,6 +184,10 @@ static bool check_progress(hop_sender *sender, hop_error *error) {
 bool hop_sender_advance(hop_sender *sender, bool may_wait, hop_error *error) {
     hop_arena_reset(&sender->arena);
     uint64_t wait_ms = may_wait ? WAIT_MS : 0;
+    uint64_t now_ms = hop_system_steady_ms();
+    if (now_ms < sender->paused_until_ms)
+        wait_ms = hop_min(wait_ms, sender->paused_until_ms - now_ms);
+
     bool is_connected = transmit(sender, wait_ms);
     if (take_replies(sender, is_connected ? wait_ms : 0, error) && check_progress(sender, error))
         return true;

@@ -11,12 +11,12 @@
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
 #include "runtime/engine/intake.h"
-#include "runtime/schema/payload.h"
 
 #define MAX_INPUT_PER_TURN (8 * HOP_MIB)
 #define MAX_REQUESTS_PER_TURN 2048
 #define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
-#define QUEUED_FRAMES_PER_PEER 64
+#define QUEUED_FRAMES_PER_PEER 16
+#define QUEUED_REPLIES_PER_PEER 256
 #define LINGER_MS 200 /* For the last replies, at a stop. */
 
 typedef struct {
@@ -51,16 +51,28 @@ static void apply_request(hop_task *task, hop_turn *turn) {
         hop_field_of_bytes(hop_admin_serve(turn, hop_bytes_of_field(self->request->admin)));
 }
 
-/* A reply to a peer that has left, or does not read, is dropped. The protocol allows for that. */
+/* A reply to a peer that has left, or does not read, is dropped unpacked. The protocol allows for
+ * that. */
+static void transmit(zmq_export *export, hop_bytes peer, const Twohop__Wire__Reply *reply) {
+    if (zmq_send(export->socket, peer.data, peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) < 0)
+        return;
+
+    zmq_msg_t frame;
+    if (zmq_msg_init_size(&frame, protobuf_c_message_get_packed_size(&reply->base)) != 0)
+        abort(); /* Out of memory. */
+    protobuf_c_message_pack(&reply->base, zmq_msg_data(&frame));
+    zmq_msg_send(&frame, export->socket, ZMQ_DONTWAIT);
+    zmq_msg_close(&frame);
+}
+
 static void send_reply(hop_task *task, const hop_error *failure) {
     exchange *self = (exchange *)task;
     zmq_export *export = self->export;
     if (failure != NULL && self->request != NULL)
         hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, failure->text,
                           &export->arena);
-    hop_bytes reply = hop_arena_pack(&export->arena, &self->reply.base);
-    if (zmq_send(export->socket, self->peer.data, self->peer.size, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0)
-        zmq_send(export->socket, reply.data, reply.size, ZMQ_DONTWAIT);
+    transmit(export, self->peer, &self->reply);
+
     export->unfinished_count--;
     if (export->unfinished_count == 0)
         hop_arena_reset(&export->arena);
@@ -71,11 +83,11 @@ static hop_bytes bytes_of(zmq_msg_t *frame) {
 }
 
 static void read_request(exchange *self, zmq_msg_t *frame) {
-    const ProtobufCMessageDescriptor *type = &twohop__wire__request__descriptor;
+
     hop_arena *arena = &self->export->arena;
     hop_error error = {.text = "a request is one frame, from a DEALER socket"};
-    if (!zmq_msg_more(frame) && hop_payload_check(type, bytes_of(frame), &error))
-        self->request = hop_arena_unpack(arena, type, bytes_of(frame));
+    if (!zmq_msg_more(frame))
+        self->request = hop_intake_read(bytes_of(frame), arena, &error);
     if (self->request != NULL)
         self->reply.tag = self->request->tag;
     else
@@ -155,6 +167,8 @@ static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const 
     int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
     zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
     set_option(export, ZMQ_RCVHWM, QUEUED_FRAMES_PER_PEER);
+    set_option(export, ZMQ_SNDHWM, QUEUED_REPLIES_PER_PEER);
+    set_option(export, ZMQ_ROUTER_MANDATORY, true);
     set_option(export, ZMQ_LINGER, LINGER_MS);
     set_option(export, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
     export->descriptor = get_option(export, ZMQ_FD);

@@ -32,6 +32,10 @@ static hop_status call_directly(const call *request, hop_hosted_component *targe
             caller, TWOHOP__REASON__EXCEPTION,
             "synchronous calls are nested past the depth limit of %d. Is there a cycle?",
             HOP_MAX_CALL_DEPTH);
+    if (target->plan->is_isolated && target != caller->unit->entry)
+        return hop_raise(caller, TWOHOP__REASON__REJECTED,
+                         "\"%s\" is isolated, so it cannot run in this worker. Queue the call",
+                         target->plan->name);
     if (!hop_ensure_open(caller->unit, target)) {
         caller->exception = caller->unit->open_failure;
         return HOP_EXCEPTION;

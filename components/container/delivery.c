@@ -56,7 +56,10 @@ Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
                                                const Twohop__Worker__Delivery *delivery,
                                                hop_arena *arena) {
     uint32_t entry = container->options.plan->destinations[delivery->destination]->component;
-    hop_unit unit = {.container = container, .arena = arena, .delivery = delivery};
+    hop_unit unit = {.container = container,
+                     .arena = arena,
+                     .delivery = delivery,
+                     .entry = &container->components[entry]};
     hop_ctx ctx = {.unit = &unit, .component = &container->components[entry], .depth = 1};
 
     Twohop__Worker__Outcome *outcome =

@@ -1,6 +1,8 @@
 /* What `twohop status` shows. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/pressure.h"
+#include "runtime/engine/splitting.h"
 
 typedef Twohop__Admin__Status__Destination destination_status;
 
@@ -26,8 +28,9 @@ static destination_status *describe_listener(hop_turn *turn, const hop_listener 
     status->in_flight = listener->in_flight;
     status->state = engine->is_draining ? "stopping" : "active";
 
-    const char *obstacle =
-        engine->recovery_tick != 0 ? "the store takes no writes; see the log" : NULL;
+    const char *obstacle = hop_trouble_obstacle(engine);
+    if (obstacle == NULL)
+        obstacle = hop_pressure_obstacle(engine, listener, turn->arena);
     if (obstacle == NULL && engine->consumer.operations != NULL)
         obstacle = engine->consumer.operations->obstacle(engine->consumer.self, listener->index);
     if (obstacle != NULL) {

@@ -49,7 +49,7 @@ hop_assembly *hop_assembly_load(const char *path, hop_inspector inspector, hop_m
         hop_assembly_free(assembly);
         return NULL;
     }
-    hop_find_needs(assembly);
+    hop_find_reach(assembly);
     return assembly;
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t timeout_ms;
     uint64_t concurrency; /* UINT64_MAX if there is no limit. */
     hop_bytes properties;
+    bool is_isolated;
     bool has_open;
     hop_wire_model *wires;
     size_t wire_count;
@@ -44,6 +45,10 @@ typedef struct {
     hop_destination_kind kind;
     size_t component; /* The one that it delivers to. */
     hop_retry_policy retry;
+    uint64_t max_depth; /* UINT64_MAX if there is no limit. */
+    /* Of an export: the destinations with a max_depth that its messages can lead to. */
+    size_t *bottlenecks;
+    size_t bottleneck_count;
     const char **former_names; /* Whole, like `name`. */
     size_t former_name_count;
 } hop_destination_model;
@@ -57,6 +62,10 @@ typedef struct {
     uint64_t max_message_size;
     uint64_t min_workers;
     uint64_t max_workers;
+    /* These three are UINT64_MAX if there is no limit. */
+    uint64_t max_worker_deliveries;
+    uint64_t max_worker_memory;
+    uint64_t quota;
     uint64_t shutdown_grace_ms;
     const char *zmq_endpoint; /* May be NULL. */
 

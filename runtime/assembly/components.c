@@ -54,13 +54,15 @@ static void read_settings(hop_reader *reader, hop_component_model *component, ho
     const hop_node *map =
         hop_read_map(findings, entry.value, what,
                      HOP_WORDS("implementation", "style", "references", "properties", "timeout",
-                               "concurrency", "retry", "renamed_from"));
+                               "concurrency", "isolated", HOP_DELIVERY_KEYS));
 
     const hop_node *named = hop_node_get(map, "implementation");
     component->implementation =
         named == NULL ? component->name : hop_read_text(findings, named, "implementation");
     component->style =
         hop_setting_choice(findings, map, "style", HOP_WORDS("any", "sync", "async"));
+    component->is_isolated =
+        hop_setting_choice(findings, map, "isolated", HOP_WORDS("false", "true"));
     component->timeout_ms = DEFAULT_TIMEOUT_MS;
     hop_setting_duration(findings, map, "timeout", 1, &component->timeout_ms);
     component->concurrency = UINT64_MAX;

@@ -61,8 +61,11 @@ void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const h
         .kind = kind,
         .component = component,
         .retry = reader->default_retry,
+        .max_depth = UINT64_MAX,
     };
     hop_read_retry(reader, entry.value, &destination.retry);
+    hop_setting_count(reader->findings, entry.value, "max_depth", 1, INT64_MAX,
+                      &destination.max_depth);
     const hop_node *former_names = hop_node_get(entry.value, "renamed_from");
     for (size_t index = 0; index < hop_item_count(former_names); index++)
         read_former_name(reader, &destination, section, hop_item_at(former_names, index));
@@ -74,7 +77,7 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
     hop_check_name(findings, entry.key->place, entry.key->text);
     const char *what = hop_arena_printf(findings->arena, "export \"%s\"", entry.key->text);
     const hop_node *map =
-        hop_read_map(findings, entry.value, what, HOP_WORDS("target", "retry", "renamed_from"));
+        hop_read_map(findings, entry.value, what, HOP_WORDS("target", HOP_DELIVERY_KEYS));
     const hop_node *target = hop_node_get(map, "target");
     if (target == NULL)
         hop_findings_add(findings, entry.key->place,

@@ -9,6 +9,8 @@
 #define DEFAULT_MAX_WORKERS 16
 #define MOST_WORKERS 256
 #define DEFAULT_SHUTDOWN_GRACE_MS 10000
+#define SMALLEST_QUOTA (256 * HOP_KIB)
+#define LARGEST_SIZE (HOP_MIB * HOP_MIB)
 #define LARGEST_MESSAGE_SIZE (128 * HOP_MIB)
 
 static const hop_retry_policy default_retry = {
@@ -26,8 +28,9 @@ static void read_name(hop_reader *reader, const hop_node *root) {
 
 static void read_workers(hop_reader *reader, const hop_node *root) {
     hop_assembly *assembly = reader->assembly;
-    const hop_node *workers = hop_read_map(reader->findings, hop_node_get(root, "workers"),
-                                           "workers", HOP_WORDS("min", "max"));
+    const hop_node *workers =
+        hop_read_map(reader->findings, hop_node_get(root, "workers"), "workers",
+                     HOP_WORDS("min", "max", "max_deliveries", "max_memory"));
     assembly->min_workers = 1;
     hop_setting_count(reader->findings, workers, "min", 0, MOST_WORKERS, &assembly->min_workers);
     assembly->max_workers = hop_max(DEFAULT_MAX_WORKERS, assembly->min_workers);
@@ -35,6 +38,21 @@ static void read_workers(hop_reader *reader, const hop_node *root) {
     if (assembly->max_workers < assembly->min_workers)
         hop_findings_add(reader->findings, hop_node_get(workers, "max")->place,
                          "max is below min. Make it at least %" PRIu64 ".", assembly->min_workers);
+
+    assembly->max_worker_deliveries = UINT64_MAX;
+    hop_setting_count(reader->findings, workers, "max_deliveries", 1, INT64_MAX,
+                      &assembly->max_worker_deliveries);
+    assembly->max_worker_memory = UINT64_MAX;
+    hop_setting_size(reader->findings, workers, "max_memory", 1, LARGEST_SIZE,
+                     &assembly->max_worker_memory);
+}
+
+static void read_store(hop_reader *reader, const hop_node *root) {
+    const hop_node *store =
+        hop_read_map(reader->findings, hop_node_get(root, "store"), "store", HOP_WORDS("quota"));
+    reader->assembly->quota = UINT64_MAX;
+    hop_setting_size(reader->findings, store, "quota", SMALLEST_QUOTA, LARGEST_SIZE,
+                     &reader->assembly->quota);
 }
 
 static bool is_tcp_endpoint(const char *endpoint) {
@@ -118,10 +136,11 @@ void hop_read_module(hop_reader *reader, const hop_node *root, const char *path,
     hop_assembly *assembly = reader->assembly;
     hop_read_map(reader->findings, root, "the descriptor",
                  HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
-                           "max_message_size", "listen", "components", "exports"));
+                           "max_message_size", "store", "listen", "components", "exports"));
     read_name(reader, root);
     read_library(reader, root, path, inspector);
     read_workers(reader, root);
+    read_store(reader, root);
     read_listen(reader, root);
 
     reader->default_retry = default_retry;
@@ -129,7 +148,7 @@ void hop_read_module(hop_reader *reader, const hop_node *root, const char *path,
     assembly->shutdown_grace_ms = DEFAULT_SHUTDOWN_GRACE_MS;
     hop_setting_duration(reader->findings, root, "shutdown_grace", 0, &assembly->shutdown_grace_ms);
     assembly->max_message_size = HOP_DEFAULT_MESSAGE_SIZE;
-    hop_setting_size(reader->findings, root, "max_message_size", LARGEST_MESSAGE_SIZE,
+    hop_setting_size(reader->findings, root, "max_message_size", 1, LARGEST_MESSAGE_SIZE,
                      &assembly->max_message_size);
     if (hop_item_count(hop_node_get(root, "components")) == 0)
         hop_findings_add(reader->findings, root->place,

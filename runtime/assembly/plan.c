@@ -17,6 +17,7 @@ static Twohop__Worker__Plan__Component *plan_component(const hop_component_model
     component->name = (char *)model->name;
     component->implementation = (char *)model->implementation;
     component->properties = hop_field_of_bytes(model->properties);
+    component->is_isolated = model->is_isolated;
     component->needs = model->needs;
     component->n_needs = model->need_count;
     for (size_t index = 0; index < model->wire_count; index++)

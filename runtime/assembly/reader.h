@@ -6,6 +6,9 @@
 
 #define HOP_NO_COMPONENT SIZE_MAX
 
+/* What hop_read_destination reads. */
+#define HOP_DELIVERY_KEYS "retry", "max_depth", "renamed_from"
+
 typedef Twohop__Worker__Catalogue__Implementation hop_implementation;
 
 typedef struct {
@@ -29,8 +32,8 @@ void hop_read_wires(hop_reader *reader, hop_component_model *component, hop_pair
 /* wires.c: the component that `node` names, or HOP_NO_COMPONENT. `source` is what points to it. */
 size_t hop_read_target(hop_reader *reader, const hop_node *node, const char *source);
 
-/* wires.c: fills in the needs of each component, once all is wired. */
-void hop_find_needs(hop_assembly *assembly);
+/* reach.c: fills in what follows from the wires, once all are known to be sound. */
+void hop_find_reach(hop_assembly *assembly);
 
 /* properties.c */
 void hop_read_properties(hop_reader *reader, hop_component_model *component, hop_pair entry,

@@ -116,8 +116,8 @@ void hop_setting_duration(hop_findings *findings, const hop_node *map, const cha
                          hop_format_duration(low_ms).text);
 }
 
-void hop_setting_size(hop_findings *findings, const hop_node *map, const char *key, uint64_t high,
-                      uint64_t *size) {
+void hop_setting_size(hop_findings *findings, const hop_node *map, const char *key, uint64_t low,
+                      uint64_t high, uint64_t *size) {
     const hop_node *node = hop_node_get(map, key);
     const char *text = hop_read_text(findings, node, key);
     if (text == NULL)
@@ -125,9 +125,9 @@ void hop_setting_size(hop_findings *findings, const hop_node *map, const char *k
     hop_error error;
     if (!hop_parse_size(text, size, &error))
         report(findings, node, key, &error);
-    else if (*size == 0 || *size > high)
-        hop_findings_add(findings, node->place, "%s: make it from 1 byte to %s.", key,
-                         hop_format_size(high).text);
+    else if (*size < low || *size > high)
+        hop_findings_add(findings, node->place, "%s: make it from %s to %s.", key,
+                         hop_format_size(low).text, hop_format_size(high).text);
 }
 
 size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const char *key,

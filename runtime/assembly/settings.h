@@ -32,8 +32,8 @@ void hop_setting_number(hop_findings *findings, const hop_node *map, const char 
                         double high, double *number);
 void hop_setting_duration(hop_findings *findings, const hop_node *map, const char *key,
                           uint64_t low_ms, uint64_t *duration_ms);
-void hop_setting_size(hop_findings *findings, const hop_node *map, const char *key, uint64_t high,
-                      uint64_t *size);
+void hop_setting_size(hop_findings *findings, const hop_node *map, const char *key, uint64_t low,
+                      uint64_t high, uint64_t *size);
 
 /* Returns the index of the setting among `choices`, in any letter case. The default is 0. */
 size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const char *key,

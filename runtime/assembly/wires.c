@@ -90,6 +90,11 @@ static void read_wire(hop_reader *reader, hop_component_model *component,
     const hop_component_model *target = &reader->assembly->components[wire.target];
     wire.is_async = read_is_async(reader, node, target);
     check_services(reader, reference, target, wire.is_async, target_node->place);
+    if (target->is_isolated && !wire.is_async && target != component)
+        hop_findings_add(reader->findings, target_node->place,
+                         "%s is synchronous, so \"%s\" would run in its caller's worker, but it is "
+                         "isolated. Make it async.",
+                         reference->description, target->name);
     if (has_wire(component, reference->name, wire.target))
         hop_findings_add(reader->findings, target_node->place,
                          "%s is wired to \"%s\" twice. Keep one of the two.",
@@ -155,26 +160,4 @@ void hop_read_wires(hop_reader *reader, hop_component_model *component, hop_pair
         read_reference(reader, component, references->children[index], implementation);
     for (size_t index = 0; implementation != NULL && index < implementation->n_references; index++)
         check_declared(reader, entry, references, implementation, index);
-}
-
-/* Adds callees before their callers, so that they open first. */
-static void add_needs(hop_assembly *assembly, hop_component_model *entry, size_t reached,
-                      bool *is_visited) {
-    if (is_visited[reached])
-        return;
-    is_visited[reached] = true;
-    const hop_component_model *component = &assembly->components[reached];
-    for (size_t index = 0; index < component->wire_count; index++)
-        if (!component->wires[index].is_async)
-            add_needs(assembly, entry, component->wires[index].target, is_visited);
-    if (component->has_open)
-        HOP_PUSH(&assembly->arena, entry->needs, entry->need_count, (uint32_t)reached);
-}
-
-void hop_find_needs(hop_assembly *assembly) {
-    bool *is_visited = HOP_NEW_ARRAY(&assembly->arena, bool, assembly->component_count);
-    for (size_t index = 0; index < assembly->component_count; index++) {
-        memset(is_visited, 0, assembly->component_count * sizeof *is_visited);
-        add_needs(assembly, &assembly->components[index], index, is_visited);
-    }
 }

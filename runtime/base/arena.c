@@ -34,7 +34,7 @@ static uint8_t *add_block(hop_arena *arena, size_t size) {
     return block->data;
 }
 
-static void *take(hop_arena *arena, size_t size) {
+void *hop_arena_take(hop_arena *arena, size_t size) {
     size = hop_max(size, 1);
     arena->used += size;
     if (size > BLOCK_SIZE / 4)
@@ -55,7 +55,7 @@ void *hop_arena_allocate(hop_arena *arena, size_t count, size_t item_size) {
     size_t size = 0;
     if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX)
         abort();
-    return memset(take(arena, size), 0, size);
+    return memset(hop_arena_take(arena, size), 0, size);
 }
 
 /* The capacity is never stored: an array is full when its count is a power of two. */
@@ -64,7 +64,7 @@ void *hop_arena_grow(hop_arena *arena, void *items, size_t count, size_t item_si
         return hop_arena_allocate(arena, SMALLEST_ARRAY, item_size);
     if (count < SMALLEST_ARRAY || (count & (count - 1)) != 0)
         return items;
-    return memcpy(take(arena, 2 * count * item_size), items, count * item_size);
+    return memcpy(hop_arena_take(arena, 2 * count * item_size), items, count * item_size);
 }
 
 hop_bytes hop_arena_copy(hop_arena *arena, hop_bytes bytes) {
@@ -72,7 +72,7 @@ hop_bytes hop_arena_copy(hop_arena *arena, hop_bytes bytes) {
 }
 
 char *hop_arena_text(hop_arena *arena, hop_bytes bytes) {
-    char *text = take(arena, bytes.size + 1);
+    char *text = hop_arena_take(arena, bytes.size + 1);
     if (bytes.size > 0)
         memcpy(text, bytes.data, bytes.size);
     text[bytes.size] = '\0';
@@ -95,24 +95,24 @@ char *hop_arena_vprintf(hop_arena *arena, const char *format, va_list arguments)
     if (length < 0)
         return hop_arena_text(arena, hop_bytes_of_text(format));
 
-    char *text = take(arena, (size_t)length + 1);
+    char *text = hop_arena_take(arena, (size_t)length + 1);
     vsnprintf(text, (size_t)length + 1, format, arguments);
     return text;
 }
 
 void *hop_arena_message(hop_arena *arena, const ProtobufCMessageDescriptor *type) {
-    void *message = take(arena, type->sizeof_message);
+    void *message = hop_arena_take(arena, type->sizeof_message);
     protobuf_c_message_init(type, message);
     return message;
 }
 
 hop_bytes hop_arena_pack(hop_arena *arena, const ProtobufCMessage *message) {
-    uint8_t *data = take(arena, protobuf_c_message_get_packed_size(message));
+    uint8_t *data = hop_arena_take(arena, protobuf_c_message_get_packed_size(message));
     return hop_bytes_at(data, protobuf_c_message_pack(message, data));
 }
 
 static void *take_for_protobuf(void *arena, size_t size) {
-    return take(arena, size);
+    return hop_arena_take(arena, size);
 }
 
 static void leave_until_reset(void *arena, void *piece) {
@@ -122,6 +122,26 @@ static void leave_until_reset(void *arena, void *piece) {
 
 void *hop_arena_unpack(hop_arena *arena, const ProtobufCMessageDescriptor *type, hop_bytes bytes) {
     ProtobufCAllocator allocator = {take_for_protobuf, leave_until_reset, arena};
+    return protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
+}
+
+typedef struct {
+    hop_arena *arena;
+    size_t left;
+} allowance;
+
+static void *take_from_allowance(void *argument, size_t size) {
+    allowance *self = argument;
+    if (size > self->left)
+        return NULL;
+    self->left -= size;
+    return hop_arena_take(self->arena, size);
+}
+
+void *hop_arena_unpack_within(hop_arena *arena, const ProtobufCMessageDescriptor *type,
+                              hop_bytes bytes, size_t max_growth) {
+    allowance limit = {.arena = arena, .left = bytes.size + max_growth};
+    ProtobufCAllocator allocator = {take_from_allowance, leave_until_reset, &limit};
     return protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
 }
 

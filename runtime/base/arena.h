@@ -16,6 +16,9 @@ typedef struct {
     size_t used; /* Bytes handed out since the last reset. */
 } hop_arena;
 
+/* Returns `size` bytes that are not zeroed. */
+HOP_NEVER_NULL void *hop_arena_take(hop_arena *arena, size_t size);
+
 /* Returns `count` zeroed items, aligned for any type. */
 HOP_NEVER_NULL void *hop_arena_allocate(hop_arena *arena, size_t count, size_t item_size);
 #define HOP_NEW(arena, type) ((type *)hop_arena_allocate(arena, 1, sizeof(type)))
@@ -46,6 +49,11 @@ hop_bytes hop_arena_pack(hop_arena *arena, const ProtobufCMessage *message);
 /* Returns NULL unless `bytes` are a message of `type`. There is no limit on nesting, so bytes from
  * outside pass hop_payload_check first if the type can hold itself. */
 void *hop_arena_unpack(hop_arena *arena, const ProtobufCMessageDescriptor *type, hop_bytes bytes);
+
+/* The same for bytes from a peer, where two bytes can ask for a whole struct. It also returns NULL
+ * once the message has taken `max_growth` more memory than its bytes. */
+void *hop_arena_unpack_within(hop_arena *arena, const ProtobufCMessageDescriptor *type,
+                              hop_bytes bytes, size_t max_growth);
 
 /* Both release everything. A reset keeps a few blocks, so steady work allocates nothing. */
 void hop_arena_reset(hop_arena *arena);

@@ -1,10 +1,10 @@
-/* Protobuf messages in a stream of bytes, each behind its size as four bytes in the machine's own
- * order. Frames never leave the machine. */
+/* Protobuf messages in a stream of bytes, each behind a header with its size in the machine's own
+ * byte order. Frames never leave the machine. */
 #pragma once
 
 #include "runtime/base/buffer.h"
 
-typedef enum { HOP_FRAME_WHOLE, HOP_FRAME_PARTIAL, HOP_FRAME_TOO_LARGE } hop_frame_state;
+typedef enum { HOP_FRAME_WHOLE, HOP_FRAME_PARTIAL, HOP_FRAME_GARBAGE } hop_frame_state;
 
 void hop_frame_append(hop_buffer *stream, const ProtobufCMessage *message);
 

@@ -13,6 +13,9 @@ enum { HOP_COMMAND_DESCRIPTOR = 3, HOP_REPORT_DESCRIPTOR, HOP_PROGRESS_DESCRIPTO
 
 #define HOP_MAX_LINK_FRAME_SIZE (HOP_MAX_UNIT_SENDS_SIZE + HOP_MIB)
 
+/* What the most sends that a unit of work can make take in memory, beyond their bytes. */
+#define HOP_MAX_REPORT_GROWTH (4 * HOP_MAX_UNIT_SENDS_SIZE)
+
 /* Makes a worker record where it is, and die. */
 #define HOP_TIMEOUT_SIGNAL SIGXCPU
 

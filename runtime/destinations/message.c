@@ -10,7 +10,28 @@
 hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message) {
     if (!message->payload_is_apart)
         return hop_bytes_of_field(message->payload);
-    return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_PAYLOAD, message->id_number));
+
+    hop_bytes payload = {0};
+    bool is_there =
+        hop_record_get_bytes(transaction, HOP_KEY(HOP_KEY_PAYLOAD, message->id_number), &payload);
+    return is_there ? payload : (hop_bytes){0};
+}
+
+const char *hop_message_damage(const hop_message *message, hop_bytes payload, hop_arena *arena) {
+    hop_store_key key = HOP_KEY(HOP_KEY_PAYLOAD, message->id_number);
+    if (message->payload_is_apart && payload.size == 0)
+        return hop_arena_printf(
+            arena, "its payload, record %s, was damaged in the store and has been set aside",
+            hop_key_format(hop_key_bytes(&key)).text);
+    return *message->damaged_record == '\0' ? NULL
+                                            : hop_describe_stand_in(message->damaged_record, arena);
+}
+
+char *hop_describe_stand_in(const char *record, hop_arena *arena) {
+    return hop_arena_printf(
+        arena,
+        "this stands in for record %s, which was damaged in the store and has been set aside",
+        record);
 }
 
 void hop_message_set_payload(hop_transaction *transaction, hop_message *message,
@@ -47,6 +68,7 @@ void hop_message_arrive(hop_message *message, int64_t wall_ms) {
     message->arrived_at_ms = wall_ms;
     message->failures = 0;
     message->retry_tick = 0;
+    message->out_in_start = 0;
 }
 
 const char *hop_reason_name(Twohop__Reason reason) {

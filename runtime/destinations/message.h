@@ -15,6 +15,10 @@ static inline hop_id hop_message_id_of(const hop_message *message) {
 /* Lives as long as the transaction's arena. */
 hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message);
 
+/* Says what is lost if the message, or its `payload`, is only a stand-in. Otherwise NULL. */
+const char *hop_message_damage(const hop_message *message, hop_bytes payload, hop_arena *arena);
+HOP_NEVER_NULL char *hop_describe_stand_in(const char *record, hop_arena *arena);
+
 /* The message may refer to `payload`. It still has to be written to wherever it lies. */
 void hop_message_set_payload(hop_transaction *transaction, hop_message *message, hop_bytes payload);
 

@@ -16,7 +16,8 @@ hop_id hop_producers_add(hop_transaction *transaction, uint32_t run, uint64_t ti
 hop_producer *hop_producers_find(hop_transaction *transaction, hop_id id) {
     hop_producer *producer = hop_record_get(transaction, HOP_KEY(HOP_KEY_PRODUCER, id.number),
                                             &twohop__store__producer__descriptor);
-    return producer != NULL && producer->id_run == id.run ? producer : NULL;
+    return producer != NULL && producer->id_run == id.run && producer->seen_tick != 0 ? producer
+                                                                                      : NULL;
 }
 
 void hop_producers_save(hop_transaction *transaction, hop_id id, hop_producer *producer,

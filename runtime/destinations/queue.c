@@ -85,6 +85,19 @@ uint64_t hop_queue_next_scheduled(const hop_queue *queue) {
     return queue->state.record.scheduled > 0 ? queue->state.next_scheduled_tick : HOP_NEVER;
 }
 
+bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot) {
+    return slot.retry_tick == 0 && slot.position < queue->inherited_mark;
+}
+
+static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
+    if (slot.retry_tick == 0) {
+        queue->state.untried_taken_count--;
+        return;
+    }
+    hop_record_remove(transaction, retry_key(queue, slot));
+    hop_queue_amend(queue)->retrying--;
+}
+
 hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction,
                                     hop_slot *slot) {
     queue_state *state = &queue->state;
@@ -96,11 +109,15 @@ hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transacti
         return NULL;
     }
     *slot = (hop_slot){.position = hop_key_number(hop_key_bytes(&key), 1)};
+    if (slot->position >= state->record.next_position) {
+        hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
+        return NULL;
+    }
     state->untried_cursor = slot->position + 1;
     if (message->retry_tick != 0)
         return NULL;
 
-    message->interrupted |= slot->position < queue->inherited_mark;
+    message->interrupted |= hop_queue_may_have_begun(queue, *slot);
     state->untried_taken_count++;
     hop_queue_amend(queue)->mark = hop_max(state->record.mark, state->untried_cursor);
     return message;
@@ -121,7 +138,11 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
         return NULL;
     state->retry_cursor =
         (hop_slot){.retry_tick = slot->retry_tick, .position = slot->position + 1};
-    return hop_queue_read(queue, transaction, *slot);
+    hop_message *message = hop_record_get(transaction, message_key(queue, slot->position),
+                                          &twohop__store__message__descriptor);
+    if (message == NULL) /* It was damaged, and its stand-in has been taken as untried. */
+        release(queue, transaction, *slot);
+    return message;
 }
 
 hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
@@ -146,13 +167,9 @@ hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction
                               &twohop__store__message__descriptor);
 }
 
-static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
-    if (slot.retry_tick == 0) {
-        queue->state.untried_taken_count--;
-        return;
-    }
-    hop_record_remove(transaction, retry_key(queue, slot));
-    hop_queue_amend(queue)->retrying--;
+void hop_queue_rewrite(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                       const hop_message *message) {
+    hop_record_put(transaction, message_key(queue, slot.position), &message->base);
 }
 
 void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {

@@ -56,6 +56,13 @@ hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transact
 /* Reads a taken message again. NULL means that the transaction has failed. */
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot);
 
+/* Stores a change to a taken message, which stays taken. */
+void hop_queue_rewrite(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                       const hop_message *message);
+
+/* Whether an untried message had been taken when an earlier run ended without an orderly stop. */
+bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot);
+
 /* Each taken message gets one of these two, unless the engine stops first. `retry_tick` must be
  * later than any tick that hop_queue_take_retry has been given. */
 void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot);

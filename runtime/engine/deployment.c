@@ -2,6 +2,7 @@
 
 #include "runtime/base/memory.h"
 #include "runtime/engine/settlement.h"
+#include "runtime/engine/suspects.h"
 #include "runtime/store/counter.h"
 
 static hop_listener listen_to(hop_engine *engine, size_t index) {
@@ -50,6 +51,7 @@ static bool declare_destinations(hop_engine *engine, hop_error *error) {
         if (!hop_queue_record_of(queue)->retired && !has_listener(engine, queue))
             hop_directory_retire(queue, turn.transaction);
     }
+    hop_suspects_start(&turn);
     hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
     hop_counter_set(turn.transaction, HOP_COUNTER_MAX_MESSAGE_SIZE,
                     engine->assembly->max_message_size);
@@ -80,6 +82,7 @@ static void rehome_one(hop_turn *turn, hop_queue *retired) {
     if (message == NULL)
         return;
 
+    hop_turn_identify(turn, message);
     const hop_queue_record *record = hop_queue_record_of(retired);
     hop_queue *heir = hop_directory_resolve(&turn->engine->directory, record->number);
     if (heir == NULL || hop_queue_record_of(heir)->retired)

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t id_number;
     bool payload_is_apart;
     bool resubmitted;
-    const hop_outcome *outcome; /* NULL until it is reported. */
+    bool is_reported;
 } hop_dispatch;
 
 typedef struct hop_dispatch_entry hop_dispatch_entry;

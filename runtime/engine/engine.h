@@ -26,7 +26,8 @@ typedef struct {
 /* A request from outside, which its owner embeds in a larger struct. */
 typedef struct hop_task hop_task;
 struct hop_task {
-    /* Works on the turn's transaction. It validates before it writes: a refusal is an answer. */
+    /* Works on the turn's transaction. It validates before it writes: a refusal is an answer. If
+     * the commit fails, it is called once more, in a transaction of its own. */
     void (*apply)(hop_task *task, hop_turn *turn);
     /* Called once, after the commit. `failure` is NULL unless nothing of the turn was stored. What
      * `apply` took from the turn's arena is still there. */
@@ -46,7 +47,7 @@ void hop_engine_attach(hop_engine *engine, hop_consumer consumer);
 /* The task is applied and finished in the next turn. */
 void hop_engine_submit(hop_engine *engine, hop_task *task);
 
-/* Where an outcome is to be built or unpacked. It is emptied by turns, once no outcome waits. */
+/* Where an outcome is to be built or unpacked. Each turn empties it. */
 hop_arena *hop_engine_inbox(hop_engine *engine);
 
 /* Ends a delivery, in the next turn that commits. `outcome` is in the inbox and is not trusted. It

@@ -5,7 +5,28 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/destinations/producers.h"
+#include "runtime/engine/pressure.h"
 #include "runtime/engine/turn.h"
+#include "runtime/schema/payload.h"
+
+#define MAX_BATCH_COUNT 16384
+/* Enough for that many messages. */
+#define MAX_REQUEST_GROWTH (8 * HOP_MIB)
+
+const Twohop__Wire__Request *hop_intake_read(hop_bytes frame, hop_arena *arena, hop_error *error) {
+    const ProtobufCMessageDescriptor *type = &twohop__wire__request__descriptor;
+    if (!hop_payload_check(type, frame, error))
+        return NULL;
+
+    const Twohop__Wire__Request *request =
+        hop_arena_unpack_within(arena, type, frame, MAX_REQUEST_GROWTH);
+    if (request != NULL && (request->kind_case != TWOHOP__WIRE__REQUEST__KIND_BATCH ||
+                            request->batch->n_messages <= MAX_BATCH_COUNT))
+        return request;
+    hop_error_set(error, HOP_INVALID, "a request is past the limit of %d messages or fields",
+                  MAX_BATCH_COUNT);
+    return NULL;
+}
 
 void hop_reply_problem(Twohop__Wire__Reply *reply, Twohop__Wire__Problem__Code code,
                        const char *text, hop_arena *arena) {
@@ -47,29 +68,52 @@ static bool check_limits(const hop_assembly *assembly, const Twohop__Wire__Messa
     return true;
 }
 
-/* The payload is not looked at: one that is wrong becomes a failed event, which can be mended. */
-static bool store_message(hop_turn *turn, const Twohop__Wire__Message *message, hop_error *error) {
-    const hop_listener *export = find_export(turn->engine, message->export_name, error);
-    if (export == NULL || !check_limits(turn->engine->assembly, message, error))
-        return false;
-    hop_turn_send(turn, export->queue, message->operation, hop_bytes_of_field(message->payload),
-                  message->delay_ms);
-    return true;
-}
-
-/* The batch is of the producer's round, and leaves no gap. Returns whether it held anything new. */
-static bool store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch, hop_producer *producer) {
+/* The batch is of the producer's round, and leaves no gap. Payloads are not looked at: one that is
+ * wrong becomes a failed event, which can be mended. Returns why the rest has to wait, or NULL. */
+static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
+                               hop_producer *producer) {
+    hop_intake_room room = hop_pressure_room(turn);
     uint64_t duplicate_count = producer->stored_through + 1 - batch->first_sequence;
     for (uint64_t index = duplicate_count; index < batch->n_messages; index++) {
+        const Twohop__Wire__Message *message = batch->messages[index];
         hop_error refusal;
-        if (!store_message(turn, batch->messages[index], &refusal)) {
+        const hop_listener *export = find_export(turn->engine, message->export_name, &refusal);
+        if (export == NULL || !check_limits(turn->engine->assembly, message, &refusal)) {
             producer->round++;
             producer->refusal = hop_text_keep(turn->arena, refusal.text);
-            break;
+            return NULL;
         }
+
+        const char *wait_reason = hop_pressure_admit(turn, export, message->payload.len, &room);
+        if (wait_reason != NULL)
+            return wait_reason;
+        hop_turn_send(turn, export->queue, message->operation, hop_bytes_of_field(message->payload),
+                      message->delay_ms);
         producer->stored_through++;
     }
-    return duplicate_count < batch->n_messages;
+    return NULL;
+}
+
+static Twohop__Wire__Receipt *take_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
+                                         hop_id id, hop_producer *producer) {
+    Twohop__Wire__Receipt *receipt =
+        hop_arena_message(turn->arena, &twohop__wire__receipt__descriptor);
+    hop_producer earlier = *producer;
+    bool is_current = batch->round == producer->round;
+    receipt->has_gap = is_current && batch->first_sequence > producer->stored_through + 1;
+
+    const char *wait_reason =
+        is_current && !receipt->has_gap ? store_batch(turn, batch, producer) : NULL;
+    if (producer->stored_through != earlier.stored_through || producer->round != earlier.round)
+        hop_producers_save(turn->transaction, id, producer, turn->now.tick);
+
+    receipt->stored_through = producer->stored_through;
+    receipt->round = producer->round;
+    if (batch->round != producer->round)
+        receipt->refusal = producer->refusal;
+    if (wait_reason != NULL)
+        receipt->wait_reason = (char *)wait_reason;
+    return receipt;
 }
 
 static void serve_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
@@ -88,21 +132,18 @@ static void serve_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
         return;
     }
 
-    Twohop__Wire__Receipt *receipt =
-        hop_arena_message(turn->arena, &twohop__wire__receipt__descriptor);
-    bool is_current = batch->round == producer->round;
-    receipt->has_gap = is_current && batch->first_sequence > producer->stored_through + 1;
-    if (is_current && !receipt->has_gap && store_batch(turn, batch, producer))
-        hop_producers_save(turn->transaction, id, producer, turn->now.tick);
-    receipt->stored_through = producer->stored_through;
-    receipt->round = producer->round;
-    if (batch->round != producer->round)
-        receipt->refusal = producer->refusal;
     reply->kind_case = TWOHOP__WIRE__REPLY__KIND_RECEIPT;
-    reply->receipt = receipt;
+    reply->receipt = take_batch(turn, batch, id, producer);
 }
 
 static void serve_hello(hop_turn *turn, Twohop__Wire__Reply *reply) {
+    hop_intake_room room = hop_pressure_room(turn);
+    const char *wait_reason = hop_pressure_admit(turn, NULL, 0, &room);
+    if (wait_reason != NULL) {
+        hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, wait_reason, turn->arena);
+        return;
+    }
+
     hop_id id = hop_producers_add(turn->transaction, turn->engine->run, turn->now.tick);
     reply->kind_case = TWOHOP__WIRE__REPLY__KIND_WELCOME;
     reply->welcome = hop_arena_message(turn->arena, &twohop__wire__welcome__descriptor);

@@ -4,6 +4,9 @@
 #include "runtime/engine/engine.h"
 #include "twohop/wire.pb-c.h"
 
+/* Returns the request in a frame from a peer, in `arena`, or NULL with HOP_INVALID. */
+const Twohop__Wire__Request *hop_intake_read(hop_bytes frame, hop_arena *arena, hop_error *error);
+
 /* Serves any request but an admin one, from a task's `apply`. The reply's parts are in the turn's
  * arena. It may be sent only if the turn commits. */
 void hop_intake_serve(hop_turn *turn, const Twohop__Wire__Request *request,

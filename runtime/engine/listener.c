@@ -1,12 +1,14 @@
 #include "runtime/engine/listener.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/engine/pressure.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/settlement.h"
+#include "runtime/engine/suspects.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 
-#define MAX_STEPS_PER_TURN 4096
+#include <inttypes.h>
 
 /* One listener's work in one turn. */
 typedef struct {
@@ -15,8 +17,8 @@ typedef struct {
     hop_room room;
 } shift;
 
-void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn) {
-    for (size_t step = 0; step < MAX_STEPS_PER_TURN && !hop_turn_is_full(turn); step++) {
+void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit) {
+    for (size_t step = 0; step < step_limit && !hop_turn_is_full(turn); step++) {
         if (hop_queue_next_scheduled(listener->queue) > turn->now.tick)
             return;
         uint64_t due_tick = 0;
@@ -62,7 +64,8 @@ static hop_delivery *describe(const shift *work, const hop_message *message, hop
     return delivery;
 }
 
-static void deliver(shift *work, hop_slot slot, const hop_message *message, hop_bytes payload) {
+static void deliver(shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+    hop_suspect_note_delivery(work->turn, work->listener->queue, slot, message);
     hop_departure departure = {
         .dispatch = {.destination = work->listener->index,
                      .slot = slot,
@@ -109,19 +112,58 @@ static bool admit(const shift *work, hop_slot slot, hop_message *message, hop_by
     return false;
 }
 
-static void route_message(shift *work, hop_slot slot, hop_message *message) {
-    hop_bytes payload = hop_message_payload(work->turn->transaction, message);
-    if (!is_export(work->listener)) {
-        deliver(work, slot, message, payload);
-        return;
-    }
+static void route_from_export(shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
     if (!admit(work, slot, message, payload))
         return;
+
     hop_route route = hop_route_from_export(work->listener->target, message);
     if (route == HOP_ROUTE_BYPASS)
         deliver(work, slot, message, payload);
     else
         move_to_target(work, slot, message, route);
+}
+
+static void route_message(shift *work, hop_slot slot, hop_message *message) {
+    hop_turn *turn = work->turn;
+    const hop_listener *listener = work->listener;
+    hop_bytes payload = hop_message_payload(turn->transaction, message);
+    const char *damage = hop_message_damage(message, payload, turn->arena);
+    hop_suspect_review(turn->engine, listener->queue, slot, message);
+
+    if (damage != NULL)
+        hop_settle_for_good(turn, listener, slot, message, TWOHOP__REASON__DECODE, damage);
+    else if (is_export(listener))
+        route_from_export(work, slot, message, payload);
+    else if (message->unclean_stops >= HOP_STOPS_TO_FAIL)
+        hop_settle_for_good(turn, listener, slot, message, TWOHOP__REASON__CRASH,
+                            "the engine was killed three times while this message ran alone. Its "
+                            "handler may use up the machine's memory");
+    else if (message->unclean_stops >= HOP_STOPS_TO_RUN_ALONE)
+        turn->suspect = (hop_suspect){HOP_SUSPECT_HELD, listener->index, slot};
+    else
+        deliver(work, slot, message, payload);
+}
+
+static bool holds_suspect(const hop_listener *listener, const hop_engine *engine) {
+    return engine->suspect.destination == listener->index && hop_suspect_may_leave(engine);
+}
+
+static void deliver_suspect(shift *work) {
+    hop_turn *turn = work->turn;
+    const hop_queue *queue = work->listener->queue;
+    hop_message *message = hop_queue_read(queue, turn->transaction, turn->suspect.slot);
+    if (message == NULL)
+        return;
+
+    hop_suspect_review(turn->engine, queue, turn->suspect.slot, message);
+    hop_log_line line = {.level = HOP_LEVEL_WARNING,
+                         .event = "suspect",
+                         .destination = work->listener->destination->name};
+    hop_turn_note(turn, line, message,
+                  "runs alone, as it may have been running at %" PRIu64 " unclean stops in a row",
+                  message->unclean_stops);
+    deliver(work, turn->suspect.slot, message, hop_message_payload(turn->transaction, message));
+    turn->suspect.state = HOP_SUSPECT_RUNNING;
 }
 
 /* Returns false if nothing is due. Retries and untried messages take turns to go first, so that
@@ -149,15 +191,28 @@ static hop_room room_for(const hop_listener *listener, const hop_engine *engine)
     return engine->consumer.operations->room(engine->consumer.self, listener->index);
 }
 
-void hop_listener_take(hop_listener *listener, hop_turn *turn) {
+void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     shift work = {.listener = listener, .turn = turn, .room = room_for(listener, turn->engine)};
-    /* Even a full turn takes one message, or a flood of input could hold up delivery for ever. */
-    size_t step_count = 0;
-    while (step_count < MAX_STEPS_PER_TURN && take_one(&work) && !hop_turn_is_full(turn))
-        step_count++;
+    if (holds_suspect(listener, turn->engine))
+        deliver_suspect(&work);
+
+    step_limit = hop_min(step_limit, hop_pressure_allowance(turn->engine, listener));
+    for (size_t step = 0; step < step_limit; step++) {
+        /* Even a full turn takes one message, or a flood of input could hold up delivery for ever.
+         */
+        if (hop_suspect_stops_others(turn->engine, turn->suspect) || !take_one(&work) ||
+            hop_turn_is_full(turn))
+            return;
+    }
 }
 
 uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine) {
+    if (holds_suspect(listener, engine))
+        return 0;
+    if (hop_suspect_stops_others(engine, engine->suspect) ||
+        hop_pressure_allowance(engine, listener) == 0)
+        return hop_queue_next_scheduled(listener->queue);
+
     hop_room room = room_for(listener, engine);
     uint64_t next_take = hop_min(next_untried(listener, room), next_retry(listener, room));
     return hop_min(next_take, hop_queue_next_scheduled(listener->queue));

@@ -4,10 +4,10 @@
 #include "runtime/engine/turn.h"
 
 /* Lets scheduled messages that are due join the queue. */
-void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn);
+void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit);
 
-/* Takes a bounded number of messages. Each is moved, fails, or is added to the departures. */
-void hop_listener_take(hop_listener *listener, hop_turn *turn);
+/* Takes up to `step_limit` messages. Each is moved, fails, or is added to the departures. */
+void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit);
 
 /* The tick at which it next has work, if its consumer's room stays as it is; or HOP_NEVER. */
 uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine);

@@ -37,6 +37,7 @@ const hop_outcome *hop_outcome_vet(const hop_outcome *outcome, const hop_assembl
     if (is_sound(outcome, assembly))
         return outcome;
     hop_outcome *crash = hop_arena_message(arena, &twohop__worker__outcome__descriptor);
+    crash->token = outcome->token;
     crash->result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
     crash->failure = hop_arena_message(arena, &twohop__worker__failure__descriptor);
     crash->failure->reason = TWOHOP__REASON__CRASH;

@@ -7,9 +7,10 @@
 #include "runtime/base/text.h"
 #include "runtime/destinations/retry.h"
 #include "runtime/engine/route.h"
+#include "runtime/engine/suspects.h"
 
 static void settle_success(hop_turn *turn, const hop_listener *listener,
-                           const hop_dispatch *dispatch) {
+                           const hop_dispatch *dispatch, const hop_outcome *outcome) {
     hop_queue_remove(listener->queue, turn->transaction, dispatch->slot);
     hop_queue_amend(listener->queue)->completed++;
     if (dispatch->payload_is_apart)
@@ -17,8 +18,8 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
     if (dispatch->resubmitted)
         hop_events_resolve(turn->transaction, dispatch->id_number);
 
-    for (size_t index = 0; index < dispatch->outcome->n_sends; index++) {
-        const Twohop__Worker__Send *send = dispatch->outcome->sends[index];
+    for (size_t index = 0; index < outcome->n_sends; index++) {
+        const Twohop__Worker__Send *send = outcome->sends[index];
         hop_turn_send(turn, hop_internal_listener(turn->engine, send->target)->queue,
                       send->operation, hop_bytes_of_field(send->payload), send->delay_ms);
     }
@@ -92,16 +93,31 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
     hop_give_up(turn, listener->queue, message, component, attempt->reason, attempt->error);
 }
 
-void hop_settle(hop_turn *turn, const hop_dispatch *dispatch) {
+void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                         hop_message *message, Twohop__Reason reason, const char *error) {
+    Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
+    failure.reason = reason;
+    failure.error = hop_field_of_bytes(hop_bytes_of_text(error));
+    hop_message_add_attempt(message, describe_attempt(turn, listener, &failure), turn->arena);
+
+    hop_turn_identify(turn, message);
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    hop_give_up(turn, listener->queue, message, listener->target->name, reason, error);
+}
+
+void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
+    const hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, outcome->token);
     const hop_listener *listener = &turn->engine->listeners[dispatch->destination];
-    const hop_outcome *outcome = dispatch->outcome;
+    hop_suspects_end_delivery(turn, dispatch);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE) {
-        settle_success(turn, listener, dispatch);
+        settle_success(turn, listener, dispatch, outcome);
         return;
     }
     hop_message *message = hop_queue_read(listener->queue, turn->transaction, dispatch->slot);
     if (message == NULL)
         return;
+    hop_turn_identify(turn, message);
+    hop_suspect_acquit(message);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED) {
         hop_settle_failure(turn, listener, dispatch->slot, message, outcome->failure);
         return;

@@ -13,8 +13,32 @@ typedef struct {
     const hop_component_model *target;
     hop_queue *queue;
     uint64_t in_flight;
+    /* Its share of the outcomes that wait for the store. */
+    size_t waiting_count;
+    size_t waiting_size;
     bool took_retry; /* Last time, as opposed to an untried message. */
 } hop_listener;
+
+/* The suspect that is to run alone, or is running so. See suspects.h. */
+typedef struct {
+    enum { HOP_SUSPECT_NONE, HOP_SUSPECT_HELD, HOP_SUSPECT_RUNNING } state;
+    size_t destination;
+    hop_slot slot;
+} hop_suspect;
+
+typedef struct hop_waiting_outcome hop_waiting_outcome;
+
+/* What is left of turns that did not commit. See splitting.h. */
+typedef struct {
+    hop_waiting_outcome *first; /* Oldest first. */
+    hop_waiting_outcome *last;
+    size_t count;
+    uint64_t failed_rounds;
+    uint64_t retry_tick; /* Of those outcomes. */
+    uint64_t pause_tick; /* Until then the engine takes no turn of its own accord. */
+    hop_error cause;     /* Of the latest failure that splitting did not cure. */
+    bool is_logged;
+} hop_trouble;
 
 struct hop_engine {
     hop_store *store;
@@ -36,13 +60,17 @@ struct hop_engine {
     /* What waits for the next turn. */
     hop_task *tasks;
     hop_task **tasks_end;
+    size_t task_count;
     hop_arena inbox;
-    uint64_t *reported_tokens;
-    size_t reported_count;
+    const hop_outcome **outcomes;
+    size_t outcome_count;
 
     hop_arena turn_arena;
-    uint64_t recovery_tick; /* When to retry after a failed commit; 0 if none has failed. */
-    bool has_logged_failure;
+    uint64_t write_count; /* Of the commits that wrote something. */
+    hop_trouble trouble;
+    uint64_t start_number;
+    uint64_t last_clean_start;
+    hop_suspect suspect;
     uint64_t sweep_tick;
     uint64_t sweep_from;
 };

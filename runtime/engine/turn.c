@@ -13,6 +13,7 @@ hop_turn hop_turn_begin(hop_engine *engine) {
         .transaction = hop_store_begin(engine->store, &engine->turn_arena),
         .arena = &engine->turn_arena,
         .now = hop_timeline_now(&engine->timeline),
+        .suspect = engine->suspect,
     };
 }
 
@@ -26,9 +27,21 @@ bool hop_turn_commit(hop_turn *turn, hop_error *error) {
 
     bool is_committed = hop_transaction_commit(turn->transaction, error);
     hop_directory_end_transaction(&engine->directory, is_committed);
-    for (size_t index = 0; is_committed && index < turn->note_count; index++)
+    if (!is_committed)
+        return false;
+
+    engine->write_count += hop_transaction_has_written(turn->transaction);
+    engine->suspect = turn->suspect;
+    hop_log_remarks(engine, turn->transaction);
+    for (size_t index = 0; index < turn->note_count; index++)
         engine->logger.write(engine->logger.self, &turn->notes[index]);
-    return is_committed;
+    return true;
+}
+
+void hop_log_remarks(const hop_engine *engine, const hop_transaction *committed) {
+    hop_remarks remarks = hop_transaction_remarks(committed);
+    for (size_t index = 0; index < remarks.count; index++)
+        hop_logger_printf(engine->logger, HOP_LEVEL_ERROR, "store", "%s", remarks.texts[index]);
 }
 
 static uint64_t next_message_number(hop_turn *turn) {
@@ -37,11 +50,17 @@ static uint64_t next_message_number(hop_turn *turn) {
     return ++turn->last_message_number;
 }
 
+void hop_turn_identify(hop_turn *turn, hop_message *message) {
+    if (message->id_number != 0)
+        return;
+    message->id_run = turn->engine->run;
+    message->id_number = next_message_number(turn);
+}
+
 void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
                    uint64_t delay_ms) {
     hop_message message = TWOHOP__STORE__MESSAGE__INIT;
-    message.id_run = turn->engine->run;
-    message.id_number = next_message_number(turn);
+    hop_turn_identify(turn, &message);
     message.operation = (char *)operation;
     message.sent_at_ms = turn->now.wall_ms;
     hop_message_arrive(&message, turn->now.wall_ms);
@@ -64,5 +83,5 @@ void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message
 }
 
 bool hop_turn_is_full(const hop_turn *turn) {
-    return turn->arena->used >= FULL_TURN_SIZE;
+    return turn->arena->used >= FULL_TURN_SIZE || hop_transaction_has_failed(turn->transaction);
 }

@@ -20,6 +20,7 @@ struct hop_turn {
     size_t note_count;
     hop_departure *departures;
     size_t departure_count;
+    hop_suspect suspect; /* It becomes the engine's if the turn commits. */
 };
 
 hop_turn hop_turn_begin(hop_engine *engine);
@@ -27,9 +28,14 @@ hop_turn hop_turn_begin(hop_engine *engine);
 /* On success writes the notes. On failure the queues are as they were before the turn. */
 HOP_MUST_USE bool hop_turn_commit(hop_turn *turn, hop_error *error);
 
+void hop_log_remarks(const hop_engine *engine, const hop_transaction *committed);
+
 /* Makes a new message on `queue`, with an id and a count of its own. */
 void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
                    uint64_t delay_ms);
+
+/* Gives a message an id, unless it has one. A stand-in for a damaged one has none. */
+void hop_turn_identify(hop_turn *turn, hop_message *message);
 
 /* Logs `line`, with the id of `message` and this text, if the turn commits. */
 HOP_PRINTF(4, 5)

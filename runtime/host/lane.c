@@ -44,8 +44,9 @@ void hop_lane_add(hop_lane *lane, hop_job *job) {
     lane->held_size += job->size;
 }
 
-hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t now_ns) {
-    size_t count = hop_min(hop_max(count_within(lane, BATCH_NS), 1), MAX_BATCH_COUNT);
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns) {
+    size_t count =
+        hop_min(hop_max(count_within(lane, BATCH_NS), 1), hop_min(most, MAX_BATCH_COUNT));
     hop_jobs batch = {0};
     size_t size = 0;
     while (lane->waiting.count > 0 && batch.count < count && size < MAX_BATCH_SIZE) {

@@ -15,6 +15,7 @@ typedef struct {
     size_t held_count; /* Those that wait, and those that are with workers. */
     size_t held_size;
     size_t worker_count;
+    bool is_passed_over; /* In this round of dispatching, for want of a worker that it may use. */
     uint64_t served_ns;
     uint64_t typical_ns; /* 0 until a delivery has been measured. */
 } hop_lane;
@@ -24,8 +25,8 @@ hop_lane hop_lane_of(const hop_assembly *assembly, size_t destination);
 hop_room hop_lane_room(const hop_lane *lane);
 void hop_lane_add(hop_lane *lane, hop_job *job);
 
-/* Takes a few milliseconds of work, and at least one job, from those that wait. */
-hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t now_ns);
+/* Takes a few milliseconds of work, from one job to `most`, from those that wait. */
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns);
 
 /* Frees a job that has its outcome. */
 void hop_lane_finish(hop_lane *lane, hop_job *job);

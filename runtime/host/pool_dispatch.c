@@ -7,12 +7,34 @@
 #define MOST_RESERVED_WORKERS 3
 #define WORKERS_PER_RESERVED_ONE 16
 
+static size_t owner_for(const hop_pool *pool, size_t component) {
+    return pool->assembly->components[component].is_isolated ? component : HOP_SHARED;
+}
+
 /* The oldest goes first, so that the others fall idle and the pool can shrink. */
-static hop_worker *find_idle(const hop_pool *pool) {
-    for (size_t index = 0; index < pool->worker_count; index++)
-        if (pool->workers[index].state == HOP_WORKER_IDLE)
-            return &pool->workers[index];
+static hop_worker *find_idle(const hop_pool *pool, size_t component) {
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        hop_worker *worker = &pool->workers[index];
+        if (worker->state == HOP_WORKER_IDLE &&
+            (!worker->has_worked || worker->owner == owner_for(pool, component)))
+            return worker;
+    }
     return NULL;
+}
+
+/* For work that none of the idle workers may do. If the pool is full, one of them gives way. */
+static void make_way(hop_pool *pool) {
+    size_t settled_count =
+        hop_pool_count(pool, HOP_WORKER_IDLE) + hop_pool_count(pool, HOP_WORKER_BUSY);
+    if (settled_count < pool->assembly->max_workers)
+        return;
+
+    for (size_t index = pool->worker_count; index-- > 0;) {
+        if (pool->workers[index].state == HOP_WORKER_IDLE) {
+            hop_pool_dismiss(pool, &pool->workers[index]);
+            return;
+        }
+    }
 }
 
 /* How many more workers the lanes that have some may take. The rest are kept for lanes with none.
@@ -52,7 +74,7 @@ static hop_lane *find_neediest(const hop_pool *pool) {
     hop_lane *neediest = NULL;
     for (size_t index = 0; index < pool->assembly->destination_count; index++) {
         hop_lane *lane = &pool->lanes[index];
-        if (demand_of(pool, lane, unreserved) > 0 &&
+        if (!lane->is_passed_over && demand_of(pool, lane, unreserved) > 0 &&
             (neediest == NULL || is_needier(lane, neediest)))
             neediest = lane;
     }
@@ -61,6 +83,8 @@ static hop_lane *find_neediest(const hop_pool *pool) {
 
 static void occupy(hop_pool *pool, hop_worker *worker, hop_lane *lane, size_t component) {
     worker->is_occupied = true;
+    worker->has_worked = true;
+    worker->owner = owner_for(pool, component);
     worker->lane = lane;
     worker->component = component;
     worker->timeout_ms = pool->assembly->components[component].timeout_ms;
@@ -78,7 +102,16 @@ static void give_batch(hop_pool *pool, hop_worker *worker, hop_lane *lane) {
     occupy(pool, worker, lane, lane->component);
     lane->worker_count++;
     pool->running_counts[lane->component]++;
-    hop_worker_give(worker, hop_lane_take_batch(lane, pool->now_ns), pool->now_ns);
+    uint64_t most = pool->assembly->max_worker_deliveries - worker->delivery_count;
+    hop_worker_give(worker, hop_lane_take_batch(lane, most, pool->now_ns), pool->now_ns);
+}
+
+/* One that has only opened a component is kept, or a low limit would let nothing run. */
+static bool is_worn_out(const hop_pool *pool, const hop_worker *worker) {
+    uint64_t max_memory = pool->assembly->max_worker_memory;
+    return worker->delivery_count >= pool->assembly->max_worker_deliveries ||
+           (max_memory != UINT64_MAX && worker->delivery_count > 0 &&
+            hop_process_memory(&worker->process) > max_memory);
 }
 
 void hop_pool_release_if_done(hop_pool *pool, hop_worker *worker) {
@@ -91,7 +124,9 @@ void hop_pool_release_if_done(hop_pool *pool, hop_worker *worker) {
         worker->lane->worker_count--;
         pool->running_counts[worker->component]--;
     }
-    if (worker->state == HOP_WORKER_BUSY)
+    if (worker->state == HOP_WORKER_BUSY && is_worn_out(pool, worker))
+        hop_pool_dismiss(pool, worker);
+    else if (worker->state == HOP_WORKER_BUSY)
         hop_worker_enter(worker, HOP_WORKER_IDLE, pool->now_ns);
 }
 
@@ -104,15 +139,35 @@ void hop_pool_take_back(hop_pool *pool, hop_worker *worker) {
     hop_pool_release_if_done(pool, worker);
 }
 
-static bool give_work(hop_pool *pool, hop_worker *worker) {
-    uint64_t trial_ns = HOP_NEVER;
-    size_t component = hop_openings_next_trial(pool->openings, &trial_ns);
-    hop_lane *lane = find_neediest(pool);
-    if (trial_ns <= pool->now_ns)
+static void give_trials(hop_pool *pool) {
+    for (;;) {
+        uint64_t trial_ns = HOP_NEVER;
+        size_t component = hop_openings_next_trial(pool->openings, &trial_ns);
+        if (trial_ns > pool->now_ns)
+            return;
+
+        hop_worker *worker = find_idle(pool, component);
+        if (worker == NULL) {
+            make_way(pool);
+            return;
+        }
         give_trial(pool, worker, component);
-    else if (lane != NULL)
-        give_batch(pool, worker, lane);
-    return worker->is_occupied;
+    }
+}
+
+static void give_batches(hop_pool *pool) {
+    for (size_t index = 0; index < pool->assembly->destination_count; index++)
+        pool->lanes[index].is_passed_over = false;
+
+    for (hop_lane *lane;
+         hop_pool_count(pool, HOP_WORKER_IDLE) > 0 && (lane = find_neediest(pool)) != NULL;) {
+        hop_worker *worker = find_idle(pool, lane->component);
+        lane->is_passed_over = worker == NULL;
+        if (worker == NULL)
+            make_way(pool);
+        else
+            give_batch(pool, worker, lane);
+    }
 }
 
 /* How many workers are wanted now for the work that has found none. Lowers `next_ns` to when that
@@ -157,8 +212,7 @@ static uint64_t grow(hop_pool *pool) {
 }
 
 uint64_t hop_pool_dispatch(hop_pool *pool) {
-    hop_worker *worker = find_idle(pool);
-    while (worker != NULL && give_work(pool, worker))
-        worker = find_idle(pool);
+    give_trials(pool);
+    give_batches(pool);
     return grow(pool);
 }

@@ -77,8 +77,10 @@ static void conclude(hop_pool *pool, hop_worker *worker, hop_outcome *outcome) {
 static bool take_outcome(hop_pool *pool, hop_worker *worker, hop_outcome *outcome) {
     if (worker->jobs.first == NULL || worker->jobs.first->token != outcome->token)
         return false;
-    if (worker->lane != NULL)
+    if (worker->lane != NULL) {
         hop_lane_measure(worker->lane, outcome->duration_ns);
+        worker->delivery_count++;
+    }
     pool->setback_count = 0;
     conclude(pool, worker, outcome);
     return true;
@@ -135,8 +137,8 @@ static bool take_reports(hop_pool *pool, hop_worker *worker) {
         hop_frame_state state = hop_frame_peek(reports, HOP_MAX_LINK_FRAME_SIZE, &content);
         if (state != HOP_FRAME_WHOLE)
             return state == HOP_FRAME_PARTIAL;
-        const Twohop__Worker__Report *report =
-            hop_arena_unpack(inbox(pool), &twohop__worker__report__descriptor, content);
+        const Twohop__Worker__Report *report = hop_arena_unpack_within(
+            inbox(pool), &twohop__worker__report__descriptor, content, HOP_MAX_REPORT_GROWTH);
         hop_frame_consume(reports, content);
         if (!take_report(pool, worker, report))
             return false;

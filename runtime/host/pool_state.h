@@ -43,6 +43,9 @@ void hop_pool_set_back(hop_pool *pool, const hop_error *error);
 void hop_watchdog_check(hop_pool *pool, hop_worker *worker);
 uint64_t hop_watchdog_next_ns(const hop_pool *pool, const hop_worker *worker);
 
+/* pool_watchdog.c: asks a worker that has no job to end. */
+void hop_pool_dismiss(hop_pool *pool, hop_worker *worker);
+
 /* pool_dispatch.c: returns when it next has something to do, or HOP_NEVER. */
 uint64_t hop_pool_dispatch(hop_pool *pool);
 /* pool_dispatch.c: returns what the worker has not begun to its lane. */

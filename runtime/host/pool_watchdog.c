@@ -53,15 +53,18 @@ static void check_busy(hop_pool *pool, hop_worker *worker) {
         share_out(pool, worker);
 }
 
+void hop_pool_dismiss(hop_pool *pool, hop_worker *worker) {
+    hop_worker_dismiss(worker, hop_max(pool->assembly->shutdown_grace_ms, LEAST_CLOSING_TIME_MS),
+                       pool->now_ns);
+}
+
 void hop_watchdog_check(hop_pool *pool, hop_worker *worker) {
     if (worker->state == HOP_WORKER_BUSY)
         check_busy(pool, worker);
     if (worker->state == HOP_WORKER_STARTING && hop_pool_is_stopping(pool))
         hop_worker_doom(worker, HOP_DOOM_SHUTDOWN, pool->now_ns);
     if (worker->state == HOP_WORKER_IDLE && dismissal_ns(pool, worker) <= pool->now_ns)
-        hop_worker_dismiss(worker,
-                           hop_max(pool->assembly->shutdown_grace_ms, LEAST_CLOSING_TIME_MS),
-                           pool->now_ns);
+        hop_pool_dismiss(pool, worker);
     if (worker->kill_at_ns <= pool->now_ns) {
         kill(worker->process.pid, SIGKILL);
         worker->kill_at_ns = HOP_NEVER;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -122,6 +123,17 @@ bool hop_process_read(hop_process *process) {
 void hop_process_hang_up(hop_process *process) {
     close_once(&process->command_pipe);
     hop_buffer_clear(&process->commands);
+}
+
+uint64_t hop_process_memory(const hop_process *process) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/statm", process->pid);
+    hop_buffer sizes = {0}; /* In pages: the whole, then the resident part. */
+    const char *resident =
+        hop_stream_read_file(path, HOP_KIB, &sizes) ? strchr(hop_buffer_text(&sizes), ' ') : NULL;
+    uint64_t page_count = resident == NULL ? 0 : strtoull(resident, NULL, 10);
+    hop_buffer_free(&sizes);
+    return page_count * (uint64_t)getpagesize();
 }
 
 bool hop_process_has_ended(const hop_process *process) {

@@ -28,6 +28,9 @@ bool hop_process_read(hop_process *process);
 /* Closes the command pipe, which asks the worker to end. */
 void hop_process_hang_up(hop_process *process);
 
+/* Its resident memory in bytes, or 0 if that cannot be read. */
+uint64_t hop_process_memory(const hop_process *process);
+
 bool hop_process_has_ended(const hop_process *process);
 
 /* Kills the process and all that it started, waits for it, and says how it ended, such as

@@ -18,6 +18,8 @@ typedef enum {
     HOP_WORKER_DOOMED,  /* It has been sent a signal, for the reason in `doom`. */
 } hop_worker_state;
 
+#define HOP_SHARED SIZE_MAX
+
 typedef enum { HOP_DOOM_NONE, HOP_DOOM_TIMEOUT, HOP_DOOM_GARBAGE, HOP_DOOM_SHUTDOWN } hop_doom;
 
 typedef struct {
@@ -27,6 +29,9 @@ typedef struct {
     hop_doom doom;
     uint64_t kill_at_ns; /* HOP_NEVER unless it is starting, leaving or doomed. */
     char build[48];
+    uint64_t delivery_count;
+    bool has_worked;
+    size_t owner; /* Once it has: the isolated component that it belongs to, or HOP_SHARED. */
 
     /* While it is occupied: by the deliveries of `lane`, or else by a trial of `component`. */
     bool is_occupied;

@@ -21,9 +21,26 @@ uint64_t hop_events_open_count(hop_transaction *transaction) {
     return hop_counter_get(transaction, HOP_COUNTER_OPEN_EVENTS);
 }
 
+/* A stand-in becomes an open event with an empty message, so that an operator sees the loss. */
+static hop_event *complete(hop_transaction *transaction, hop_event *event, uint64_t id_number) {
+    if (event == NULL)
+        return NULL;
+
+    hop_arena *arena = hop_transaction_arena(transaction);
+    if (event->message == NULL) {
+        event->message = hop_arena_message(arena, &twohop__store__message__descriptor);
+        event->reason = TWOHOP__REASON__DECODE;
+        event->error = hop_describe_stand_in(event->damaged_record, arena);
+    }
+    event->message->id_number = id_number;
+    return event;
+}
+
 hop_event *hop_events_next(hop_transaction *transaction, uint64_t from) {
     hop_store_key key = HOP_KEY(HOP_KEY_EVENT, from);
-    return hop_record_seek(transaction, &key, 0, &twohop__store__failed_event__descriptor);
+    hop_event *event =
+        hop_record_seek(transaction, &key, 0, &twohop__store__failed_event__descriptor);
+    return complete(transaction, event, hop_key_number(hop_key_bytes(&key), 0));
 }
 
 hop_event *hop_events_find(hop_transaction *transaction, const char *id, hop_error *error) {
@@ -32,6 +49,7 @@ hop_event *hop_events_find(hop_transaction *transaction, const char *id, hop_err
     if (hop_id_parse(id, &wanted))
         event = hop_record_get(transaction, HOP_KEY(HOP_KEY_EVENT, wanted.number),
                                &twohop__store__failed_event__descriptor);
+    event = complete(transaction, event, wanted.number);
     if (event != NULL && event->message->id_run == wanted.run)
         return event;
     hop_error_set(error, HOP_INVALID,
@@ -70,6 +88,7 @@ bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
     /* After an attempt the message counts as redelivered anyway, and the flag would reroute it. */
     message->interrupted &= message->attempts == 0;
     message->resubmitted = true;
+    message->unclean_stops = 0;
     hop_queue_append(queue, transaction, message);
     return true;
 }

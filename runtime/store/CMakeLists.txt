@@ -1,3 +1,4 @@
 twohop_library(twohop_store
-    SOURCES counter.c identity.c key.c lmdb_store.c memory_store.c record.c store.c
-    USES twohop_base twohop_formats PkgConfig::lmdb)
+  SOURCES counter.c disk_reserve.c identity.c key.c lmdb_damage.c lmdb_store.c memory_store.c
+    record.c seal.c store.c walk.c
+  USES twohop_base twohop_formats PkgConfig::lmdb PkgConfig::xxhash)

@@ -16,7 +16,8 @@ void hop_counter_set(hop_transaction *transaction, hop_counter counter, uint64_t
 }
 
 uint64_t hop_counter_add(hop_transaction *transaction, hop_counter counter, int64_t change) {
-    uint64_t value = hop_counter_get(transaction, counter) + (uint64_t)change;
+    uint64_t value = hop_counter_get(transaction, counter);
+    value = change < 0 && value < (uint64_t)-change ? 0 : value + (uint64_t)change;
     hop_counter_set(transaction, counter, value);
     return value;
 }

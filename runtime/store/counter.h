@@ -9,10 +9,13 @@ typedef enum {
     HOP_COUNTER_PRODUCERS = 2,        /* Likewise. */
     HOP_COUNTER_OPEN_EVENTS = 3,      /* How many there are. */
     HOP_COUNTER_MAX_MESSAGE_SIZE = 4, /* Of the last run, so that it holds for a stopped module. */
+    HOP_COUNTER_SET_ASIDE = 5,        /* How many damaged records have been. */
+    HOP_COUNTER_STARTS = 6,           /* How often an engine has started. */
+    HOP_COUNTER_LAST_CLEAN_START = 7, /* The last of those starts that ended in an orderly stop. */
 } hop_counter;
 
 uint64_t hop_counter_get(hop_transaction *transaction, hop_counter counter);
 void hop_counter_set(hop_transaction *transaction, hop_counter counter, uint64_t value);
 
-/* Returns the new value. */
+/* Returns the new value, which is never below 0. */
 uint64_t hop_counter_add(hop_transaction *transaction, hop_counter counter, int64_t change);

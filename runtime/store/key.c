@@ -2,6 +2,8 @@
 
 #include <assert.h>
 #include <endian.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 hop_store_key hop_key_of_numbers(hop_key_kind kind, const uint64_t *numbers, size_t count) {
     assert(count <= HOP_MAX_KEY_NUMBERS);
@@ -18,4 +20,39 @@ uint64_t hop_key_number(hop_bytes key, size_t index) {
     if (key.size >= hop_key_prefix_size(index + 1))
         memcpy(&big_endian, key.data + hop_key_prefix_size(index), sizeof big_endian);
     return be64toh(big_endian);
+}
+
+static const char *name_of(uint8_t kind) {
+    static const char *const names[UINT8_MAX + 1] = {
+        [HOP_KEY_IDENTITY] = "identity",
+        [HOP_KEY_SCHEMA] = "schema",
+        [HOP_KEY_TIMELINE] = "timeline",
+        [HOP_KEY_COUNTER] = "counter",
+        [HOP_KEY_DESTINATION] = "destination",
+        [HOP_KEY_PRODUCER] = "producer",
+        [HOP_KEY_EVENT] = "event",
+        [HOP_KEY_ORIGINAL] = "original",
+        [HOP_KEY_SET_ASIDE] = "set-aside",
+        [HOP_KEY_PAYLOAD] = "payload",
+        [HOP_KEY_SCHEDULED] = "scheduled",
+        [HOP_KEY_RETRY] = "retry",
+        [HOP_KEY_QUEUED] = "queued",
+    };
+    return names[kind] == NULL ? "unknown" : names[kind];
+}
+
+hop_key_text hop_key_format(hop_bytes key) {
+    hop_key_text name;
+    uint8_t kind = key.size == 0 ? 0 : key.data[0];
+    bool is_mirror = kind > HOP_KEY_MIRROR && kind < 2 * HOP_KEY_MIRROR;
+    snprintf(name.text, sizeof name.text, "%s%s", is_mirror ? "mirror-" : "",
+             name_of(is_mirror ? kind - HOP_KEY_MIRROR : kind));
+
+    for (size_t index = 0;
+         index < HOP_MAX_KEY_NUMBERS && hop_key_prefix_size(index + 1) <= key.size; index++) {
+        size_t length = strlen(name.text);
+        snprintf(name.text + length, sizeof name.text - length, "/%" PRIu64,
+                 hop_key_number(key, index));
+    }
+    return name;
 }

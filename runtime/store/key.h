@@ -11,9 +11,11 @@ typedef enum {
     HOP_KEY_TIMELINE = 0x03,    /* -> Timeline */
     HOP_KEY_COUNTER = 0x04,     /* hop_counter -> Counter */
     HOP_KEY_DESTINATION = 0x05, /* destination -> Destination */
+    HOP_KEY_MIRROR = 0x08,      /* Added to each kind above, for a second copy of the record. */
     HOP_KEY_PRODUCER = 0x10,    /* producer -> Producer */
     HOP_KEY_EVENT = 0x20,       /* message -> FailedEvent */
     HOP_KEY_ORIGINAL = 0x21,    /* message -> its payload before the first edit */
+    HOP_KEY_SET_ASIDE = 0x30,   /* count -> SetAside */
     HOP_KEY_PAYLOAD = 0xE0,     /* message -> a payload that is kept apart */
     HOP_KEY_SCHEDULED = 0xE1,   /* destination, due tick, message -> Message */
     HOP_KEY_RETRY = 0xE2,       /* destination, due tick, position -> nothing */
@@ -49,3 +51,10 @@ static inline size_t hop_key_prefix_size(size_t count) {
 
 /* The number at `index` of a stored key, or 0 if the key is too short. */
 uint64_t hop_key_number(hop_bytes key, size_t index);
+
+typedef struct {
+    char text[80];
+} hop_key_text;
+
+/* A key's name for people, such as "queued/2/17". */
+hop_key_text hop_key_format(hop_bytes key);

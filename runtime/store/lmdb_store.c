@@ -4,25 +4,124 @@
 #include <fcntl.h>
 #include <lmdb.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include "runtime/store/disk_reserve.h"
+#include "runtime/store/lmdb_damage.h"
 
 /* The map costs only address space, and could not grow while a transaction is open. */
 #define MAP_SIZE ((size_t)1 << 40)
 
+#define STAT_BLOCK_SIZE 512
+
 typedef struct {
+    hop_arena arena;
+    const char *path;
+    unsigned flags;
+    hop_disk_reserve reserve;
+
     MDB_env *environment;
+    int descriptor;
+    size_t last_commit;
+
     MDB_dbi database;
     MDB_txn *transaction;
     /* All access goes through one cursor: a key on the page where it stands needs no search. */
     MDB_cursor *cursor;
+    uint64_t used_at_start;
 } lmdb_store;
 
 static bool check(int result, const char *action, hop_error *error) {
+    bool is_damage =
+        result == MDB_INVALID || result == MDB_CORRUPTED || result == MDB_PAGE_NOTFOUND;
     return result == MDB_SUCCESS ||
-           hop_error_set(error, HOP_STORE_FAILED, "cannot %s the store: %s", action,
-                         mdb_strerror(result));
+           hop_error_set(error, HOP_STORE_FAILED, "cannot %s the store: %s%s", action,
+                         mdb_strerror(result),
+                         is_damage ? ". It is truncated or damaged. Restore a backup" : "");
+}
+
+static bool refuse_for_space(hop_error *error) {
+    return hop_error_set(error, HOP_STORE_FAILED, "cannot write to the store: its disk is full");
+}
+
+/* A write that is cut short by a full disk gives EIO, so the disk itself is asked. */
+static bool check_write(lmdb_store *store, int result, hop_error *error) {
+    if (result != MDB_SUCCESS && hop_disk_reserve_release_if_full(&store->reserve))
+        return refuse_for_space(error);
+    return check(result, "write to", error);
+}
+
+/* LMDB leaves this flag off, so a child process would inherit a way to write to the store. */
+static int close_on_exec(lmdb_store *store) {
+    int result = mdb_env_get_fd(store->environment, &store->descriptor);
+    if (result != MDB_SUCCESS)
+        return result;
+    return fcntl(store->descriptor, F_SETFD, FD_CLOEXEC) == 0 ? MDB_SUCCESS : errno;
+}
+
+static void close_environment(lmdb_store *store) {
+    if (store->environment != NULL)
+        mdb_env_close(store->environment);
+    store->environment = NULL;
+}
+
+static bool open_environment(lmdb_store *store, hop_error *error) {
+    if (!check(mdb_env_create(&store->environment), "open", error))
+        return false;
+
+    hop_lmdb_guard(store->environment);
+    bool is_open =
+        check(mdb_env_set_mapsize(store->environment, MAP_SIZE), "open", error) &&
+        check(mdb_env_open(store->environment, store->path, store->flags, 0600), "open", error) &&
+        check(close_on_exec(store), "open", error) &&
+        check(hop_lmdb_is_truncated(store->environment) ? MDB_INVALID : MDB_SUCCESS, "open", error);
+    if (!is_open)
+        close_environment(store);
+    return is_open;
+}
+
+static size_t find_last_commit(const lmdb_store *store) {
+    MDB_envinfo facts = {0};
+    mdb_env_info(store->environment, &facts);
+    return facts.me_last_txnid;
+}
+
+/* After a commit has failed at its last step, LMDB does nothing more until it is opened again. */
+static bool reopen(lmdb_store *store, hop_error *error) {
+    close_environment(store);
+    if (!open_environment(store, error))
+        return false;
+    if (find_last_commit(store) == store->last_commit)
+        return true;
+
+    close_environment(store);
+    return hop_error_set(error, HOP_STORE_FAILED,
+                         "a commit that failed has reached the disk after all. Restart the engine");
+}
+
+static uint64_t used_space(const lmdb_store *store) {
+    MDB_stat pages = {0};
+    mdb_stat(store->transaction, store->database, &pages);
+    return (pages.ms_branch_pages + pages.ms_leaf_pages + pages.ms_overflow_pages) * pages.ms_psize;
+}
+
+/* The file never shrinks, so the pages in it that hold nothing are free too. */
+static uint64_t free_space(lmdb_store *store, uint64_t used) {
+    struct stat file = {0};
+    fstat(store->descriptor, &file);
+    uint64_t capacity =
+        (uint64_t)file.st_blocks * STAT_BLOCK_SIZE + hop_disk_reserve_free_space(&store->reserve);
+    return capacity - hop_min(capacity, used);
+}
+
+static hop_space space(void *self) {
+    lmdb_store *store = self;
+    uint64_t used = used_space(store);
+    uint64_t left = free_space(store, used);
+    return (hop_space){.used = used, .room = left - hop_min(left, 2 * store->reserve.size)};
 }
 
 static MDB_val value_of(hop_bytes bytes) {
@@ -31,18 +130,36 @@ static MDB_val value_of(hop_bytes bytes) {
 
 static void roll_back(void *self) {
     lmdb_store *store = self;
+    mdb_cursor_close(store->cursor);
     mdb_txn_abort(store->transaction);
+}
+
+static int begin_transaction(lmdb_store *store) {
+    if (store->environment == NULL)
+        return MDB_PANIC;
+
+    /* A backup that was killed would otherwise keep every page from being reused. */
+    mdb_reader_check(store->environment, NULL);
+    return mdb_txn_begin(store->environment, NULL, store->flags & MDB_RDONLY, &store->transaction);
 }
 
 static bool begin(void *self, hop_error *error) {
     lmdb_store *store = self;
-    if (!check(mdb_txn_begin(store->environment, NULL, 0, &store->transaction), "read", error))
+    int result = begin_transaction(store);
+    if (result == MDB_PANIC && !reopen(store, error))
         return false;
-    int result = mdb_dbi_open(store->transaction, NULL, 0, &store->database);
+    if (result == MDB_PANIC)
+        result = begin_transaction(store);
+    if (!check(result, "read", error))
+        return false;
+
+    result = mdb_dbi_open(store->transaction, NULL, 0, &store->database);
     if (result == MDB_SUCCESS)
         result = mdb_cursor_open(store->transaction, store->database, &store->cursor);
-    if (result != MDB_SUCCESS)
-        roll_back(store);
+    if (result == MDB_SUCCESS)
+        store->used_at_start = used_space(store);
+    else
+        mdb_txn_abort(store->transaction);
     return check(result, "read", error);
 }
 
@@ -63,7 +180,7 @@ static bool put(void *self, hop_bytes key, hop_bytes value, hop_error *error) {
     lmdb_store *store = self;
     MDB_val stored_key = value_of(key);
     MDB_val stored_value = value_of(value);
-    return check(mdb_cursor_put(store->cursor, &stored_key, &stored_value, 0), "write to", error);
+    return check_write(store, mdb_cursor_put(store->cursor, &stored_key, &stored_value, 0), error);
 }
 
 static bool remove_key(void *self, hop_bytes key, hop_error *error) {
@@ -72,28 +189,34 @@ static bool remove_key(void *self, hop_bytes key, hop_error *error) {
     int result = mdb_cursor_get(store->cursor, &stored_key, NULL, MDB_SET);
     if (result == MDB_SUCCESS)
         result = mdb_cursor_del(store->cursor, 0);
-    return result == MDB_NOTFOUND || check(result, "write to", error);
+    return result == MDB_NOTFOUND || check_write(store, result, error);
+}
+
+/* The last of the reserve is for transactions that free space. */
+static bool leaves_room_to_delete(lmdb_store *store) {
+    uint64_t used = used_space(store);
+    return used <= store->used_at_start || free_space(store, used) >= store->reserve.size / 2;
 }
 
 static bool commit(void *self, hop_error *error) {
     lmdb_store *store = self;
-    return check(mdb_txn_commit(store->transaction), "commit to", error);
+    if (!leaves_room_to_delete(store)) {
+        roll_back(store);
+        return refuse_for_space(error);
+    }
+    if (!check_write(store, mdb_txn_commit(store->transaction), error))
+        return false;
+
+    store->last_commit = find_last_commit(store);
+    return true;
 }
 
 static void close_store(void *self) {
     lmdb_store *store = self;
-    if (store->environment != NULL)
-        mdb_env_close(store->environment);
+    close_environment(store);
+    hop_disk_reserve_close(&store->reserve);
+    hop_arena_free(&store->arena);
     free(store);
-}
-
-/* LMDB leaves this flag off, so a child process would inherit a way to write to the store. */
-static int close_on_exec(MDB_env *environment) {
-    int descriptor = -1;
-    int result = mdb_env_get_fd(environment, &descriptor);
-    if (result != MDB_SUCCESS)
-        return result;
-    return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? MDB_SUCCESS : errno;
 }
 
 /* LMDB does not do this, and without it a loss of power could take the new file's name away. */
@@ -106,20 +229,15 @@ static int sync_directory(const char *directory) {
     return result;
 }
 
-static bool open_environment(lmdb_store *store, const char *directory, hop_error *error) {
-    hop_arena arena = {0};
-    const char *path = hop_arena_printf(&arena, "%s/" HOP_LMDB_FILE_NAME, directory);
-    bool is_open =
-        check(mdb_env_create(&store->environment), "open", error) &&
-        check(mdb_env_set_mapsize(store->environment, MAP_SIZE), "open", error) &&
-        check(mdb_env_open(store->environment, path, MDB_NOSUBDIR, 0600), "open", error) &&
-        check(close_on_exec(store->environment), "open", error) &&
-        check(sync_directory(directory), "sync", error);
-    hop_arena_free(&arena);
-    return is_open;
+static lmdb_store *new_store(const char *path, const char *ending, unsigned flags) {
+    lmdb_store *store = hop_allocate(1, sizeof *store);
+    store->path = hop_arena_printf(&store->arena, "%s%s", path, ending);
+    store->flags = MDB_NOSUBDIR | flags;
+    store->reserve.file = -1;
+    return store;
 }
 
-hop_store *hop_lmdb_store_open(const char *directory, hop_error *error) {
+static hop_store *finish_opening(lmdb_store *store, bool is_open) {
     static const hop_store_operations operations = {
         .begin = begin,
         .seek = seek,
@@ -127,11 +245,47 @@ hop_store *hop_lmdb_store_open(const char *directory, hop_error *error) {
         .remove = remove_key,
         .commit = commit,
         .roll_back = roll_back,
+        .space = space,
         .close = close_store,
     };
-    lmdb_store *store = hop_allocate(1, sizeof *store);
-    if (open_environment(store, directory, error))
-        return hop_store_new(&operations, store);
-    close_store(store);
-    return NULL;
+    if (!is_open) {
+        close_store(store);
+        return NULL;
+    }
+    store->last_commit = find_last_commit(store);
+    return hop_store_new(&operations, store);
+}
+
+/* LMDB would take an empty file for a new store. The reserve's file is made once a store is whole.
+ */
+static bool has_been_emptied(const char *path, const char *reserve_path) {
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size == 0 && access(reserve_path, F_OK) == 0;
+}
+
+hop_store *hop_lmdb_store_open(const char *directory, hop_error *error) {
+    lmdb_store *store = new_store(directory, "/" HOP_LMDB_FILE_NAME, 0);
+    const char *reserve = hop_arena_printf(&store->arena, "%s-reserve", store->path);
+    bool is_open =
+        check(has_been_emptied(store->path, reserve) ? MDB_INVALID : MDB_SUCCESS, "open", error) &&
+        open_environment(store, error) &&
+        check(mdb_env_sync(store->environment, true), "sync", error) &&
+        check(sync_directory(directory), "sync", error) &&
+        check(hop_disk_reserve_open(&store->reserve, reserve) ? MDB_SUCCESS : errno, "open", error);
+    return finish_opening(store, is_open);
+}
+
+hop_store *hop_lmdb_snapshot_open(const char *directory, hop_error *error) {
+    lmdb_store *store = new_store(directory, "/" HOP_LMDB_FILE_NAME, MDB_RDONLY);
+    return finish_opening(store, open_environment(store, error));
+}
+
+hop_store *hop_lmdb_file_read(const char *path, hop_error *error) {
+    lmdb_store *store = new_store(path, "", MDB_RDONLY | MDB_NOLOCK);
+    return finish_opening(store, open_environment(store, error));
+}
+
+hop_store *hop_lmdb_file_create(const char *path, hop_error *error) {
+    lmdb_store *store = new_store(path, "", MDB_NOLOCK);
+    return finish_opening(store, open_environment(store, error));
 }

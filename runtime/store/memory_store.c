@@ -20,6 +20,7 @@ typedef struct {
     row **rows; /* Sorted by key. */
     size_t row_count;
     size_t row_capacity;
+    size_t used;
     hop_arena journal_arena;
     change *journal;
     size_t change_count;
@@ -52,6 +53,7 @@ static void insert(memory_store *store, row *added) {
     memmove(store->rows + index + 1, store->rows + index, later_count * sizeof(row *));
     store->rows[index] = added;
     store->row_count++;
+    store->used += added->key_size + added->value_size;
 }
 
 /* Returns the row that had `key`, or NULL. */
@@ -61,6 +63,7 @@ static row *extract(memory_store *store, hop_bytes key) {
         return NULL;
     row *found = store->rows[index];
     store->row_count--;
+    store->used -= found->key_size + found->value_size;
     size_t later_count = store->row_count - index;
     memmove(store->rows + index, store->rows + index + 1, later_count * sizeof(row *));
     return found;
@@ -132,6 +135,10 @@ static void roll_back(void *self) {
     }
 }
 
+static hop_space space(void *self) {
+    return (hop_space){.used = ((const memory_store *)self)->used, .room = UINT64_MAX};
+}
+
 static void close_store(void *self) {
     memory_store *store = self;
     for (size_t index = 0; index < store->row_count; index++)
@@ -149,6 +156,7 @@ hop_store *hop_memory_store_open(void) {
         .remove = remove_key,
         .commit = commit,
         .roll_back = roll_back,
+        .space = space,
         .close = close_store,
     };
     return hop_store_new(&operations, hop_allocate(1, sizeof(memory_store)));

@@ -1,5 +1,9 @@
-/* Records: the values of the store, as the features see them. What is read is a copy in the
- * transaction's arena. A record that does not decode fails the transaction, and reads as absent. */
+/* Records: the values of the store, as the features see them. Each carries a checksum. What is read
+ * is a copy in the transaction's arena.
+ *
+ * Reading a damaged record sets it aside, with a remark, and puts another in its place, so that no
+ * count or index goes wrong. For the few kinds that everything depends on, that is their mirror.
+ * For the rest it is a stand-in: no bytes, or a message with only `damaged_record` set. */
 #pragma once
 
 #include "runtime/store/key.h"
@@ -13,7 +17,7 @@ void hop_record_remove(hop_transaction *transaction, hop_store_key key);
 void *hop_record_get(hop_transaction *transaction, hop_store_key key,
                      const ProtobufCMessageDescriptor *type);
 
-/* The same for a record that another one refers to, so that its absence is damage. */
+/* The same for a record that another one refers to, so that its absence fails the transaction. */
 void *hop_record_require(hop_transaction *transaction, hop_store_key key,
                          const ProtobufCMessageDescriptor *type);
 
@@ -31,3 +35,6 @@ void hop_record_put_bytes(hop_transaction *transaction, hop_store_key key, hop_b
 HOP_MUST_USE bool hop_record_get_bytes(hop_transaction *transaction, hop_store_key key,
                                        hop_bytes *bytes);
 hop_bytes hop_record_require_bytes(hop_transaction *transaction, hop_store_key key);
+
+/* Fails the transaction, for damage that no stand-in can cover. */
+void hop_record_condemn(hop_transaction *transaction, hop_bytes key, const char *symptom);

@@ -12,6 +12,7 @@ struct hop_transaction {
     bool is_open;
     bool has_written;
     hop_error failure;
+    hop_remarks remarks;
 };
 
 struct hop_store {
@@ -38,24 +39,25 @@ hop_transaction *hop_store_begin(hop_store *store, hop_arena *arena) {
     assert(!transaction->is_open);
     transaction->arena = arena;
     transaction->has_written = false;
+    transaction->remarks = (hop_remarks){0};
     transaction->failure.code = HOP_NO_ERROR;
     transaction->is_open = transaction->operations->begin(transaction->self, &transaction->failure);
     return transaction;
 }
 
-static bool has_failed(const hop_transaction *transaction) {
+bool hop_transaction_has_failed(const hop_transaction *transaction) {
     return transaction->failure.code != HOP_NO_ERROR;
 }
 
 bool hop_transaction_commit(hop_transaction *transaction, hop_error *error) {
-    if (transaction->has_written && !has_failed(transaction)) {
+    if (transaction->has_written && !hop_transaction_has_failed(transaction)) {
         transaction->is_open = false;
         return transaction->operations->commit(transaction->self, error);
     }
     hop_transaction_roll_back(transaction);
-    if (has_failed(transaction))
+    if (hop_transaction_has_failed(transaction))
         *error = transaction->failure;
-    return !has_failed(transaction);
+    return !hop_transaction_has_failed(transaction);
 }
 
 void hop_transaction_roll_back(hop_transaction *transaction) {
@@ -74,15 +76,21 @@ bool hop_transaction_get(hop_transaction *transaction, hop_bytes key, hop_bytes 
 
 static bool may_use(const hop_transaction *transaction, hop_bytes key) {
     assert(key.size > 0 && key.size <= HOP_MAX_KEY_SIZE);
-    return !has_failed(transaction);
+    return !hop_transaction_has_failed(transaction);
 }
 
 bool hop_transaction_seek(hop_transaction *transaction, hop_bytes from, size_t prefix_size,
                           hop_entry *entry) {
-    return may_use(transaction, from) &&
-           transaction->operations->seek(transaction->self, from, entry, &transaction->failure) &&
-           entry->key.size > 0 &&
-           hop_bytes_start_with(entry->key, hop_bytes_at(from.data, prefix_size));
+    if (!may_use(transaction, from) ||
+        !transaction->operations->seek(transaction->self, from, entry, &transaction->failure) ||
+        entry->key.size == 0)
+        return false;
+
+    /* Going on from such a key could go round for ever. */
+    if (entry->key.size > HOP_MAX_KEY_SIZE || hop_bytes_compare(entry->key, from) < 0)
+        return hop_error_set(&transaction->failure, HOP_STORE_FAILED,
+                             "the store is damaged: its keys are out of order. Restore a backup");
+    return hop_bytes_start_with(entry->key, hop_bytes_at(from.data, prefix_size));
 }
 
 void hop_transaction_put(hop_transaction *transaction, hop_bytes key, hop_bytes value) {
@@ -98,8 +106,23 @@ void hop_transaction_remove(hop_transaction *transaction, hop_bytes key) {
 }
 
 void hop_transaction_fail(hop_transaction *transaction, const hop_error *cause) {
-    if (!has_failed(transaction))
+    if (!hop_transaction_has_failed(transaction))
         transaction->failure = *cause;
+}
+
+hop_space hop_transaction_space(hop_transaction *transaction) {
+    /* A failed one has room, so that it is its failure that is reported. */
+    if (hop_transaction_has_failed(transaction))
+        return (hop_space){.room = UINT64_MAX};
+    return transaction->operations->space(transaction->self);
+}
+
+void hop_transaction_remark(hop_transaction *transaction, const char *text) {
+    HOP_PUSH(transaction->arena, transaction->remarks.texts, transaction->remarks.count, text);
+}
+
+hop_remarks hop_transaction_remarks(const hop_transaction *transaction) {
+    return transaction->remarks;
 }
 
 bool hop_transaction_has_written(const hop_transaction *transaction) {

@@ -19,6 +19,11 @@ typedef struct {
     hop_bytes value;
 } hop_entry;
 
+typedef struct {
+    uint64_t used; /* By the entries, in bytes. */
+    uint64_t room; /* What may be added before the reserve is reached. */
+} hop_space;
+
 /* What an implementation supplies. Each failure is HOP_STORE_FAILED. */
 typedef struct {
     bool (*begin)(void *self, hop_error *error);
@@ -30,6 +35,8 @@ typedef struct {
     /* Ends the transaction either way. On success its writes outlast a loss of power. */
     bool (*commit)(void *self, hop_error *error);
     void (*roll_back)(void *self);
+    /* As of the open transaction. */
+    hop_space (*space)(void *self);
     void (*close)(void *self);
 } hop_store_operations;
 
@@ -60,5 +67,18 @@ void hop_transaction_remove(hop_transaction *transaction, hop_bytes key);
 /* Dooms the transaction, for a caller that finds the store's content wrong. */
 void hop_transaction_fail(hop_transaction *transaction, const hop_error *cause);
 
+hop_space hop_transaction_space(hop_transaction *transaction);
+
+/* What its owner should log once the transaction has committed. */
+typedef struct {
+    const char **texts;
+    size_t count;
+} hop_remarks;
+
+/* `text` is in the transaction's arena. */
+void hop_transaction_remark(hop_transaction *transaction, const char *text);
+hop_remarks hop_transaction_remarks(const hop_transaction *transaction);
+
+bool hop_transaction_has_failed(const hop_transaction *transaction);
 bool hop_transaction_has_written(const hop_transaction *transaction);
 hop_arena *hop_transaction_arena(const hop_transaction *transaction);

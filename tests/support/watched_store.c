@@ -47,6 +47,10 @@ static bool commit(void *self, hop_error *error) {
     return hop_transaction_commit(watch->transaction, error);
 }
 
+static hop_space space(void *self) {
+    return hop_transaction_space(((store_watch *)self)->transaction);
+}
+
 static void close_store(void *self) {
     hop_store_close(((store_watch *)self)->memory);
 }
@@ -59,6 +63,7 @@ hop_store *watched_store_open(store_watch *watch) {
         .remove = remove_key,
         .commit = commit,
         .roll_back = roll_back,
+        .space = space,
         .close = close_store,
     };
     watch->memory = hop_memory_store_open();

@@ -21,6 +21,7 @@ typedef enum {
     HOP_CLIENT_REFUSED,         /* The first unconfirmed message was wrong. None was stored. */
     HOP_CLIENT_UNREACHABLE,     /* No engine answered in time. None was stored. */
     HOP_CLIENT_OUTCOME_UNKNOWN, /* The engine stopped answering. Some may have been stored. */
+    HOP_CLIENT_FULL,            /* The module had no room in time. None was stored. */
 } hop_client_status;
 
 /* Make one with HOP_CLIENT; NULL, or a zero, stands for the default. */

@@ -1,0 +1,65 @@
+#include "runtime/engine/suspects.h"
+
+#include "runtime/store/counter.h"
+
+void hop_suspects_start(hop_turn *turn) {
+    turn->engine->start_number = hop_counter_add(turn->transaction, HOP_COUNTER_STARTS, 1);
+    turn->engine->last_clean_start =
+        hop_counter_get(turn->transaction, HOP_COUNTER_LAST_CLEAN_START);
+}
+
+void hop_suspects_stop(hop_turn *turn) {
+    hop_counter_set(turn->transaction, HOP_COUNTER_LAST_CLEAN_START, turn->engine->start_number);
+}
+
+void hop_suspect_review(const hop_engine *engine, const hop_queue *queue, hop_slot slot,
+                        hop_message *message) {
+    if (message->out_in_start > engine->last_clean_start)
+        message->unclean_stops++;
+    else if (message->out_in_start != 0)
+        message->unclean_stops = 0;
+    else if (message->unclean_stops == 0 && hop_queue_may_have_begun(queue, slot))
+        message->unclean_stops = 1;
+}
+
+void hop_suspect_note_delivery(hop_turn *turn, const hop_queue *queue, hop_slot slot,
+                               hop_message *message) {
+    if (slot.retry_tick == 0 && message->unclean_stops == 0 && message->out_in_start == 0)
+        return;
+    message->out_in_start = turn->engine->start_number;
+    hop_queue_rewrite(queue, turn->transaction, slot, message);
+}
+
+void hop_suspect_acquit(hop_message *message) {
+    message->unclean_stops = 0;
+    message->out_in_start = 0;
+}
+
+void hop_suspects_end_delivery(hop_turn *turn, const hop_dispatch *dispatch) {
+    hop_suspect *suspect = &turn->suspect;
+    if (suspect->state == HOP_SUSPECT_RUNNING && suspect->destination == dispatch->destination &&
+        suspect->slot.position == dispatch->slot.position)
+        suspect->state = HOP_SUSPECT_NONE;
+}
+
+/* Deliveries that wait for a component to open are not running, and may wait for long. */
+static bool is_blocked(const hop_engine *engine, size_t destination) {
+    return engine->consumer.operations->obstacle(engine->consumer.self, destination) != NULL;
+}
+
+bool hop_suspect_stops_others(const hop_engine *engine, hop_suspect suspect) {
+    return suspect.state == HOP_SUSPECT_HELD ||
+           (suspect.state == HOP_SUSPECT_RUNNING && !is_blocked(engine, suspect.destination));
+}
+
+bool hop_suspect_may_leave(const hop_engine *engine) {
+    if (engine->suspect.state != HOP_SUSPECT_HELD)
+        return false;
+
+    for (size_t index = 0; index < engine->listener_count; index++) {
+        const hop_listener *listener = &engine->listeners[index];
+        if (listener->in_flight > listener->waiting_count && !is_blocked(engine, index))
+            return false;
+    }
+    return true;
+}
