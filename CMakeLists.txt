@@ -3,6 +3,7 @@ project(twohop VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TWOHOP_TESTS "Build the tests, which need Criterion" OFF)
 option(TWOHOP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TWOHOP_FUZZ "Build the fuzz targets for libFuzzer, which needs clang" OFF)
 option(TWOHOP_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(TWOHOP_BENCHMARK "Build the benchmark" OFF)
 
@@ -24,6 +25,10 @@ if(TWOHOP_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    add_compile_definitions(HOP_IS_SANITIZED)
+endif()
+if(TWOHOP_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)

@@ -71,3 +71,6 @@ hop_command_function hop_command_failed_show;
 hop_command_function hop_command_failed_edit;
 hop_command_function hop_command_failed_resubmit;
 hop_command_function hop_command_failed_discard;
+hop_command_function hop_command_backup;
+hop_command_function hop_command_restore;
+hop_command_function hop_command_verify;

@@ -3,6 +3,7 @@
 #define WITH(option) (1U << HOP_OPTION_##option)
 
 #define JSON_HELP "  --json              print JSON in place of a table\n"
+#define COUNT_HELP "  --json              print the number of records as JSON\n"
 #define ALL_HELP "  --all               every event that is open\n" JSON_HELP
 
 const hop_command hop_commands[] = {
@@ -121,6 +122,38 @@ const hop_command hop_commands[] = {
         .summary = "Delete failed events and their messages, for good",
         .details = ALL_HELP,
         .example = "twohop failed discard 5f0c21aa-17",
+    },
+    {
+        .name = "backup",
+        .function = hop_command_backup,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "DIR",
+        .summary = "Copy the store as it is now, also while the module runs",
+        .details = COUNT_HELP,
+        .example = "twohop backup /backups/credit",
+    },
+    {
+        .name = "restore",
+        .function = hop_command_restore,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "DIR",
+        .summary = "Make a new data directory from a backup",
+        .details = COUNT_HELP,
+        .example = "twohop restore /backups/credit --data /srv/credit",
+    },
+    {
+        .name = "verify",
+        .function = hop_command_verify,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "[DIR]",
+        .summary = "Check every record of the store, or of the backup in DIR",
+        .details = "  --json              print the result as JSON\n",
+        .example = "twohop verify",
     },
     {0},
 };

@@ -1,7 +1,6 @@
 #include "bindings/cli/event_output.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
@@ -19,12 +18,6 @@ void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event) {
     hop_table_add(table, "%s", event->error);
 }
 
-static const char *base64_of(ProtobufCBinaryData bytes, hop_arena *arena) {
-    size_t size = sodium_base64_encoded_len(bytes.len, sodium_base64_VARIANT_ORIGINAL);
-    return sodium_bin2base64(HOP_NEW_ARRAY(arena, char, size), size, bytes.data, bytes.len,
-                             sodium_base64_VARIANT_ORIGINAL);
-}
-
 static const char *payload_members(const char *name, const Twohop__Admin__Payload *payload,
                                    hop_arena *arena) {
     if (payload == NULL)
@@ -32,7 +25,7 @@ static const char *payload_members(const char *name, const Twohop__Admin__Payloa
     if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_JSON)
         return hop_arena_printf(arena, ",\"%s\":%s", name, payload->json);
     return hop_arena_printf(arena, ",\"%s\":null,\"%s_base64\":\"%s\"", name, name,
-                            base64_of(payload->raw, arena));
+                            hop_base64(hop_bytes_of_field(payload->raw), arena));
 }
 
 static json_t *attempt_json(const Twohop__Attempt *attempt) {
@@ -88,7 +81,8 @@ void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *
         hop_print_lines("  ", hop_indent_json(payload->json, &arena));
     } else {
         printf("%s: %zu byte%s, which cannot be shown as a message; in base64\n  %s\n", heading,
-               payload->raw.len, hop_plural(payload->raw.len), base64_of(payload->raw, &arena));
+               payload->raw.len, hop_plural(payload->raw.len),
+               hop_base64(hop_bytes_of_field(payload->raw), &arena));
     }
     hop_arena_free(&arena);
 }

@@ -70,7 +70,8 @@ static bool act(bulk_action *self, const char *done, hop_error *error) {
     bool takes_all = hop_has_option(self->line, HOP_OPTION_ALL);
     if (takes_all == (self->line->operands.count > 0))
         return hop_error_set(error, HOP_USAGE,
-                             "name the failed events by their ids, or give --all");
+                             "name the failed events by their ids, or give --all%s",
+                             takes_all ? ", not both" : "");
     twohop__admin__selection__init(&self->selection);
     bool is_finished = takes_all ? act_on_all(self, error) : act_on_ids(self, error);
     hop_arena_free(&self->arena);

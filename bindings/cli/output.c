@@ -1,5 +1,6 @@
 #include "bindings/cli/output.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "runtime/base/bounds.h"
@@ -26,6 +27,12 @@ void hop_print_lines(const char *indent, const char *text) {
         hop_arena_reset(&arena);
     }
     hop_arena_free(&arena);
+}
+
+char *hop_base64(hop_bytes bytes, hop_arena *arena) {
+    size_t size = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);
+    return sodium_bin2base64(HOP_NEW_ARRAY(arena, char, size), size, bytes.data, bytes.size,
+                             sodium_base64_VARIANT_ORIGINAL);
 }
 
 void hop_json_add_text(json_t *object, const char *name, const char *text) {

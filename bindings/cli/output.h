@@ -11,6 +11,8 @@ void hop_complain(const char *text);
 /* Prints each line of `text` behind `indent`. */
 void hop_print_lines(const char *indent, const char *text);
 
+char *hop_base64(hop_bytes bytes, hop_arena *arena);
+
 /* Each adds a member to `object`. `text` is UTF-8. */
 void hop_json_add_text(json_t *object, const char *name, const char *text);
 void hop_json_add_count(json_t *object, const char *name, uint64_t count);

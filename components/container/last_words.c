@@ -25,6 +25,8 @@ static struct {
 typedef struct {
     size_t length;
     size_t frame_count;
+    uintptr_t last_address;
+    const char *last_function;
     bool has_passed_entry; /* The frame through which the signal, or exit(), called us. */
 } trace;
 
@@ -64,7 +66,13 @@ static int visit_frame(void *data, uintptr_t address, const char *file, int line
     dladdr((const void *)address, &place); // NOLINT(performance-no-int-to-ptr)
     if (place.dli_fbase == dying.own_base)
         return function != NULL && strcmp(function, "main") == 0;
-    if (self->has_passed_entry && !is_generated(file))
+    /* The compiler may split a function in two, which would read as recursion. */
+    bool is_same_call = address == self->last_address &&
+                        strcmp(known(function), known(self->last_function)) == 0 &&
+                        function != NULL;
+    self->last_address = address;
+    self->last_function = function;
+    if (self->has_passed_entry && !is_generated(file) && !is_same_call)
         append_frame(self, &place, address, file, line, function);
     self->has_passed_entry = true;
     return self->frame_count == MAX_FRAMES;

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
+
 #include <unistd.h>
 
 #include "components/container/last_words.h"
@@ -43,8 +43,7 @@ static void cut_off_child(void) {
 }
 
 hop_progress *hop_become_worker(pid_t engine) {
-    /* The engine may have died before the request, so it is looked for afterwards. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != engine)
+    if (getppid() != engine)
         return NULL;
     shared_progress = mmap(NULL, sizeof *shared_progress, PROT_READ | PROT_WRITE, MAP_SHARED,
                            HOP_PROGRESS_DESCRIPTOR, 0);
@@ -53,6 +52,7 @@ hop_progress *hop_become_worker(pid_t engine) {
     close(HOP_PROGRESS_DESCRIPTOR);
     fcntl(HOP_COMMAND_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     fcntl(HOP_REPORT_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
+    fcntl(HOP_LIFELINE_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, NULL, _IOLBF, 0); /* So that a crash loses no line that was printed. */
 
     hop_last_words_prepare(shared_progress);

@@ -1,5 +1,5 @@
-/* What makes this process a worker: it dies with the engine, leaves stopping to the engine, and is
- * not disturbed by what a handler prints or forks. */
+/* What makes this process a worker: it leaves stopping to the engine and is not disturbed by what a
+ * handler prints or forks. */
 #pragma once
 
 #include <sys/types.h>

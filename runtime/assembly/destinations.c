@@ -1,8 +1,10 @@
 /* The delivery keys of everything that has a destination, and the `exports` of a descriptor. */
 #include "runtime/assembly/reader.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 
 #define LARGEST_FACTOR 1000
+#define DEFAULT_MAX_DELAY_MS 300000
 
 static const char *const prefixes[] = {
     [HOP_DESTINATION_COMPONENT] = "component",
@@ -64,6 +66,8 @@ void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const h
         .max_depth = UINT64_MAX,
     };
     hop_read_retry(reader, entry.value, &destination.retry);
+    if (destination.retry.max_delay_ms == HOP_UNSET_MAX_DELAY)
+        destination.retry.max_delay_ms = hop_max(DEFAULT_MAX_DELAY_MS, destination.retry.delay_ms);
     hop_setting_count(reader->findings, entry.value, "max_depth", 1, INT64_MAX,
                       &destination.max_depth);
     const hop_node *former_names = hop_node_get(entry.value, "renamed_from");
@@ -79,7 +83,7 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
     const hop_node *map =
         hop_read_map(findings, entry.value, what, HOP_WORDS("target", HOP_DELIVERY_KEYS));
     const hop_node *target = hop_node_get(map, "target");
-    if (target == NULL)
+    if (target == NULL && (map != NULL || entry.value->kind == HOP_NODE_EMPTY))
         hop_findings_add(findings, entry.key->place,
                          "%s has no target. Add \"target: NAME\" for the component that takes its "
                          "messages.",

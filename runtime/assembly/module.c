@@ -14,7 +14,7 @@
 #define LARGEST_MESSAGE_SIZE (128 * HOP_MIB)
 
 static const hop_retry_policy default_retry = {
-    .max_failed_deliveries = 5, .delay_ms = 1000, .factor = 2, .max_delay_ms = 300000};
+    .max_failed_deliveries = 5, .delay_ms = 1000, .factor = 2, .max_delay_ms = HOP_UNSET_MAX_DELAY};
 
 static void read_name(hop_reader *reader, const hop_node *root) {
     const hop_node *node = hop_node_get(root, "module");

@@ -6,6 +6,8 @@
 
 #define HOP_NO_COMPONENT SIZE_MAX
 
+#define HOP_UNSET_MAX_DELAY UINT64_MAX
+
 /* What hop_read_destination reads. */
 #define HOP_DELIVERY_KEYS "retry", "max_depth", "renamed_from"
 

@@ -7,7 +7,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef HOP_IS_SANITIZED
 /* A block for each piece lets AddressSanitizer see overruns, and uses after a reset. */
 #define BLOCK_SIZE ((size_t)0)
 #else

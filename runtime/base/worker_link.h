@@ -9,7 +9,12 @@
 #include "runtime/base/bounds.h"
 
 /* The only descriptors that a worker inherits, beside the standard three. */
-enum { HOP_COMMAND_DESCRIPTOR = 3, HOP_REPORT_DESCRIPTOR, HOP_PROGRESS_DESCRIPTOR };
+enum {
+    HOP_COMMAND_DESCRIPTOR = 3,
+    HOP_REPORT_DESCRIPTOR,
+    HOP_PROGRESS_DESCRIPTOR,
+    HOP_LIFELINE_DESCRIPTOR
+};
 
 #define HOP_MAX_LINK_FRAME_SIZE (HOP_MAX_UNIT_SENDS_SIZE + HOP_MIB)
 

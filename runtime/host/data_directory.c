@@ -58,6 +58,10 @@ static bool make_directories(const char *path) {
     return current >= 0 && close(current) == 0;
 }
 
+int hop_make_directory(const char *path) {
+    return make_directories(path) ? open(path, OPEN_DIRECTORY) : -1;
+}
+
 static bool is_own_file(const char *name) {
     return hop_text_equals(name, ".") || hop_text_equals(name, "..") ||
            hop_text_equals(name, LOCK_FILE_NAME) || hop_text_equals(name, HOP_SOCKET_FILE_NAME) ||
@@ -101,8 +105,7 @@ static bool take_engine_lock(const hop_data_directory *directory, const char *pa
 
 bool hop_data_directory_claim(hop_data_directory *directory, const char *path, hop_error *error) {
     *directory = (hop_data_directory){.descriptor = -1, .lock_file = -1};
-    if (make_directories(path))
-        directory->descriptor = open(path, OPEN_DIRECTORY);
+    directory->descriptor = hop_make_directory(path);
     if (directory->descriptor < 0)
         return hop_error_set_errno(error, "cannot make the data directory %s", path);
     if (!open_lock_file(directory, path, error) || !take_engine_lock(directory, path, error))

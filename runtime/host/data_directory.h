@@ -27,3 +27,7 @@ bool hop_data_directory_has_engine(const hop_data_directory *directory);
 HOP_MUST_USE bool hop_data_directory_borrow_store(const hop_data_directory *directory);
 
 void hop_data_directory_close(hop_data_directory *directory);
+
+/* Opens a directory. What is missing of its path is made first, private and synced. Returns -1,
+ * with errno, on failure. */
+int hop_make_directory(const char *path);

@@ -15,7 +15,8 @@ typedef struct {
     size_t held_count; /* Those that wait, and those that are with workers. */
     size_t held_size;
     size_t worker_count;
-    bool is_passed_over; /* In this round of dispatching, for want of a worker that it may use. */
+    size_t opening_count; /* The workers that are opening a component for it. */
+    bool is_passed_over;  /* In this round of dispatching, for want of a worker that it may use. */
     uint64_t served_ns;
     uint64_t typical_ns; /* 0 until a delivery has been measured. */
 } hop_lane;

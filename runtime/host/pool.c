@@ -12,11 +12,19 @@
 
 static const hop_retry_policy start_backoff = {.delay_ms = 10, .factor = 2, .max_delay_ms = 5000};
 
+/* Why no worker can run the lane's deliveries, now or after a trial; or NULL. */
+static const char *find_unopened(const hop_pool *pool, const hop_lane *lane) {
+    const char *doubt = hop_openings_doubt(pool->openings, lane->component);
+    for (size_t index = 0; doubt != NULL && index < pool->worker_count; index++)
+        if (hop_pool_is_ready(pool, &pool->workers[index], lane))
+            return NULL;
+    return doubt;
+}
+
 static hop_room room(void *self, size_t destination) {
     const hop_pool *pool = self;
     const hop_lane *lane = &pool->lanes[destination];
-    return hop_openings_allow(pool->openings, lane->component) ? hop_lane_room(lane)
-                                                               : (hop_room){0};
+    return find_unopened(pool, lane) == NULL ? hop_lane_room(lane) : (hop_room){0};
 }
 
 static void deliver(void *self, const hop_delivery *delivery) {
@@ -31,7 +39,7 @@ static const char *obstacle(void *self, size_t destination) {
         hop_pool_count(pool, HOP_WORKER_IDLE) + hop_pool_count(pool, HOP_WORKER_BUSY);
     if (usable_count == 0 && pool->start_error.code != HOP_NO_ERROR)
         return pool->start_error.text;
-    return hop_openings_obstacle(pool->openings, pool->lanes[destination].component);
+    return find_unopened(pool, &pool->lanes[destination]);
 }
 
 static size_t worker_count(void *self) {
@@ -81,8 +89,7 @@ void hop_pool_free(hop_pool *pool) {
     for (size_t index = 0; index < pool->worker_count; index++) {
         hop_worker *worker = &pool->workers[index];
         hop_process_reap(&worker->process, hop_engine_inbox(pool->engine));
-        hop_process_free(&worker->process);
-        hop_jobs_free(&worker->jobs);
+        hop_worker_free(worker);
     }
     for (size_t index = 0; index < pool->assembly->destination_count; index++)
         hop_jobs_free(&pool->lanes[index].waiting);
@@ -118,6 +125,7 @@ void hop_pool_start_worker(hop_pool *pool) {
         return;
     }
     pool->worker_count++;
+    worker->is_open = hop_allocate(pool->assembly->component_count, sizeof *worker->is_open);
     hop_worker_enter(worker, HOP_WORKER_STARTING, pool->now_ns);
     worker->kill_at_ns = pool->now_ns + START_TIME_LIMIT_NS;
     hop_buffer_append(&worker->process.commands, hop_buffer_bytes(&pool->plan_frame));

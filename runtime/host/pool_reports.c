@@ -27,9 +27,10 @@ static void note_open_failure(hop_pool *pool, const hop_worker *worker,
     if (wait_ms == 0)
         return;
     const char *backtrace = hop_text_repair(inbox(pool), hop_bytes_of_field(failure->backtrace));
-    const char *text = hop_arena_printf(
-        inbox(pool), "open failed (retry in %s): %s%s%s", hop_format_duration(wait_ms).text,
-        hop_text_repair(inbox(pool), error), *backtrace == '\0' ? "" : ": ", backtrace);
+    const char *text =
+        hop_arena_printf(inbox(pool), "open failed (retry in %s): %s%s%.*s",
+                         hop_format_duration(wait_ms).text, hop_text_repair(inbox(pool), error),
+                         *backtrace == '\0' ? "" : ": ", (int)strcspn(backtrace, "\n"), backtrace);
     log_for(pool, component,
             (hop_log_line){.level = HOP_LEVEL_ERROR, .event = "open", .text = text});
 }
@@ -38,8 +39,10 @@ static void conclude_trial(hop_pool *pool, hop_worker *worker, const hop_outcome
     free(hop_jobs_pop(&worker->jobs));
     if (outcome->failure != NULL)
         note_open_failure(pool, worker, outcome->failure);
-    else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE &&
-             hop_openings_succeed(pool->openings, worker->component))
+    if (outcome->failure != NULL || outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE)
+        return;
+    worker->is_open[worker->component] = true;
+    if (hop_openings_succeed(pool->openings, worker->component))
         log_for(pool, worker->component,
                 (hop_log_line){.level = HOP_LEVEL_INFO, .event = "open", .text = "open succeeded"});
 }
@@ -194,7 +197,7 @@ static void bury(hop_pool *pool, hop_worker *worker) {
         /* Only garbage leaves more than one claimed, and the first has been charged for it. */
         worker->doom = HOP_DOOM_SHUTDOWN;
     }
-    hop_process_free(&worker->process);
+    hop_worker_free(worker);
 }
 
 void hop_pool_bury(hop_pool *pool) {

@@ -48,6 +48,9 @@ void hop_pool_dismiss(hop_pool *pool, hop_worker *worker);
 
 /* pool_dispatch.c: returns when it next has something to do, or HOP_NEVER. */
 uint64_t hop_pool_dispatch(hop_pool *pool);
+/* pool_dispatch.c: whether the worker can run the lane's deliveries with no trial first. */
+bool hop_pool_is_ready(const hop_pool *pool, const hop_worker *worker, const hop_lane *lane);
+
 /* pool_dispatch.c: returns what the worker has not begun to its lane. */
 void hop_pool_take_back(hop_pool *pool, hop_worker *worker);
 /* pool_dispatch.c: frees the place of a worker that has no job left. */

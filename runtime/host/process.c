@@ -15,7 +15,7 @@
 #define PIPE_SIZE (512 * 1024)
 
 /* The worker's ends, in the order of their numbers there. */
-enum { COMMAND_END, REPORT_END, PROGRESS_END, END_COUNT };
+enum { COMMAND_END, REPORT_END, PROGRESS_END, LIFELINE_END, END_COUNT };
 
 static void close_once(int *descriptor) {
     if (*descriptor >= 0)
@@ -64,6 +64,23 @@ static void arrange_descriptors(posix_spawn_file_actions_t *actions, const int *
     posix_spawn_file_actions_addclosefrom_np(actions, HOP_COMMAND_DESCRIPTOR + END_COUNT);
 }
 
+static bool make_lifeline(hop_process *process, int *worker_end) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    *worker_end = ends[0];
+    process->lifeline = ends[1];
+    return true;
+}
+
+/* Nothing is ever written to this pipe, so its only event is the engine's death. The kernel then
+ * kills the worker's whole group, and with it whatever its handlers have started. */
+static void arm_lifeline(const hop_process *process, int worker_end) {
+    fcntl(worker_end, F_SETOWN, -process->pid);
+    fcntl(worker_end, F_SETSIG, SIGKILL);
+    fcntl(worker_end, F_SETFL, O_ASYNC);
+}
+
 static bool start(hop_process *process, const char *program, const int *ends) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -84,14 +101,17 @@ static bool start(hop_process *process, const char *program, const int *ends) {
 }
 
 bool hop_process_spawn(hop_process *process, const char *program, hop_error *error) {
-    *process = (hop_process){.command_pipe = -1, .report_pipe = -1};
-    int ends[END_COUNT] = {-1, -1, -1};
+    *process = (hop_process){.command_pipe = -1, .report_pipe = -1, .lifeline = -1};
+    int ends[END_COUNT] = {-1, -1, -1, -1};
     bool is_started =
         make_pipe(&ends[COMMAND_END], &process->command_pipe, &process->command_pipe) &&
         make_pipe(&process->report_pipe, &ends[REPORT_END], &process->report_pipe) &&
-        share_progress(process, &ends[PROGRESS_END]) && raise_above_their_places(ends) &&
+        share_progress(process, &ends[PROGRESS_END]) &&
+        make_lifeline(process, &ends[LIFELINE_END]) && raise_above_their_places(ends) &&
         start(process, program, ends);
-    if (!is_started) {
+    if (is_started) {
+        arm_lifeline(process, ends[LIFELINE_END]);
+    } else {
         hop_error_set_errno(error, "cannot start %s", program);
         hop_process_free(process);
     }
@@ -163,6 +183,7 @@ const char *hop_process_backtrace(const hop_process *process, hop_arena *arena) 
 void hop_process_free(hop_process *process) {
     close_once(&process->command_pipe);
     close_once(&process->report_pipe);
+    close_once(&process->lifeline);
     hop_buffer_free(&process->commands);
     hop_buffer_free(&process->reports);
     if (process->progress != NULL)

@@ -12,6 +12,7 @@ typedef struct {
     pid_t pid;
     int command_pipe;    /* -1 once it is closed. */
     int report_pipe;     /* Likewise. */
+    int lifeline;        /* The worker is killed when this closes. */
     hop_buffer commands; /* Not yet written. */
     hop_buffer reports;  /* Read, and not yet consumed. */
     hop_progress *progress;

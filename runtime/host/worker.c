@@ -3,6 +3,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/frame.h"
 #include "runtime/base/quantity.h"
+#include <stdlib.h>
 
 #define BACKTRACE_GRACE_NS (2000 * HOP_NS_PER_MS)
 
@@ -111,4 +112,10 @@ hop_outcome *hop_worker_last_outcome(const hop_worker *worker, const char *endin
     else if (progress->depth == 0)
         outcome->result = TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
     return outcome;
+}
+
+void hop_worker_free(hop_worker *worker) {
+    hop_process_free(&worker->process);
+    hop_jobs_free(&worker->jobs);
+    free(worker->is_open);
 }

@@ -30,12 +30,14 @@ typedef struct {
     uint64_t kill_at_ns; /* HOP_NEVER unless it is starting, leaving or doomed. */
     char build[48];
     uint64_t delivery_count;
+    bool *is_open; /* For each component, whether a trial has opened it here. */
     bool has_worked;
     size_t owner; /* Once it has: the isolated component that it belongs to, or HOP_SHARED. */
 
     /* While it is occupied: by the deliveries of `lane`, or else by a trial of `component`. */
     bool is_occupied;
     hop_lane *lane;
+    hop_lane *opens_for; /* The lane that waits for the trial, if any. */
     size_t component;
     uint64_t timeout_ms;
     hop_jobs jobs; /* Those without an outcome. Only the first can be running. */
@@ -67,3 +69,6 @@ void hop_worker_doom(hop_worker *worker, hop_doom doom, uint64_t now_ns);
  * hop_process_reap said. */
 HOP_NEVER_NULL hop_outcome *hop_worker_last_outcome(const hop_worker *worker, const char *ending,
                                                     hop_arena *arena);
+
+/* For one whose process has been reaped. */
+void hop_worker_free(hop_worker *worker);

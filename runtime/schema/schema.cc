@@ -329,8 +329,10 @@ class editor {
         for (*index = 0; *index < count; ++*index)
             if (std::to_string(*index) == at.subscript)
                 return true;
-        return refuse(field, "has " + std::to_string(count) + " items. Name one as " +
-                                 field->name() + "[0], counting from 0, or set the whole list");
+        if (count == 0)
+            return refuse(field, "is empty. Set the whole list");
+        return refuse(field, "has no such item. Name one from " + field->name() + "[0] to [" +
+                                 std::to_string(count - 1) + "], or set the whole list");
     }
 
     Message *enter(Message *parent, const FieldDescriptor *field, const step &at) {
@@ -379,20 +381,41 @@ class editor {
 
 void copy_unknown_fields(const Message &from, Message *to);
 
-// Map entries are paired by key, and the items of a list by position.
+// What tells an item from the others: a map entry's key, or all that the schema knows of it.
+string identity_of(const Message &item, const FieldDescriptor *field) {
+    if (field->is_map())
+        return key_of(item);
+    std::unique_ptr<Message> known(item.New());
+    known->CopyFrom(item);
+    known->DiscardUnknownFields();
+    return known->ShortDebugString(); // Unlike its bytes, this has maps in order.
+}
+
+// An item that has changed is known only by its position, in a list that has kept its length.
 void copy_unknown_fields_of_items(const Message &from, Message *to, const FieldDescriptor *field) {
     const protobuf::Reflection *reflection = to->GetReflection();
-    std::map<string, const Message *> originals;
-    for (int index = 0; index < reflection->FieldSize(from, field); index++) {
-        const Message &item = reflection->GetRepeatedMessage(from, field, index);
-        originals[field->is_map() ? key_of(item) : std::to_string(index)] = &item;
+    int count = reflection->FieldSize(*to, field);
+    std::multimap<string, int> unpaired;
+    for (int index = 0; index < reflection->FieldSize(from, field); index++)
+        unpaired.emplace(identity_of(reflection->GetRepeatedMessage(from, field, index), field),
+                         index);
+
+    std::map<int, int> originals;
+    for (int index = 0; index < count; index++) {
+        string identity = identity_of(reflection->GetRepeatedMessage(*to, field, index), field);
+        auto same = unpaired.lower_bound(identity);
+        if (same == unpaired.end() || same->first != identity)
+            continue;
+        originals[index] = same->second;
+        unpaired.erase(same);
     }
-    for (int index = 0; index < reflection->FieldSize(*to, field); index++) {
-        Message *item = reflection->MutableRepeatedMessage(to, field, index);
-        auto original = originals.find(field->is_map() ? key_of(*item) : std::to_string(index));
-        if (original != originals.end())
-            copy_unknown_fields(*original->second, item);
-    }
+    if (!field->is_map() && count == reflection->FieldSize(from, field))
+        for (const auto &[identity, index] : unpaired)
+            originals.emplace(index, index);
+
+    for (auto [index, original] : originals)
+        copy_unknown_fields(reflection->GetRepeatedMessage(from, field, original),
+                            reflection->MutableRepeatedMessage(to, field, index));
 }
 
 void copy_unknown_fields(const Message &from, Message *to) {

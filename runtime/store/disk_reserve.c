@@ -36,6 +36,7 @@ bool hop_disk_reserve_open(hop_disk_reserve *reserve, const char *path) {
 
     reserve->size = look_at(reserve->file).reserve_size;
     reserve->held = hop_min((uint64_t)facts.st_blocks * STAT_BLOCK_SIZE, reserve->size);
+    hop_disk_reserve_release_if_full(reserve); /* A start has to write, and tries only once. */
     return true;
 }
 

@@ -42,3 +42,14 @@ const char *hop_identity_claim(hop_transaction *transaction, const char *module,
         transaction, hop_key_alone(HOP_KEY_IDENTITY), &twohop__store__identity__descriptor);
     return check(identity, module, error) ? identity->module : NULL;
 }
+
+const char *hop_identity_peek(hop_transaction *transaction, hop_error *error) {
+    const ProtobufCMessageDescriptor *type = &twohop__store__identity__descriptor;
+    hop_arena *arena = hop_transaction_arena(transaction);
+    const Twohop__Store__Identity *identity =
+        hop_record_peek(transaction, hop_key_alone(HOP_KEY_IDENTITY), type, arena);
+    if (identity == NULL)
+        identity = hop_record_peek(transaction, hop_key_alone(HOP_KEY_IDENTITY + HOP_KEY_MIRROR),
+                                   type, arena);
+    return check(identity, NULL, error) ? identity->module : NULL;
+}

@@ -10,3 +10,6 @@
  * Returns NULL with HOP_CONFLICT, having written nothing, for another module or a newer format. */
 HOP_MUST_USE const char *hop_identity_claim(hop_transaction *transaction, const char *module,
                                             hop_error *error);
+
+/* The same for a module of NULL, in a transaction that may not write. */
+HOP_MUST_USE const char *hop_identity_peek(hop_transaction *transaction, hop_error *error);

@@ -44,7 +44,7 @@ static const char *name_of(uint8_t kind) {
 hop_key_text hop_key_format(hop_bytes key) {
     hop_key_text name;
     uint8_t kind = key.size == 0 ? 0 : key.data[0];
-    bool is_mirror = kind > HOP_KEY_MIRROR && kind < 2 * HOP_KEY_MIRROR;
+    bool is_mirror = hop_key_is_mirror(kind);
     snprintf(name.text, sizeof name.text, "%s%s", is_mirror ? "mirror-" : "",
              name_of(is_mirror ? kind - HOP_KEY_MIRROR : kind));
 

@@ -40,6 +40,10 @@ static inline hop_store_key hop_key_alone(hop_key_kind kind) {
     return hop_key_of_numbers(kind, NULL, 0);
 }
 
+static inline bool hop_key_is_mirror(uint8_t kind) {
+    return kind > HOP_KEY_MIRROR && kind < 2 * HOP_KEY_MIRROR;
+}
+
 static inline hop_bytes hop_key_bytes(const hop_store_key *key) {
     return hop_bytes_at(key->data, key->size);
 }

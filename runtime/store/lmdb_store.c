@@ -256,11 +256,21 @@ static hop_store *finish_opening(lmdb_store *store, bool is_open) {
     return hop_store_new(&operations, store);
 }
 
+static bool is_empty(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size == 0;
+}
+
 /* LMDB would take an empty file for a new store. The reserve's file is made once a store is whole.
  */
 static bool has_been_emptied(const char *path, const char *reserve_path) {
-    struct stat file;
-    return stat(path, &file) == 0 && file.st_size == 0 && access(reserve_path, F_OK) == 0;
+    return is_empty(path) && access(reserve_path, F_OK) == 0;
+}
+
+static hop_store *open_for_reading(lmdb_store *store, hop_error *error) {
+    bool is_open = check(is_empty(store->path) ? MDB_INVALID : MDB_SUCCESS, "open", error) &&
+                   open_environment(store, error);
+    return finish_opening(store, is_open);
 }
 
 hop_store *hop_lmdb_store_open(const char *directory, hop_error *error) {
@@ -276,13 +286,11 @@ hop_store *hop_lmdb_store_open(const char *directory, hop_error *error) {
 }
 
 hop_store *hop_lmdb_snapshot_open(const char *directory, hop_error *error) {
-    lmdb_store *store = new_store(directory, "/" HOP_LMDB_FILE_NAME, MDB_RDONLY);
-    return finish_opening(store, open_environment(store, error));
+    return open_for_reading(new_store(directory, "/" HOP_LMDB_FILE_NAME, MDB_RDONLY), error);
 }
 
 hop_store *hop_lmdb_file_read(const char *path, hop_error *error) {
-    lmdb_store *store = new_store(path, "", MDB_RDONLY | MDB_NOLOCK);
-    return finish_opening(store, open_environment(store, error));
+    return open_for_reading(new_store(path, "", MDB_RDONLY | MDB_NOLOCK), error);
 }
 
 hop_store *hop_lmdb_file_create(const char *path, hop_error *error) {

@@ -135,6 +135,15 @@ void *hop_record_get(hop_transaction *transaction, hop_store_key key,
     return get(&record) ? record.message : NULL;
 }
 
+void *hop_record_peek(hop_transaction *transaction, hop_store_key key,
+                      const ProtobufCMessageDescriptor *type, hop_arena *arena) {
+    hop_entry entry = {.key = hop_key_bytes(&key)};
+    hop_bytes content = {0};
+    bool is_sound =
+        hop_transaction_get(transaction, entry.key, &entry.value) && hop_unseal(entry, &content);
+    return is_sound ? hop_arena_unpack(arena, type, content) : NULL;
+}
+
 bool hop_record_get_bytes(hop_transaction *transaction, hop_store_key key, hop_bytes *bytes) {
     reading record = {.transaction = transaction, .key = key};
     bool is_there = get(&record);

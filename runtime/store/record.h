@@ -30,6 +30,10 @@ void *hop_record_seek(hop_transaction *transaction, hop_store_key *key, size_t f
 HOP_MUST_USE bool hop_record_seek_key(hop_transaction *transaction, hop_store_key *key,
                                       size_t fixed_count);
 
+/* Returns a sound record in `arena`, or NULL. It sets nothing aside, and so never writes. */
+void *hop_record_peek(hop_transaction *transaction, hop_store_key key,
+                      const ProtobufCMessageDescriptor *type, hop_arena *arena);
+
 /* Records that are plain bytes. */
 void hop_record_put_bytes(hop_transaction *transaction, hop_store_key key, hop_bytes bytes);
 HOP_MUST_USE bool hop_record_get_bytes(hop_transaction *transaction, hop_store_key key,

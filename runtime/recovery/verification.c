@@ -1,0 +1,234 @@
+#include "runtime/recovery/verification.h"
+
+#include "runtime/recovery/failed_events.h"
+#include "runtime/store/counter.h"
+#include "runtime/store/identity.h"
+#include "runtime/store/record.h"
+#include "runtime/store/seal.h"
+#include "runtime/store/walk.h"
+
+#include <inttypes.h>
+
+/* What a destination's record says, and what has been found of it. */
+typedef struct {
+    hop_queue_record stated;
+    uint64_t queued;
+    uint64_t scheduled;
+    uint64_t retrying;
+} tally;
+
+typedef struct {
+    hop_verification *result;
+    hop_transaction *transaction;
+    hop_arena arena;
+    hop_arena record_arena;
+    hop_store_key key; /* Of the record at hand. */
+
+    tally *tallies;
+    size_t tally_count;
+    uint64_t open_event_count;
+    uint64_t payload_count;
+    uint64_t payload_owner_count;
+    bool has_met_damage; /* Then counts are bound to be off, and that is not reported as well. */
+} verifier;
+
+static void report(verifier *self, hop_bytes key, const char *text) {
+    hop_key_text name = hop_key_format(key);
+    self->result->problem_count++;
+    self->result->discover(self->result->self, &(hop_discovery){.record = name.text, .text = text});
+}
+
+static void require(verifier *self, bool is_right, const char *otherwise) {
+    if (!is_right)
+        report(self, hop_key_bytes(&self->key), otherwise);
+}
+
+static uint64_t key_number(const verifier *self, size_t index) {
+    return hop_key_number(hop_key_bytes(&self->key), index);
+}
+
+static bool exists(const verifier *self, hop_store_key key) {
+    hop_bytes value = {0};
+    return hop_transaction_get(self->transaction, hop_key_bytes(&key), &value);
+}
+
+/* Returns NULL if the record at hand names no destination that is known. */
+static tally *find_tally(verifier *self) {
+    for (size_t index = 0; index < self->tally_count; index++)
+        if (self->tallies[index].stated.number == key_number(self, 0))
+            return &self->tallies[index];
+    require(self, self->has_met_damage, "belongs to no destination");
+    return NULL;
+}
+
+static void check_destination(verifier *self, const void *record) {
+    const hop_queue_record *stated = record;
+    require(self, stated->number == key_number(self, 0), "has another number than its key");
+    HOP_PUSH(&self->arena, self->tallies, self->tally_count, (tally){.stated = *stated});
+}
+
+static void count_message(verifier *self, const hop_message *message) {
+    self->result->message_count++;
+    if (message == NULL || !message->payload_is_apart)
+        return;
+    self->payload_owner_count++;
+    require(self, exists(self, HOP_KEY(HOP_KEY_PAYLOAD, message->id_number)),
+            "has lost its payload");
+}
+
+static void check_event(verifier *self, const void *record) {
+    const hop_event *event = record;
+    if (event->state != TWOHOP__STORE__FAILED_EVENT__STATE__OPEN)
+        return;
+    self->open_event_count++;
+    count_message(self, event->message);
+}
+
+static void check_set_aside(verifier *self, const void *record) {
+    const Twohop__Store__SetAside *aside = record;
+    hop_key_text name = hop_key_format(hop_bytes_of_field(aside->key));
+    hop_discovery discovery = {.record = name.text,
+                               .text = "was damaged, and has been set aside",
+                               .is_set_aside = true,
+                               .evidence = hop_bytes_of_field(aside->value)};
+    self->has_met_damage = true;
+    self->result->discover(self->result->self, &discovery);
+}
+
+static void check_payload(verifier *self, const void *record) {
+    (void)record;
+    self->payload_count++;
+}
+
+static void check_scheduled(verifier *self, const void *record) {
+    tally *found = find_tally(self);
+    if (found != NULL)
+        found->scheduled++;
+    count_message(self, record);
+}
+
+static void check_retry(verifier *self, const void *record) {
+    (void)record;
+    tally *found = find_tally(self);
+    if (found != NULL)
+        found->retrying++;
+    hop_store_key message = HOP_KEY(HOP_KEY_QUEUED, key_number(self, 0), key_number(self, 2));
+    require(self, self->has_met_damage || exists(self, message), "is a retry of no message");
+}
+
+static void check_queued(verifier *self, const void *record) {
+    const hop_message *message = record;
+    count_message(self, message);
+    tally *found = find_tally(self);
+    if (found == NULL)
+        return;
+    found->queued++;
+
+    uint64_t position = key_number(self, 1);
+    hop_store_key retry =
+        HOP_KEY(HOP_KEY_RETRY, key_number(self, 0), message->retry_tick, position);
+    bool is_within_reach =
+        message->retry_tick != 0 ? exists(self, retry) : position >= found->stated.first_untried;
+    require(self, self->has_met_damage || is_within_reach, "would never be delivered");
+    require(self, position < found->stated.next_position, "lies beyond the end of its queue");
+}
+
+typedef struct {
+    bool is_known;
+    size_t number_count;
+    const ProtobufCMessageDescriptor *type; /* NULL for plain bytes. */
+    void (*check)(verifier *self, const void *record);
+} record_kind;
+
+static const record_kind kinds[UINT8_MAX + 1] = {
+    [HOP_KEY_IDENTITY] = {true, 0, &twohop__store__identity__descriptor, NULL},
+    [HOP_KEY_SCHEMA] = {true, 1, NULL, NULL},
+    [HOP_KEY_TIMELINE] = {true, 0, &twohop__store__timeline__descriptor, NULL},
+    [HOP_KEY_COUNTER] = {true, 1, &twohop__store__counter__descriptor, NULL},
+    [HOP_KEY_DESTINATION] = {true, 1, &twohop__store__destination__descriptor, check_destination},
+    [HOP_KEY_PRODUCER] = {true, 1, &twohop__store__producer__descriptor, NULL},
+    [HOP_KEY_EVENT] = {true, 1, &twohop__store__failed_event__descriptor, check_event},
+    [HOP_KEY_ORIGINAL] = {true, 1, NULL, NULL},
+    [HOP_KEY_SET_ASIDE] = {true, 1, &twohop__store__set_aside__descriptor, check_set_aside},
+    [HOP_KEY_PAYLOAD] = {true, 1, NULL, check_payload},
+    [HOP_KEY_SCHEDULED] = {true, 3, &twohop__store__message__descriptor, check_scheduled},
+    [HOP_KEY_RETRY] = {true, 3, NULL, check_retry},
+    [HOP_KEY_QUEUED] = {true, 2, &twohop__store__message__descriptor, check_queued},
+};
+
+static void report_damage(verifier *self, hop_bytes key, const char *text) {
+    self->has_met_damage = true;
+    report(self, key, text);
+}
+
+static void check_entry(verifier *self, hop_entry entry) {
+    bool is_mirror = hop_key_is_mirror(entry.key.data[0]);
+    const record_kind *kind = &kinds[entry.key.data[0] - (is_mirror ? HOP_KEY_MIRROR : 0)];
+    if (!kind->is_known || entry.key.size != hop_key_prefix_size(kind->number_count)) {
+        report_damage(self, entry.key, "has a damaged key");
+        return;
+    }
+
+    hop_bytes content = {0};
+    bool is_sealed = hop_unseal(entry, &content);
+    const void *record = NULL;
+    if (is_sealed && kind->type != NULL)
+        record = hop_arena_unpack(&self->record_arena, kind->type, content);
+    if (!is_sealed || (kind->type != NULL && record == NULL)) {
+        report_damage(self, entry.key, "is damaged");
+        return;
+    }
+
+    self->key.size = entry.key.size;
+    memcpy(self->key.data, entry.key.data, entry.key.size);
+    if (!is_mirror && kind->check != NULL)
+        kind->check(self, record);
+}
+
+static void compare(verifier *self, const char *what, uint64_t stated, uint64_t found) {
+    require(self, stated == found,
+            hop_arena_printf(&self->record_arena, "counts %" PRIu64 " %s, but there are %" PRIu64,
+                             stated, what, found));
+}
+
+static void compare_counts(verifier *self) {
+    for (size_t index = 0; index < self->tally_count; index++) {
+        const tally *found = &self->tallies[index];
+        self->key = HOP_KEY(HOP_KEY_DESTINATION, found->stated.number);
+        compare(self, "messages", found->stated.depth, found->queued + found->scheduled);
+        compare(self, "delayed messages", found->stated.scheduled, found->scheduled);
+        compare(self, "retries", found->stated.retrying, found->retrying);
+    }
+
+    self->key = HOP_KEY(HOP_KEY_COUNTER, HOP_COUNTER_OPEN_EVENTS);
+    const Twohop__Store__Counter *events = hop_record_peek(
+        self->transaction, self->key, &twohop__store__counter__descriptor, &self->record_arena);
+    compare(self, "open failed events", events == NULL ? 0 : events->value, self->open_event_count);
+
+    self->key = hop_key_alone(HOP_KEY_PAYLOAD);
+    require(self, self->payload_count <= self->payload_owner_count,
+            "has entries that belong to no message");
+}
+
+static void check_entries(verifier *self) {
+    hop_walk walk = {0};
+    for (hop_entry entry; hop_walk_next(&walk, self->transaction, &entry);) {
+        self->result->record_count++;
+        check_entry(self, entry);
+        hop_arena_reset(&self->record_arena);
+    }
+    if (!self->has_met_damage && !hop_transaction_has_failed(self->transaction))
+        compare_counts(self);
+}
+
+bool hop_store_verify(hop_store *store, hop_verification *verification, hop_error *error) {
+    verifier self = {.result = verification};
+    self.transaction = hop_store_begin(store, &self.arena);
+    bool is_known = hop_identity_peek(self.transaction, error) != NULL;
+    if (is_known)
+        check_entries(&self);
+    bool is_read = hop_transaction_commit(self.transaction, error) && is_known;
+    hop_arena_free(&self.record_arena);
+    hop_arena_free(&self.arena);
+    return is_read;
+}
