@@ -4,10 +4,13 @@ find_package(twohop REQUIRED)
 twohop_add_module(awkward IMPORT_DIRS awkward PROTOS awkward/shop/v1/orders.proto awkward/legacy.proto
   SOURCES awkward/awkward.c DESCRIPTOR awkward/awkward.yaml)
 
+find_library(FAKETIME_LIBRARY libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(e2e-tests ${sources})
 target_link_libraries(e2e-tests PRIVATE test_processes twohop::client twohop_formats PkgConfig::zmq
   Threads::Threads)
 target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>)
+  BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
+  FAKETIME_LIBRARY="${FAKETIME_LIBRARY}")
 add_dependencies(e2e-tests awkward credit credit-sender)

@@ -165,12 +165,44 @@ Test(client, forgotten_client_is_told_that_the_outcome_is_unknown) {
     EXPECT_LACKS(stop_engine(engine), "ran doubtful");
 }
 
+Test(client, message_after_an_unknown_outcome_is_not_taken_for_a_duplicate) {
+    process *engine = start_engine(LONE_A(""));
+    relay *between = start_relay();
+    hop_client *client = open_client(between->endpoint, HOP_CLIENT(.timeout_ms = 3000));
+    between->loses_receipts = true;
+    EXPECT_NUMBER(send_label(client, "in", "doubtful"), HOP_CLIENT_OUTCOME_UNKNOWN);
+
+    between->loses_receipts = false;
+    EXPECT_NUMBER(send_label(client, "in", "next"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(completed_count(), 2);
+    stop_engine(engine);
+}
+
 Test(client, message_in_a_window_leaves_without_a_flush) {
     process *engine = start_engine(LONE_A(""));
     hop_client *client = open_client(scratch_path(".twohop"), HOP_CLIENT(.window = 1024));
     EXPECT_NUMBER(send_label(client, "in", "lone"), HOP_CLIENT_OK);
     AWAIT(logged(engine, "ran lone") == 1);
     AWAIT(hop_client_confirmed(client) == 1);
+    stop_engine(engine);
+}
+
+Test(client, full_module_makes_the_client_wait) {
+    process *engine =
+        start_engine("components: {a: {implementation: gate, properties: {key: key}}}\n"
+                     "exports: {in: {target: a, max_depth: 2}}\n");
+    hop_client *impatient = open_client(scratch_path(".twohop"), HOP_CLIENT(.timeout_ms = 3000));
+    EXPECT_NUMBER(send_label(impatient, "in", "one"), HOP_CLIENT_OK);
+    EXPECT_NUMBER(send_label(impatient, "in", "two"), HOP_CLIENT_OK);
+    hop_client *patient =
+        open_client(scratch_path(".twohop"), HOP_CLIENT(.window = 8, .timeout_ms = 120000));
+    EXPECT_NUMBER(send_label(patient, "in", "three"), HOP_CLIENT_OK);
+
+    EXPECT_NUMBER(send_label(impatient, "in", "never"), HOP_CLIENT_FULL);
+    EXPECT_CONTAINS(hop_client_error(impatient), "export.in is full");
+    write_scratch("key", "");
+    EXPECT_NUMBER(hop_client_flush(patient), HOP_CLIENT_OK);
+    EXPECT_NUMBER(completed_count(), 3);
     stop_engine(engine);
 }
 

@@ -52,6 +52,17 @@ Test(pool, no_destination_takes_the_whole_pool) {
     stop_engine(engine);
 }
 
+Test(pool, component_that_hangs_on_both_hops_leaves_a_worker) {
+    process *engine = start_engine("workers: {max: 4}\nretry: {delay: 300ms}\n" TWO_EXPORTS(""));
+    send_job("rerouted", "once(fail) await(go)");
+    AWAIT(logged(engine, "attempt 1 failed") == 1);
+    send_jobs("in", 50, "hung", "await(go)");
+    AWAIT(logged(engine, "rerouted to") == 1 && logged(engine, "ran hung") >= 2);
+    pass_one_by_the_side(engine);
+    pass_one_by_the_side(engine);
+    kill_engine(engine);
+}
+
 Test(pool, bypass_obeys_the_target) {
     process *engine = start_engine(QUICK_RETRIES TWO_EXPORTS("concurrency: 2"));
     send_jobs("in", 10, "held", "await(go)");
@@ -100,6 +111,37 @@ Test(pool, failed_open_charges_no_message) {
     EXPECT_CONTAINS(log, "gate 3 wide");
     EXPECT_NUMBER(count_of(log, "ran patient"), 2);
     EXPECT_NUMBER(count_of(log, "ran patient export.in#1\n"), 2);
+}
+
+#define GATE_BEHIND_A(a_keys, properties)                                                          \
+    "components:\n"                                                                                \
+    "  a: {implementation: relay, references: {next: gate}, " a_keys "}\n"                         \
+    "  gate: {properties: {key: key, " properties "}}\n" EXPORT_IN
+
+Test(pool, open_that_fails_in_new_workers_leaves_the_old_ones_running) {
+    write_scratch("key", "");
+    process *engine = start_engine(GATE_BEHIND_A("", "takes_key: true"));
+    send_jobs("in", 8, "", "nap(100) next()");
+    wait_until_idle();
+    EXPECT_TEXT(text_at(destination_status("export.in"), "state"), "active");
+    const char *log = stop_engine(engine);
+    EXPECT_CONTAINS(log, "open failed (retry in 200ms)");
+    EXPECT_LACKS(log, "open succeeded");
+}
+
+Test(pool, open_does_not_count_against_a_timeout) {
+    write_scratch("key", "");
+    process *engine = start_engine(GATE_BEHIND_A("timeout: 1s", "opening_ms: 1200"));
+    send_jobs("in", 20, "", "nap(100) next()");
+    wait_until_idle();
+    EXPECT_LACKS(stop_engine(engine), "failed");
+}
+
+Test(pool, open_that_hangs_is_shown) {
+    process *engine = start_engine(GATE_BEHIND_A("", "opening_ms: 1000000"));
+    EXPECT_CONTAINS(text_at(destination_status("export.in"), "error"),
+                    "the open of component \"gate\" has not returned");
+    kill_engine(engine);
 }
 
 Test(pool, library_that_does_not_load_stops_run) {

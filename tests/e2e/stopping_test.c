@@ -20,6 +20,23 @@ Test(stopping, workers_die_with_the_engine) {
     AWAIT(!is_alive(worker));
 }
 
+Test(stopping, child_of_a_handler_dies_with_the_engine) {
+    process *engine = start_engine(LONE_A(""));
+    send_job("", "leave_child await");
+    pid_t child = await_worker(engine);
+    cr_assert(is_alive(child));
+    kill_engine(engine);
+    AWAIT(!is_alive(child));
+}
+
+Test(stopping, child_of_a_handler_dies_with_its_worker) {
+    process *engine = start_engine(LONE_A(""));
+    send_job("", "once(leave_child vanish)");
+    pid_t child = await_worker(engine);
+    AWAIT(!is_alive(child));
+    stop_engine(engine);
+}
+
 Test(stopping, worker_inherits_no_store_and_no_socket) {
     process *engine =
         start_engine(text_of("listen: {zmq: \"tcp://127.0.0.1:%d\"}\n" LONE_A(""), free_port()));
@@ -27,7 +44,7 @@ Test(stopping, worker_inherits_no_store_and_no_socket) {
     wait_until_idle();
 
     const char *log = stop_engine(engine);
-    EXPECT_NUMBER(count_of(log, "descriptor pipe:"), 2);
+    EXPECT_NUMBER(count_of(log, "descriptor pipe:"), 3);
     EXPECT_LACKS(log, "descriptor socket:");
     EXPECT_LACKS(log, "descriptor anon_inode:");
     EXPECT_LACKS(log, ".twohop/");

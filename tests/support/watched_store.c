@@ -44,7 +44,10 @@ static bool commit(void *self, hop_error *error) {
         return hop_error_set(error, HOP_STORE_FAILED, "the test refuses this commit");
     }
     watch->commit_count++;
-    return hop_transaction_commit(watch->transaction, error);
+    bool is_committed = hop_transaction_commit(watch->transaction, error);
+    if (watch->has_committed != NULL)
+        watch->has_committed(watch->self);
+    return is_committed;
 }
 
 static hop_space space(void *self) {

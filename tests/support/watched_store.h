@@ -8,6 +8,8 @@ typedef struct {
     uint64_t put_count;
     /* Asked at each commit, if set, with the size of its puts. True makes the commit fail. */
     bool (*refuses)(void *self, size_t size);
+    /* Called after each commit that succeeded, if set. */
+    void (*has_committed)(void *self);
     void *self;
 
     hop_store *memory; /* What is committed. It can be read between the engine's turns. */

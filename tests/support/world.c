@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 #include "tests/support/linked_probe.h"
+#include "tests/support/plain_consumer.h"
 
 #define HOUR_MS (UINT64_C(3600) * 1000)
 
@@ -17,17 +18,6 @@ static void deliver(void *argument, const hop_delivery *delivery) {
     hop_delivery *copy = hop_arena_unpack(test_arena(), delivery->base.descriptor,
                                           hop_arena_pack(test_arena(), &delivery->base));
     HOP_PUSH(test_arena(), self->deliveries, self->delivery_count, copy);
-}
-
-static const char *obstacle(void *self, size_t destination) {
-    (void)self;
-    (void)destination;
-    return NULL;
-}
-
-static size_t worker_count(void *self) {
-    (void)self;
-    return 1;
 }
 
 static void keep_engine_line(void *argument, const hop_log_line *line) {
@@ -55,7 +45,7 @@ static void load_assembly(world *self, const char *descriptor) {
 
 static void open_engine(world *self) {
     static const hop_consumer_operations operations = {
-        .room = room, .deliver = deliver, .obstacle = obstacle, .worker_count = worker_count};
+        .room = room, .deliver = deliver, .obstacle = no_obstacle, .worker_count = one_worker};
     hop_engine_options options = {.store = self->store,
                                   .assembly = self->assembly,
                                   .clock = fake_clock_interface(&self->clock),

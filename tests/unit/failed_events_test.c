@@ -100,6 +100,31 @@ Test(failed_events, edit_is_typed) {
     EXPECT_NUMBER(job->base.unknown_fields[0].tag, 99);
 }
 
+/* The notes of the message, each with a star if it has a field that the schema does not know. */
+static const char *notes_after_replacing_them(const char *notes_json) {
+    world *module = world_start(LONE_A(""));
+    /* The script "reject", the note "a" with field 99, and the note "b". */
+    const char *payload = "\x0a\x06reject\x32\x06\x0a\x01\x61\x98\x06\x07\x32\x03\x0a\x01\x62";
+    world_send_message(module, wire_message("in", "Run", hop_bytes_of_text(payload)));
+    world_run(module);
+    const char *id = world_only_event(module)->id;
+    EXPECT_TEXT(world_set_payload(module, id, text_of("{\"notes\": [%s]}", notes_json)), "");
+    world_resubmit(module, id);
+
+    const Probe__Job *job = last_delivered(module);
+    const char *notes = "";
+    for (size_t index = 0; index < job->n_notes; index++)
+        notes = text_of("%s%s%s", notes, job->notes[index]->text,
+                        job->notes[index]->base.n_unknown_fields > 0 ? "*" : "");
+    return notes;
+}
+
+Test(failed_events, unknown_fields_stay_with_their_own_item) {
+    EXPECT_TEXT(notes_after_replacing_them("{\"text\": \"b\"}"), "b");
+    EXPECT_TEXT(notes_after_replacing_them("{\"text\": \"b\"}, {\"text\": \"a\"}"), "ba*");
+    EXPECT_TEXT(notes_after_replacing_them("{\"text\": \"c\"}, {\"text\": \"b\"}"), "c*b");
+}
+
 Test(failed_events, edit_reaches_into_messages_lists_and_maps) {
     world *module = world_start(LONE_A(""));
     const char *id = fail_for_good(module, "reject");
@@ -110,7 +135,7 @@ Test(failed_events, edit_reaches_into_messages_lists_and_maps) {
     };
     for (size_t index = 0; index < HOP_COUNT(assignments); index++)
         EXPECT_TEXT(world_set_field(module, id, assignments[index][0], assignments[index][1]), "");
-    EXPECT_CONTAINS(world_set_field(module, id, "notes[2].text", "d"), "has 2 items");
+    EXPECT_CONTAINS(world_set_field(module, id, "notes[2].text", "d"), "notes[0] to [1]");
 
     const char *json = world_event(module, id)->payload->json;
     EXPECT_CONTAINS(json, "\"inner\":{\"text\":\"42\"}");

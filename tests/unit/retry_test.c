@@ -87,3 +87,12 @@ Test(retry, lowered_limit_strands_nothing) {
     EXPECT_TEXT(world_take_runs(module), "a<component.a#5*");
     EXPECT_NUMBER(world_only_event(module)->attempts, 5);
 }
+
+Test(retry, long_delay_is_not_cut_by_the_default_max_delay) {
+    world *module = world_start("retry: {delay: 1h}\n" LONE_A("style: async"));
+    world_send(module, "fail");
+    world_advance_ms(module, UINT64_C(47) * 60 * 1000);
+    EXPECT_NUMBER(module->delivery_count, 1);
+    world_advance_ms(module, UINT64_C(13) * 60 * 1000);
+    EXPECT_NUMBER(module->delivery_count, 2);
+}

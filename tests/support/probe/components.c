@@ -36,7 +36,8 @@ HOP_COMPONENT(unfinished, .service = PROBE_QUERY_SERVICE(.ask = answer));
 
 static hop_status open_gate(hop_ctx *ctx, void **self) {
     const Probe__GateProperties *properties = hop_properties(ctx);
-    if (access(properties->key, F_OK) != 0)
+    usleep(properties->opening_ms * 1000);
+    if ((properties->takes_key ? unlink(properties->key) : access(properties->key, F_OK)) != 0)
         return hop_fail(ctx, "the gate is locked");
 
     *self = hop_sprintf(ctx, "%u wide", properties->width);

@@ -2,9 +2,11 @@
 #include "script.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -70,6 +72,40 @@ static hop_status fork_and_return(const probe_call *call) {
     return HOP_OK;
 }
 
+/* The child stays until it is killed. */
+static hop_status leave_child(const probe_call *call) {
+    pid_t child = fork();
+    if (child == 0) {
+        execlp("sleep", "sleep", "infinity", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    hop_log(call->ctx, HOP_LOG_INFO, "pid %d", child);
+    return HOP_OK;
+}
+
+/* Makes the worker grow by this many MiB, for good. */
+static hop_status leak(const probe_call *call) {
+    size_t size = strtoul(call->argument, NULL, 10) << 20;
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    return memory == MAP_FAILED ? hop_fail(call->ctx, "no memory") : HOP_OK;
+}
+
+/* As the kernel does when the machine's memory runs out. */
+static hop_status kill_engine(const probe_call *call) {
+    (void)call;
+    kill(getppid(), SIGKILL);
+    pause();
+    return HOP_OK;
+}
+
+/* Writes to the engine's pipe, as through a descriptor that was closed and reused. */
+static hop_status scribble(const probe_call *call) {
+    const int report_pipe = 4;
+    ssize_t count = write(report_pipe, call->argument, strlen(call->argument));
+    return count < 0 ? hop_fail(call->ctx, "cannot scribble") : HOP_OK;
+}
+
 static hop_status say_pid(const probe_call *call) {
     hop_log(call->ctx, HOP_LOG_INFO, "pid %d", getpid());
     return HOP_OK;
@@ -104,6 +140,10 @@ const probe_action probe_mishaps[] = {
     {"nap", nap},
     {"print", print},
     {"fork", fork_and_return},
+    {"leave_child", leave_child},
+    {"leak", leak},
+    {"kill_engine", kill_engine},
+    {"scribble", scribble},
     {"pid", say_pid},
     {"descriptors", say_descriptors},
     {"reject_with_padding", fail_with_padding},

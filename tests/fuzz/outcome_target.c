@@ -1,0 +1,80 @@
+/* Whatever a worker reports, the store stays sound, and only a success removes a message. */
+#include "runtime/base/frame.h"
+#include "runtime/base/worker_link.h"
+#include "tests/fuzz/rig.h"
+#include "tests/fuzz/targets.h"
+
+#include <assert.h>
+
+static void start_with_deliveries(rig *module) {
+    rig_start(module, NULL);
+    rig_serve(module, rig_hello(&module->arena));
+    rig_serve(module, rig_batch(&module->arena));
+}
+
+/* The input is tried as a stream too, where it must be a frame or garbage within its own bytes. */
+static void check_as_stream(hop_bytes input) {
+    hop_buffer stream = {0};
+    hop_buffer_append(&stream, input);
+    hop_bytes content = {0};
+    while (hop_frame_peek(&stream, HOP_MAX_LINK_FRAME_SIZE, &content) == HOP_FRAME_WHOLE) {
+        assert(content.size < hop_buffer_size(&stream));
+        hop_frame_consume(&stream, content);
+    }
+    hop_buffer_free(&stream);
+}
+
+static bool run(hop_bytes input) {
+    check_as_stream(input);
+    rig module = {0};
+    start_with_deliveries(&module);
+    uint64_t count_before = 0;
+    rig_is_sound(&module, &count_before);
+
+    const Twohop__Worker__Report *report = hop_arena_unpack_within(
+        &module.arena, &twohop__worker__report__descriptor, input, HOP_MAX_REPORT_GROWTH);
+    bool is_outcome = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_OUTCOME;
+    if (is_outcome) {
+        hop_engine_report(module.engine, report->outcome);
+        hop_engine_turn(module.engine);
+    }
+
+    uint64_t count = 0;
+    bool is_sound = rig_is_sound(&module, &count);
+    bool is_success =
+        is_outcome && report->outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE;
+    assert(is_sound && (count == count_before ||
+                        (is_success && count == count_before - 1 + report->outcome->n_sends)));
+    rig_free(&module);
+    return is_outcome;
+}
+
+static void add_examples(fuzz_examples *examples) {
+    rig module = {0};
+    start_with_deliveries(&module);
+    hop_outcome outcome = TWOHOP__WORKER__OUTCOME__INIT;
+    outcome.token = module.tokens[0];
+    rig_free(&module);
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_OUTCOME;
+    report.outcome = &outcome;
+
+    Twohop__Worker__Send send = TWOHOP__WORKER__SEND__INIT;
+    send.target = 1;
+    send.operation = "Run";
+    send.delay_ms = 5;
+    outcome.sends = (Twohop__Worker__Send *[]){&send, &send};
+    outcome.n_sends = 2;
+    fuzz_add_message(examples, &report.base);
+
+    Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
+    failure.reason = TWOHOP__REASON__REJECTED;
+    failure.error = hop_field_of_bytes(hop_bytes_of_text("no"));
+    failure.path = (uint32_t[]){0, 1};
+    failure.n_path = 2;
+    outcome.result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
+    outcome.failure = &failure;
+    fuzz_add_message(examples, &report.base);
+}
+
+const fuzz_target fuzz_outcome = {run, add_examples};

@@ -1,0 +1,9 @@
+twohop_library(test_simulation
+  SOURCES census.c journal.c life.c model.c modules.c operators.c producers.c simulation.c workers.c
+  USES test_fakes)
+
+add_executable(simulate main.c)
+target_link_libraries(simulate PRIVATE test_simulation twohop_container)
+
+add_executable(sim-tests simulation_test.c)
+target_link_libraries(sim-tests PRIVATE test_simulation test_suite twohop_container)

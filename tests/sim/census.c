@@ -1,0 +1,77 @@
+#include "tests/sim/census.h"
+
+#include "probe.pb-c.h"
+#include "runtime/store/seal.h"
+#include "runtime/store/walk.h"
+#include "twohop/store.pb-c.h"
+
+static hop_bytes without_seal(hop_bytes value) {
+    return hop_bytes_at(value.data, value.size - HOP_SEAL_SIZE);
+}
+
+static const Probe__Job *job_in(hop_bytes payload, hop_arena *arena) {
+    static const Probe__Job none = PROBE__JOB__INIT;
+    const Probe__Job *job = hop_arena_unpack(arena, &probe__job__descriptor, payload);
+    return job == NULL ? &none : job;
+}
+
+sim_tag sim_tag_of(hop_bytes payload, hop_arena *arena) {
+    return job_in(payload, arena)->count;
+}
+
+static sim_sighting sight(hop_transaction *transaction, hop_bytes key,
+                          const Twohop__Store__Message *message) {
+    hop_bytes payload = hop_bytes_of_field(message->payload);
+    hop_store_key apart = HOP_KEY(HOP_KEY_PAYLOAD, message->id_number);
+    if (message->payload_is_apart &&
+        hop_transaction_get(transaction, hop_key_bytes(&apart), &payload))
+        payload = without_seal(payload);
+
+    const Probe__Job *job = job_in(payload, hop_transaction_arena(transaction));
+    sim_sighting sighting = {
+        .tag = job->count,
+        .id = {message->id_run, message->id_number},
+        .key.size = key.size,
+        .attempts = message->attempts,
+        .error = message->n_history == 0 ? "" : message->history[message->n_history - 1]->error,
+        .padding_size = job->padding.len,
+    };
+    memcpy(sighting.key.data, key.data, key.size);
+    return sighting;
+}
+
+/* Returns false for an entry that is no message. */
+static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sighting *sighting) {
+    hop_arena *arena = hop_transaction_arena(transaction);
+    hop_bytes content = without_seal(entry.value);
+    uint8_t kind = entry.key.data[0];
+    if (kind == HOP_KEY_QUEUED || kind == HOP_KEY_SCHEDULED) {
+        *sighting = sight(transaction, entry.key,
+                          hop_arena_unpack(arena, &twohop__store__message__descriptor, content));
+        return true;
+    }
+    if (kind != HOP_KEY_EVENT)
+        return false;
+
+    const Twohop__Store__FailedEvent *event =
+        hop_arena_unpack(arena, &twohop__store__failed_event__descriptor, content);
+    *sighting = sight(transaction, entry.key, event->message);
+    sighting->is_failed_event = true;
+    sighting->reason = event->reason;
+    return event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN;
+}
+
+sim_census sim_take_census(hop_store *store, hop_arena *arena) {
+    sim_census census = {0};
+    hop_transaction *transaction = hop_store_begin(store, arena);
+    hop_walk walk = {.last_key = {HOP_KEY_EVENT}, .last_size = 1};
+    for (hop_entry entry; hop_walk_next(&walk, transaction, &entry);) {
+        sim_sighting sighting;
+        if (sight_entry(transaction, entry, &sighting))
+            HOP_PUSH(arena, census.sightings, census.count, sighting);
+        else
+            census.remnant_count++;
+    }
+    hop_transaction_roll_back(transaction);
+    return census;
+}

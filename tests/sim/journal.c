@@ -1,0 +1,68 @@
+#include "tests/sim/journal.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+const char *sim_happening_name(sim_happening happening) {
+    static const char *const names[SIM_HAPPENING_COUNT] = {
+        [SIM_CONFIRMATION] = "confirmation",
+        [SIM_LOST_REPLY] = "lost reply",
+        [SIM_REPEATED_REQUEST] = "repeated request",
+        [SIM_REFUSAL] = "refusal",
+        [SIM_PUSH_BACK] = "push back",
+        [SIM_FORGOTTEN_PRODUCER] = "forgotten producer",
+        [SIM_SUCCESS] = "success",
+        [SIM_FAILURE] = "failure",
+        [SIM_WORKER_DEATH] = "worker death",
+        [SIM_STALE_OUTCOME] = "stale outcome",
+        [SIM_FAILED_COMMIT] = "failed commit",
+        [SIM_CRASH] = "crash",
+        [SIM_ORDERLY_STOP] = "orderly stop",
+        [SIM_NEW_DESCRIPTOR] = "new descriptor",
+        [SIM_CLOCK_STEP] = "clock step",
+        [SIM_FAILED_EVENT] = "failed event",
+        [SIM_ENGINE_KILLER] = "engine killer",
+        [SIM_RESUBMISSION] = "resubmission",
+        [SIM_DISCARD] = "discard",
+        [SIM_EDIT] = "edit",
+    };
+    return names[happening];
+}
+
+HOP_PRINTF(3, 0)
+static void write_line(const sim_journal *journal, const char *heading, const char *format,
+                       va_list arguments) {
+    if (journal->trace == NULL || journal->is_violated)
+        return;
+    fprintf(journal->trace, "%9" PRIu64 " ms  %-18s  ", journal->clock->steady_ms, heading);
+    vfprintf(journal->trace, format, arguments);
+    fputc('\n', journal->trace);
+}
+
+void sim_trace(sim_journal *journal, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(journal, "", format, arguments);
+    va_end(arguments);
+}
+
+void sim_note(sim_journal *journal, sim_happening happening, const char *format, ...) {
+    journal->report->counts[happening]++;
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(journal, sim_happening_name(happening), format, arguments);
+    va_end(arguments);
+}
+
+bool sim_require(sim_journal *journal, bool holds, const char *format, ...) {
+    if (holds || journal->is_violated)
+        return holds;
+    char *text = journal->report->violation;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof journal->report->violation, format, arguments);
+    va_end(arguments);
+    sim_trace(journal, "VIOLATION: %s", text);
+    journal->is_violated = true;
+    return false;
+}

@@ -1,0 +1,68 @@
+/* The model: what may become of each message, given what its producer, workers and operators did.
+ *
+ * It is told of those doings as they happen, and looks at the store after each commit. A message
+ * may appear once, and only with a cause. It then is in exactly one place, with one id and its
+ * payload whole, until it has a cause to go. Whatever breaks that is a violation in the journal. */
+#pragma once
+
+#include "tests/sim/census.h"
+#include "tests/sim/journal.h"
+
+typedef enum { SIM_UNBORN, SIM_WAITING, SIM_FAILED, SIM_GONE } sim_stage;
+typedef enum { SIM_NOT_OUT, SIM_OUT, SIM_SUCCEEDED, SIM_THREW, SIM_INTERRUPTED } sim_delivery;
+
+typedef struct {
+    /* What its maker sets. */
+    size_t padding_size;
+    uint64_t delay_ms;
+    bool is_malformed; /* It names no operation. */
+    bool kills_engine;
+    bool is_offered;     /* By a producer, which has not withdrawn it. */
+    sim_tag predecessor; /* What that producer offered before it. */
+    sim_tag parent;      /* The message whose accepted outcome sends it. */
+
+    /* What an operator has asked for, in this turn. */
+    bool may_be_resubmitted;
+    bool may_be_discarded;
+    bool may_be_edited;
+
+    /* What the model keeps. */
+    sim_stage stage;
+    sim_delivery delivery;
+    hop_id id;
+    hop_store_key key;
+    uint64_t attempts;
+    uint64_t not_before_ms;
+    uint64_t crashes_while_out;
+    bool has_begun;
+    uint64_t seen_in_commit;
+    uint64_t born_in_commit;
+    uint64_t gone_in_commit;
+} sim_message;
+
+typedef struct {
+    sim_journal *journal;
+    hop_arena *arena;
+    sim_message **messages; /* By tag. */
+    size_t count;
+    uint64_t commit_number;
+    uint64_t highest_id_number;
+    size_t waiting_count;
+    size_t failed_count;
+    size_t remnant_count;
+} sim_model;
+
+sim_model *model_new(sim_journal *journal, hop_arena *arena);
+sim_tag model_add(sim_model *self, sim_message message);
+
+/* Checks the store against all that the model has been told. */
+void model_commit(sim_model *self, hop_store *store);
+
+void model_confirm(sim_model *self, sim_tag tag);
+void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered);
+
+/* Every dispatch has ended with the engine, and so has every outcome that was not committed. */
+void model_restart(sim_model *self, bool was_crash);
+
+/* A wall clock that steps while the engine is down may bring a delay to an early end. */
+void model_step_clock(sim_model *self);

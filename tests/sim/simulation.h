@@ -1,0 +1,52 @@
+/* The simulator: the real engine, on the memory store and a fake clock, among producers, workers
+ * and operators that misbehave as a seed tells them to. A model that shares no logic with the
+ * engine checks every commit, confirmation and delivery. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* What can happen in a run. They are counted, so that a test can tell that they all do. */
+typedef enum {
+    SIM_CONFIRMATION,
+    SIM_LOST_REPLY,
+    SIM_REPEATED_REQUEST,
+    SIM_REFUSAL,
+    SIM_PUSH_BACK,
+    SIM_FORGOTTEN_PRODUCER,
+    SIM_SUCCESS,
+    SIM_FAILURE,
+    SIM_WORKER_DEATH,
+    SIM_STALE_OUTCOME,
+    SIM_FAILED_COMMIT,
+    SIM_CRASH,
+    SIM_ORDERLY_STOP,
+    SIM_NEW_DESCRIPTOR,
+    SIM_CLOCK_STEP,
+    SIM_FAILED_EVENT,
+    SIM_ENGINE_KILLER,
+    SIM_RESUBMISSION,
+    SIM_DISCARD,
+    SIM_EDIT,
+    SIM_HAPPENING_COUNT,
+} sim_happening;
+
+const char *sim_happening_name(sim_happening happening);
+
+typedef struct sim_modules sim_modules;
+
+/* The assemblies that runs choose from. Loading them takes longer than a run. */
+sim_modules *sim_modules_load(void);
+void sim_modules_free(sim_modules *modules);
+
+/* Start one zeroed. It adds up over runs. */
+typedef struct {
+    uint64_t commit_count;
+    uint64_t counts[SIM_HAPPENING_COUNT];
+    char violation[256]; /* The first one, or "". */
+} sim_report;
+
+/* Returns whether every invariant held. The run depends on nothing but `seed`, and is told to
+ * `trace` unless that is NULL. */
+bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report *report);

@@ -1,0 +1,82 @@
+/* One run, for the parts of the simulator. */
+#pragma once
+
+#include "runtime/base/random.h"
+#include "runtime/engine/engine.h"
+#include "tests/sim/journal.h"
+#include "tests/sim/model.h"
+#include "tests/support/fake_clock.h"
+#include "tests/support/watched_store.h"
+
+typedef struct sim_producers sim_producers;
+typedef struct sim_workers sim_workers;
+
+typedef struct {
+    hop_arena arena;
+    hop_random random;
+    fake_clock clock;
+    sim_journal journal;
+    sim_model *model;
+
+    const sim_modules *modules;
+    const hop_assembly *assembly;
+    hop_store *store;
+    hop_engine *engine;
+    uint64_t turn_due_ms; /* On the steady clock. As in the host, any input makes it now. */
+
+    sim_producers *producers;
+    sim_workers *workers;
+
+    bool is_calm; /* The faults have stopped. */
+    store_watch watch;
+    unsigned failing_commit_percent;
+    size_t largest_commit;
+    /* The engine is dead once it has made this many more commits. Nothing leaves it from then on.
+     */
+    uint64_t commits_to_live;
+} simulation;
+
+static inline uint64_t sim_below(simulation *self, uint64_t limit) {
+    return hop_random_next(&self->random) % limit;
+}
+
+/* Never true once the run is calm. */
+static inline bool sim_mishap(simulation *self, unsigned percent) {
+    return sim_below(self, 100) < percent && !self->is_calm;
+}
+
+static inline void sim_submit(simulation *self, hop_task *task) {
+    hop_engine_submit(self->engine, task);
+    self->turn_due_ms = 0;
+}
+
+/* modules.c */
+const hop_assembly *sim_pick_assembly(simulation *self);
+
+/* modules.c: makes a message for the model to track, and gives its payload and delay. */
+sim_tag sim_new_message(simulation *self, hop_bytes *payload, uint64_t *delay_ms);
+
+/* life.c: the engine's own life, and the machine's. */
+void sim_boot(simulation *self);
+void sim_turn(simulation *self);
+void sim_crash(simulation *self);
+void sim_stop_in_order(simulation *self);
+void sim_change_disk(simulation *self);
+void sim_pass_time(simulation *self);
+void sim_step_clock(simulation *self);
+
+/* producers.c */
+sim_producers *sim_producers_new(simulation *self);
+void sim_produce(simulation *self);
+void sim_repeat_request(simulation *self);
+
+/* workers.c */
+sim_workers *sim_workers_new(simulation *self);
+hop_consumer sim_workers_start(simulation *self);
+void sim_workers_stop(simulation *self);
+bool sim_workers_are_busy(const simulation *self);
+void sim_work(simulation *self);
+void sim_report_stale(simulation *self);
+
+/* operators.c */
+void sim_operate(simulation *self);
