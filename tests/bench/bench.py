@@ -1,51 +1,29 @@
-"""Runs the reference workload on twohop. Usage: bench.py BUILD_DIRECTORY"""
+"""Runs the benchmark, or the named cases of it. Usage: bench.py BUILD_DIRECTORY [CASE...]"""
 
-import statistics
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-RUNS = 5
-MESSAGES_BY_WINDOW = {1024: 500_000, 1: 3_000}
+from backlogs import backlog, retries
+from cases import blocking, calls, failures, idle, latency, others
+from comparison import peers
+from report import ROUNDS
+from rig import Build
 
-DESCRIPTOR = """\
-module: workload
-library: {library}
-components:
-  first: {{references: {{next: second}}}}
-  second: {{style: async}}
-exports:
-  in: {{target: first}}
-"""
-
-
-def measure(build: Path, count: int, window: int) -> float:
-    """Messages a second, on a new store."""
-    # The build directory is on a disk, where a temporary folder may be in memory.
-    with tempfile.TemporaryDirectory(dir=build) as scratch:
-        descriptor = Path(scratch, "module.yaml")
-        descriptor.write_text(DESCRIPTOR.format(library=build / "tests/bench/libworkload.so"))
-        data = Path(scratch, "data")
-        engine = subprocess.Popen(
-            [build / "bin/twohop", "run", descriptor, "--data", data], stderr=subprocess.DEVNULL
-        )
-        try:
-            driver = build / "tests/bench/twohop-driver"
-            return count / float(subprocess.check_output([driver, data, str(count), str(window)]))
-        finally:
-            engine.terminate()
-            engine.wait()
+CASES = {
+    case.__name__: case
+    for case in (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
+}
 
 
 def main() -> None:
-    build = Path(sys.argv[1]).resolve()
-    for window, count in MESSAGES_BY_WINDOW.items():
-        rates = [measure(build, count, window) for _ in range(RUNS)]
-        print(
-            f"window {window:4}: {statistics.median(rates):9,.0f} messages/s"
-            f"  ({min(rates):,.0f} to {max(rates):,.0f} in {RUNS} runs)"
-        )
+    build = Build(Path(sys.argv[1]).resolve())
+    names = sys.argv[2:] or list(CASES)
+    if not CASES.keys() >= set(names):
+        sys.exit(f"The cases are: {', '.join(CASES)}")
+    print(f"Each figure is the median of {ROUNDS} interleaved runs, with the least and the most.")
+    for name in names:
+        print(f"\n{name}: {CASES[name].__doc__}", flush=True)
+        CASES[name](build)
 
 
 if __name__ == "__main__":

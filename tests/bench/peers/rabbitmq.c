@@ -1,0 +1,116 @@
+/* RabbitMQ: quorum queues, with publisher confirmations and acknowledgements in batches. */
+#include "tests/bench/must.h"
+#include "tests/bench/peers/peer.h"
+
+#include <amqp.h>
+#include <amqp_tcp_socket.h>
+
+#define CHANNEL 1
+#define ACKNOWLEDGE_EVERY 128
+
+static amqp_connection_state_t connect_to(const peer_order *order) {
+    amqp_connection_state_t connection = amqp_new_connection();
+    must(amqp_socket_open(amqp_tcp_socket_new(connection), "127.0.0.1", order->port) ==
+             AMQP_STATUS_OK,
+         "cannot connect to RabbitMQ");
+    amqp_login(connection, "/", 0, AMQP_DEFAULT_FRAME_SIZE, 0, AMQP_SASL_METHOD_PLAIN, "guest",
+               "guest");
+    must(amqp_channel_open(connection, CHANNEL) != NULL &&
+             amqp_confirm_select(connection, CHANNEL) != NULL,
+         "cannot open a channel");
+    return connection;
+}
+
+static amqp_connection_state_t subscribe(const peer_order *order, const char *queue) {
+    amqp_connection_state_t connection = connect_to(order);
+    amqp_basic_qos(connection, CHANNEL, 0, STAGE_BATCH, false);
+    amqp_basic_consume(connection, CHANNEL, amqp_cstring_bytes(queue), amqp_empty_bytes, false,
+                       false, false, amqp_empty_table);
+    return connection;
+}
+
+static void declare(amqp_connection_state_t connection, const char *queue) {
+    amqp_table_entry_t type = {amqp_cstring_bytes("x-queue-type"),
+                               {AMQP_FIELD_KIND_UTF8, {.bytes = amqp_cstring_bytes("quorum")}}};
+    must(amqp_queue_declare(connection, CHANNEL, amqp_cstring_bytes(queue), false, true, false,
+                            false, (amqp_table_t){1, &type}) != NULL,
+         "cannot declare a queue");
+    amqp_queue_purge(connection, CHANNEL, amqp_cstring_bytes(queue));
+}
+
+static void set_up(const peer_order *order) {
+    amqp_connection_state_t connection = connect_to(order);
+    declare(connection, "a");
+    declare(connection, "b");
+    amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
+}
+
+static void publish(amqp_connection_state_t connection, const char *queue, amqp_bytes_t body) {
+    amqp_basic_properties_t properties = {._flags = AMQP_BASIC_DELIVERY_MODE_FLAG,
+                                          .delivery_mode = AMQP_DELIVERY_PERSISTENT};
+    must(amqp_basic_publish(connection, CHANNEL, amqp_empty_bytes, amqp_cstring_bytes(queue), false,
+                            false, &properties, body) == AMQP_STATUS_OK,
+         "cannot publish");
+}
+
+static amqp_frame_t next_frame(amqp_connection_state_t connection) {
+    amqp_maybe_release_buffers(connection);
+    amqp_frame_t frame;
+    must(amqp_simple_wait_frame(connection, &frame) == AMQP_STATUS_OK, "the connection has ended");
+    return frame;
+}
+
+/* How many messages the frame says are confirmed, or 0. */
+static uint64_t confirmed_by(const amqp_frame_t *frame) {
+    if (frame->frame_type != AMQP_FRAME_METHOD || frame->payload.method.id != AMQP_BASIC_ACK_METHOD)
+        return 0;
+    const amqp_basic_ack_t *confirmation = frame->payload.method.decoded;
+    return confirmation->delivery_tag;
+}
+
+static void produce(const peer_order *order) {
+    amqp_connection_state_t connection = connect_to(order);
+    uint8_t body[REFERENCE_BODY_SIZE] = {0};
+    for (uint64_t sent = 0, done = 0; done < order->count;) {
+        while (sent < order->count && sent - done < order->window) {
+            label_write(body, (label){.number = sent++});
+            publish(connection, "a", (amqp_bytes_t){sizeof body, body});
+        }
+        amqp_frame_t frame = next_frame(connection);
+        if (confirmed_by(&frame) > done)
+            done = confirmed_by(&frame);
+    }
+    amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
+}
+
+/* Deliveries and publications are numbered alike, so a confirmation says what to acknowledge. */
+static void forward(const peer_order *order) {
+    amqp_connection_state_t connection = subscribe(order, "a");
+    for (uint64_t done = 0; done < order->count;) {
+        amqp_frame_t frame = next_frame(connection);
+        if (frame.frame_type == AMQP_FRAME_BODY)
+            publish(connection, "b", frame.payload.body_fragment);
+        if (confirmed_by(&frame) <= done)
+            continue;
+        done = confirmed_by(&frame);
+        amqp_basic_ack(connection, CHANNEL, done, true);
+    }
+    amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
+}
+
+static void finish(const peer_order *order) {
+    amqp_connection_state_t connection = subscribe(order, "b");
+    for (uint64_t done = 0; done < order->count;) {
+        amqp_frame_t frame = next_frame(connection);
+        if (frame.frame_type != AMQP_FRAME_BODY)
+            continue;
+        amqp_bytes_t body = frame.payload.body_fragment;
+        tally_note(order->arrivals, label_read(hop_bytes_at(body.bytes, body.len)));
+        done++;
+        if (done % ACKNOWLEDGE_EVERY == 0 || done == order->count)
+            amqp_basic_ack(connection, CHANNEL, done, true);
+    }
+    amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
+}
+
+const peer rabbitmq_peer = {"rabbitmq", set_up, produce, forward, finish};
