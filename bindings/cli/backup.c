@@ -8,11 +8,14 @@
 #include "runtime/store/disk_reserve.h"
 #include "runtime/store/lmdb_store.h"
 
+#include "runtime/recovery/verification.h"
+#include "runtime/store/identity.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BACKUP_FILE_NAME "backup.mdb"
@@ -27,11 +30,12 @@ typedef struct {
     int directory;
     const char *file_name;
     bool is_restoring;
+    uint64_t first_store_size;
 } transfer;
 
 hop_store *hop_backup_open(const char *directory, hop_arena *arena, hop_error *error) {
     const char *path = hop_arena_printf(arena, "%s/" BACKUP_FILE_NAME, directory);
-    if (access(path, F_OK) != 0 && errno == ENOENT) {
+    if (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) {
         hop_error_set(error, HOP_INVALID,
                       "there is no backup in %s. Name a directory that \"twohop backup\" wrote",
                       directory);
@@ -54,13 +58,19 @@ hop_store *hop_snapshot_open(const hop_command_line *line, hop_error *error) {
     return store;
 }
 
-/* The module's disk fills even if the copy goes elsewhere: while the snapshot is open, the engine
- * can reuse no page. */
+static uint64_t store_size(const hop_command_line *line) {
+    struct stat file = {0};
+    stat(hop_arena_printf(line->arena, "%s/" HOP_LMDB_FILE_NAME, hop_data_path(line)), &file);
+    return (uint64_t)file.st_size;
+}
+
+/* The module's disk may fill even if the copy goes elsewhere: while the snapshot is open, the
+ * engine can reuse no page that it frees. */
 static bool leaves_the_reserve(void *argument, uint64_t size, hop_error *error) {
     const transfer *self = argument;
     const char *data_path = hop_data_path(self->line);
     int data = open(data_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool has_room = hop_disk_room(data) > 0;
+    bool has_room = store_size(self->line) <= self->first_store_size || hop_disk_room(data) > 0;
     close(data);
     if (has_room && hop_disk_room(self->directory) > PAGE_SLACK_FACTOR * size)
         return true;
@@ -69,15 +79,33 @@ static bool leaves_the_reserve(void *argument, uint64_t size, hop_error *error) 
         has_room ? self->path : data_path, has_room ? ", or name another disk" : "");
 }
 
+static void name_first_problem(void *argument, const hop_discovery *discovery) {
+    hop_error *first = argument;
+    if (!discovery->is_set_aside && first->code == HOP_NO_ERROR)
+        hop_error_set(first, HOP_STORE_FAILED, "record %s %s", discovery->record, discovery->text);
+}
+
+/* So that a damaged store does not quietly replace the last sound backup. */
+static bool check_copy(hop_copy_order order, hop_error *error) {
+    hop_error first = {0};
+    hop_verification result = {.discover = name_first_problem, .self = &first};
+    return hop_store_verify(order.to, &result, error) &&
+           (order.is_salvaging || result.problem_count == 0 ||
+            hop_error_set(error, HOP_STORE_FAILED, "%s. Add --salvage to copy what can be saved",
+                          first.text));
+}
+
 static bool copy_to_partial_file(transfer *self, uint64_t *record_count, hop_error *error) {
     unlinkat(self->directory, PARTIAL_FILE_NAME, 0); /* Of a command that was killed. */
     const char *path = hop_arena_printf(self->line->arena, "%s/" PARTIAL_FILE_NAME, self->path);
     hop_copy_order order = {.from = self->from,
                             .to = hop_lmdb_file_create(path, error),
                             .is_restoring = self->is_restoring,
+                            .is_salvaging = hop_has_option(self->line, HOP_OPTION_SALVAGE),
                             .may_write = leaves_the_reserve,
                             .self = self};
-    bool is_copied = order.to != NULL && hop_store_copy(order, record_count, error);
+    bool is_copied =
+        order.to != NULL && hop_store_copy(order, record_count, error) && check_copy(order, error);
     hop_store_close(order.to);
     return is_copied;
 }
@@ -89,6 +117,7 @@ static bool publish(const transfer *self, hop_error *error) {
 }
 
 static bool carry_out(transfer *self, hop_error *error) {
+    self->first_store_size = store_size(self->line);
     uint64_t count = 0;
     if (!copy_to_partial_file(self, &count, error) || !publish(self, error)) {
         unlinkat(self->directory, PARTIAL_FILE_NAME, 0);
@@ -102,6 +131,32 @@ static bool carry_out(transfer *self, hop_error *error) {
         printf("%s %" PRIu64 " records to %s\n", self->is_restoring ? "restored" : "backed up",
                count, hop_text_printable(self->line->arena, self->path));
     return true;
+}
+
+/* NULL if that cannot be read. */
+static const char *module_of(hop_store *store, hop_arena *arena) {
+    if (store == NULL)
+        return NULL;
+    hop_transaction *transaction = hop_store_begin(store, arena);
+    const char *module = hop_identity_peek(transaction, &(hop_error){0});
+    hop_transaction_roll_back(transaction);
+    return module;
+}
+
+static bool may_replace_earlier_backup(const transfer *self, hop_error *error) {
+    hop_arena *arena = self->line->arena;
+    hop_store *earlier = hop_backup_open(self->path, arena, &(hop_error){0});
+    const char *owner = module_of(earlier, arena);
+    hop_store_close(earlier);
+    if (owner == NULL)
+        return true;
+    const char *module = module_of(self->from, arena);
+    bool is_own = module == NULL || hop_text_equals(owner, module);
+    return (is_own && !hop_has_option(self->line, HOP_OPTION_SALVAGE)) ||
+           hop_error_set(error, HOP_CONFLICT,
+                         "%s holds a backup of module \"%s\", which this one may not replace. Name "
+                         "another directory",
+                         self->path, owner);
 }
 
 static bool claim_backup_directory(transfer *self, hop_error *error) {
@@ -121,8 +176,8 @@ bool hop_command_backup(const hop_command_line *line, hop_error *error) {
                      .path = line->operands.items[0],
                      .directory = -1,
                      .file_name = BACKUP_FILE_NAME};
-    bool is_done =
-        self.from != NULL && claim_backup_directory(&self, error) && carry_out(&self, error);
+    bool is_done = self.from != NULL && claim_backup_directory(&self, error) &&
+                   may_replace_earlier_backup(&self, error) && carry_out(&self, error);
     if (self.directory >= 0)
         close(self.directory);
     hop_store_close(self.from);
@@ -130,6 +185,9 @@ bool hop_command_backup(const hop_command_line *line, hop_error *error) {
 }
 
 static bool has_no_store(const transfer *self, hop_error *error) {
+    if (faccessat(self->directory, BACKUP_FILE_NAME, F_OK, 0) == 0)
+        return hop_error_set(error, HOP_CONFLICT,
+                             "%s holds a backup. Name another directory with --data", self->path);
     return faccessat(self->directory, HOP_LMDB_FILE_NAME, F_OK, 0) != 0 ||
            hop_error_set(error, HOP_CONFLICT,
                          "%s has a store already, and a restore replaces none. Move the directory "

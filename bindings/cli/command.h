@@ -21,6 +21,7 @@ typedef enum {
     HOP_OPTION_SET,
     HOP_OPTION_PAYLOAD,
     HOP_OPTION_ALL,
+    HOP_OPTION_SALVAGE,
     HOP_OPTION_COUNT,
 } hop_option;
 

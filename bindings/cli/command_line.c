@@ -17,6 +17,7 @@ static const struct {
     [HOP_OPTION_TIMEOUT] = {"--timeout", true},  [HOP_OPTION_READY] = {"--ready", false},
     [HOP_OPTION_IDLE] = {"--idle", false},       [HOP_OPTION_SET] = {"--set", true},
     [HOP_OPTION_PAYLOAD] = {"--payload", true},  [HOP_OPTION_ALL] = {"--all", false},
+    [HOP_OPTION_SALVAGE] = {"--salvage", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

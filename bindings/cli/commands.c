@@ -3,7 +3,9 @@
 #define WITH(option) (1U << HOP_OPTION_##option)
 
 #define JSON_HELP "  --json              print JSON in place of a table\n"
-#define COUNT_HELP "  --json              print the number of records as JSON\n"
+#define COPY_HELP                                                                                  \
+    "  --salvage           copy a damaged store too, and mend what can be mended\n"                \
+    "  --json              print the number of records as JSON\n"
 #define ALL_HELP "  --all               every event that is open\n" JSON_HELP
 
 const hop_command hop_commands[] = {
@@ -128,10 +130,10 @@ const hop_command hop_commands[] = {
         .function = hop_command_backup,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH(SALVAGE),
         .usage = "DIR",
         .summary = "Copy the store as it is now, also while the module runs",
-        .details = COUNT_HELP,
+        .details = COPY_HELP,
         .example = "twohop backup /backups/credit",
     },
     {
@@ -139,10 +141,10 @@ const hop_command hop_commands[] = {
         .function = hop_command_restore,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH(SALVAGE),
         .usage = "DIR",
         .summary = "Make a new data directory from a backup",
-        .details = COUNT_HELP,
+        .details = COPY_HELP,
         .example = "twohop restore /backups/credit --data /srv/credit",
     },
     {

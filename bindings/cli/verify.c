@@ -67,11 +67,12 @@ bool hop_command_verify(const hop_command_line *line, hop_error *error) {
     json_decref(listed.set_aside);
     hop_store_close(store);
 
-    return is_read && (result.problem_count == 0 ||
-                       hop_error_set(error, HOP_STORE_FAILED,
-                                     "%" PRIu64 " problem%s in %" PRIu64
-                                     " records. The engine sets a damaged record aside when it "
-                                     "meets it. For any other problem, restore a backup",
-                                     result.problem_count, hop_plural(result.problem_count),
-                                     result.record_count));
+    return is_read &&
+           (result.problem_count == 0 ||
+            hop_error_set(
+                error, HOP_STORE_FAILED,
+                "%" PRIu64 " problem%s in %" PRIu64
+                " records. The engine sets a damaged record aside when it meets it. If that does "
+                "not cure it, restore a backup, or make one with --salvage and restore that",
+                result.problem_count, hop_plural(result.problem_count), result.record_count));
 }

@@ -1,8 +1,7 @@
 /* What `twohop status` shows. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
-#include "runtime/engine/pressure.h"
-#include "runtime/engine/splitting.h"
+#include "runtime/engine/listener.h"
 
 typedef Twohop__Admin__Status__Destination destination_status;
 
@@ -28,11 +27,7 @@ static destination_status *describe_listener(hop_turn *turn, const hop_listener 
     status->in_flight = listener->in_flight;
     status->state = engine->is_draining ? "stopping" : "active";
 
-    const char *obstacle = hop_trouble_obstacle(engine);
-    if (obstacle == NULL)
-        obstacle = hop_pressure_obstacle(engine, listener, turn->arena);
-    if (obstacle == NULL && engine->consumer.operations != NULL)
-        obstacle = engine->consumer.operations->obstacle(engine->consumer.self, listener->index);
+    const char *obstacle = hop_listener_obstacle(listener, engine, turn->arena);
     if (obstacle != NULL) {
         status->state = "blocked";
         status->error = hop_text_keep(turn->arena, obstacle);

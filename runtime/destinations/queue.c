@@ -189,6 +189,14 @@ void hop_queue_lower_mark(hop_queue *queue) {
     hop_queue_amend(queue)->mark = queue->inherited_mark;
 }
 
+uint64_t hop_queue_missing_count(const hop_queue *queue) {
+    const hop_queue_record *record = &queue->state.record;
+    uint64_t known_count = record->scheduled + record->retrying + queue->state.untried_taken_count;
+    return hop_queue_next_untried(queue) == HOP_NEVER
+               ? record->depth - hop_min(record->depth, known_count)
+               : 0;
+}
+
 const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction) {
     hop_store_key key = message_key(queue, 0);
     return hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);

@@ -72,6 +72,9 @@ void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot
 /* Declares that no message that is still taken has begun. Nothing may be taken after this. */
 void hop_queue_lower_mark(hop_queue *queue);
 
+/* How many of its messages were not found, once all the others have been taken. That is damage. */
+uint64_t hop_queue_missing_count(const hop_queue *queue);
+
 /* The message that arrived first, scheduled ones aside, or NULL. */
 const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/destinations/producers.h"
 #include "runtime/engine/listener.h"
+#include "runtime/engine/room.h"
 #include "runtime/engine/settlement.h"
 
 #define SWEEP_INTERVAL_MS (HOP_PRODUCER_LIFETIME_MS / 24)
@@ -31,6 +32,8 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
     hop_task *task = agenda->tasks;
     for (size_t count = 0; count < agenda->task_count; count++, task = task->next)
         task->apply(task, turn);
+    if (agenda->listener_count > 0)
+        hop_room_review(turn);
 
     for (size_t count = 0; count < agenda->listener_count; count++)
         hop_listener_take(listener_at(turn->engine, agenda, count), turn, agenda->step_limit);

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 #include "runtime/destinations/producers.h"
 #include "runtime/engine/pressure.h"
+#include "runtime/engine/room.h"
 #include "runtime/engine/turn.h"
 #include "runtime/schema/payload.h"
 
@@ -65,14 +66,14 @@ static bool check_limits(const hop_assembly *assembly, const Twohop__Wire__Messa
                              HOP_MAX_NAME_LENGTH);
     if (message->delay_ms > HOP_MAX_DURATION_MS)
         return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
-    return true;
+    return hop_room_check_size(assembly, message->payload.len, error);
 }
 
 /* The batch is of the producer's round, and leaves no gap. Payloads are not looked at: one that is
  * wrong becomes a failed event, which can be mended. Returns why the rest has to wait, or NULL. */
 static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
                                hop_producer *producer) {
-    hop_intake_room room = hop_pressure_room(turn);
+    hop_intake_room room = hop_room_for_intake(turn);
     uint64_t duplicate_count = producer->stored_through + 1 - batch->first_sequence;
     for (uint64_t index = duplicate_count; index < batch->n_messages; index++) {
         const Twohop__Wire__Message *message = batch->messages[index];
@@ -84,7 +85,9 @@ static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
             return NULL;
         }
 
-        const char *wait_reason = hop_pressure_admit(turn, export, message->payload.len, &room);
+        const char *wait_reason = hop_pressure_refusal(turn->engine, export, turn->arena);
+        if (wait_reason == NULL)
+            wait_reason = hop_room_take(&room, message->payload.len);
         if (wait_reason != NULL)
             return wait_reason;
         hop_turn_send(turn, export->queue, message->operation, hop_bytes_of_field(message->payload),
@@ -137,8 +140,8 @@ static void serve_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
 }
 
 static void serve_hello(hop_turn *turn, Twohop__Wire__Reply *reply) {
-    hop_intake_room room = hop_pressure_room(turn);
-    const char *wait_reason = hop_pressure_admit(turn, NULL, 0, &room);
+    hop_intake_room room = hop_room_for_intake(turn);
+    const char *wait_reason = hop_room_take(&room, 0);
     if (wait_reason != NULL) {
         hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, wait_reason, turn->arena);
         return;

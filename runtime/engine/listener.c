@@ -8,6 +8,9 @@
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 
+#include "runtime/base/text.h"
+#include "runtime/engine/room.h"
+#include "runtime/engine/splitting.h"
 #include <inttypes.h>
 
 /* One listener's work in one turn. */
@@ -15,6 +18,7 @@ typedef struct {
     hop_listener *listener;
     hop_turn *turn;
     hop_room room;
+    uint64_t delivered_count;
 } shift;
 
 void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit) {
@@ -76,6 +80,7 @@ static void deliver(shift *work, hop_slot slot, hop_message *message, hop_bytes 
     };
     hop_turn *turn = work->turn;
     HOP_PUSH(turn->arena, turn->departures, turn->departure_count, departure);
+    work->delivered_count++;
     work->room.count--;
     work->room.bytes -= hop_min(work->room.bytes, payload.size);
 }
@@ -172,7 +177,8 @@ static bool take_one(shift *work) {
     hop_listener *listener = work->listener;
     hop_turn *turn = work->turn;
     bool has_retry = next_retry(listener, work->room) <= turn->now.tick;
-    bool has_untried = next_untried(listener, work->room) <= turn->now.tick;
+    bool has_untried = next_untried(listener, work->room) <= turn->now.tick &&
+                       hop_room_allows_untried(turn->engine, listener, work->delivered_count);
     if (!has_retry && !has_untried)
         return false;
 
@@ -191,6 +197,23 @@ static hop_room room_for(const hop_listener *listener, const hop_engine *engine)
     return engine->consumer.operations->room(engine->consumer.self, listener->index);
 }
 
+static const char *describe_missing(const hop_listener *listener, hop_arena *arena) {
+    uint64_t count = hop_queue_missing_count(listener->queue);
+    if (count == 0)
+        return NULL;
+    return hop_arena_printf(arena,
+                            "the store is damaged: %" PRIu64
+                            " message%s of %s cannot be found. Run \"twohop verify\"",
+                            count, hop_plural(count), listener->destination->name);
+}
+
+static void remark_on_missing(hop_listener *listener, hop_turn *turn) {
+    const char *text = listener->misses_messages ? NULL : describe_missing(listener, turn->arena);
+    if (text != NULL)
+        hop_transaction_remark(turn->transaction, text);
+    listener->misses_messages |= text != NULL;
+}
+
 void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     shift work = {.listener = listener, .turn = turn, .room = room_for(listener, turn->engine)};
     if (holds_suspect(listener, turn->engine))
@@ -202,8 +225,9 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
          */
         if (hop_suspect_stops_others(turn->engine, turn->suspect) || !take_one(&work) ||
             hop_turn_is_full(turn))
-            return;
+            break;
     }
+    remark_on_missing(listener, turn);
 }
 
 uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine) {
@@ -214,6 +238,22 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
         return hop_queue_next_scheduled(listener->queue);
 
     hop_room room = room_for(listener, engine);
-    uint64_t next_take = hop_min(next_untried(listener, room), next_retry(listener, room));
+    uint64_t next_take = next_retry(listener, room);
+    if (hop_room_allows_untried(engine, listener, 0))
+        next_take = hop_min(next_take, next_untried(listener, room));
     return hop_min(next_take, hop_queue_next_scheduled(listener->queue));
+}
+
+const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine *engine,
+                                  hop_arena *arena) {
+    const char *obstacle = hop_trouble_obstacle(engine);
+    if (obstacle == NULL)
+        obstacle = describe_missing(listener, arena);
+    if (obstacle == NULL)
+        obstacle = hop_pressure_obstacle(engine, listener, arena);
+    if (obstacle == NULL && engine->consumer.operations != NULL)
+        obstacle = engine->consumer.operations->obstacle(engine->consumer.self, listener->index);
+    if (obstacle == NULL && is_export(listener))
+        obstacle = hop_room_obstacle(engine, arena);
+    return obstacle;
 }

@@ -11,3 +11,7 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
 
 /* The tick at which it next has work, if its consumer's room stays as it is; or HOP_NEVER. */
 uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine);
+
+/* What holds its destination up, or NULL. */
+const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine *engine,
+                                  hop_arena *arena);

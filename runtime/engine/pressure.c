@@ -3,13 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/base/bounds.h"
-#include "runtime/base/quantity.h"
 
-/* The part of the quota that is left for the backlog to fail, move and grow in. */
-#define RESERVES_PER_QUOTA 8
-/* A stored message has an envelope, and may leave as much again of its page empty. */
-#define ENVELOPE_SIZE 96
-#define PAGE_SLACK (4 * HOP_KIB)
 /* A listener stops once this much of what it has delivered waits for the store. */
 #define MOST_WAITING_OUTCOMES 64
 #define MOST_WAITING_SIZE (64 * HOP_MIB)
@@ -59,44 +53,26 @@ const char *hop_pressure_obstacle(const hop_engine *engine, const hop_listener *
     return tightest != NULL && headroom_of(tightest) == 0 ? describe_full(tightest, arena) : NULL;
 }
 
-hop_intake_room hop_pressure_room(hop_turn *turn) {
-    const hop_engine *engine = turn->engine;
-    if (engine->trouble.count > 0) /* What has run already comes first. */
-        return (hop_intake_room){
-            .cause = hop_arena_printf(turn->arena, "%s", engine->trouble.cause.text)};
-
-    hop_space space = hop_transaction_space(turn->transaction);
-    uint64_t quota = engine->assembly->quota;
-    uint64_t limit = quota - quota / RESERVES_PER_QUOTA;
-    uint64_t below_limit = limit - hop_min(limit, space.used);
-    if (quota == UINT64_MAX || space.room < below_limit)
-        return (hop_intake_room){space.room, "the store's disk is full, but for the reserve"};
-    return (hop_intake_room){
-        below_limit, hop_arena_printf(turn->arena, "the store is full, at its store.quota of %s",
-                                      hop_format_size(quota).text)};
-}
-
-/* A paused export with no limit of its own holds as many as the destination that pauses it. */
-static const hop_listener *find_full(const hop_engine *engine, const hop_listener *export) {
-    if (export->destination->max_depth != UINT64_MAX)
-        return headroom_of(export) == 0 ? export : NULL;
-
-    const hop_listener *tightest = find_tightest(engine, export);
-    bool is_full = tightest != NULL && headroom_of(tightest) <= export->in_flight &&
-                   depth_of(export) >= tightest->destination->max_depth + export->in_flight;
-    return is_full ? tightest : NULL;
-}
-
-const char *hop_pressure_admit(hop_turn *turn, const hop_listener *export, size_t payload_size,
-                               hop_intake_room *room) {
-    const hop_listener *full = export == NULL ? NULL : find_full(turn->engine, export);
-    if (full != NULL)
-        return describe_full(full, turn->arena);
-
-    uint64_t size = payload_size + ENVELOPE_SIZE;
-    size += hop_min(size, PAGE_SLACK);
-    if (size > room->bytes)
-        return room->cause;
-    room->bytes -= size;
+/* If it took more while it was not paused, its producers would later wait for all that to drain. */
+static const char *refuse_for_bottleneck(const hop_engine *engine, const hop_listener *export,
+                                         hop_arena *arena) {
+    const hop_queue_record *record = hop_queue_record_of(export->queue);
+    uint64_t busy_count = record->scheduled + record->retrying + export->in_flight;
+    uint64_t waiting_count = record->depth - hop_min(record->depth, busy_count);
+    for (size_t index = 0; index < export->destination->bottleneck_count; index++) {
+        const hop_destination_model *next =
+            engine->listeners[export->destination->bottlenecks[index]].destination;
+        if (waiting_count >= next->max_depth)
+            return hop_arena_printf(
+                arena, "%s is full, at the max_depth of %" PRIu64 " that it takes from %s",
+                export->destination->name, next->max_depth, next->name);
+    }
     return NULL;
+}
+
+const char *hop_pressure_refusal(const hop_engine *engine, const hop_listener *export,
+                                 hop_arena *arena) {
+    if (export->destination->max_depth == UINT64_MAX)
+        return refuse_for_bottleneck(engine, export, arena);
+    return headroom_of(export) == 0 ? describe_full(export, arena) : NULL;
 }

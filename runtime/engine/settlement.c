@@ -6,6 +6,7 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/destinations/retry.h"
+#include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/suspects.h"
 
@@ -69,6 +70,7 @@ void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
 void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                         hop_message *message, const Twohop__Worker__Failure *failure) {
     Twohop__Attempt *attempt = describe_attempt(turn, listener, failure);
+    hop_room_fit_attempt(turn, message, attempt);
     hop_message_add_attempt(message, attempt, turn->arena);
     const hop_destination_model *destination = listener->destination;
     bool gives_up =

@@ -16,7 +16,9 @@ typedef struct {
     /* Its share of the outcomes that wait for the store. */
     size_t waiting_count;
     size_t waiting_size;
-    bool took_retry; /* Last time, as opposed to an untried message. */
+    uint64_t failing_before_tight;
+    bool misses_messages; /* And has logged that. */
+    bool took_retry;      /* Last time, as opposed to an untried message. */
 } hop_listener;
 
 /* The suspect that is to run alone, or is running so. See suspects.h. */
@@ -39,6 +41,12 @@ typedef struct {
     hop_error cause;     /* Of the latest failure that splitting did not cure. */
     bool is_logged;
 } hop_trouble;
+
+/* See room.h. */
+typedef struct {
+    uint64_t bytes;
+    bool is_by_quota; /* Or else it is the disk that sets the limit. */
+} hop_store_room;
 
 struct hop_engine {
     hop_store *store;
@@ -68,6 +76,9 @@ struct hop_engine {
     hop_arena turn_arena;
     uint64_t write_count; /* Of the commits that wrote something. */
     hop_trouble trouble;
+    hop_store_room room;
+    bool is_tight;
+    uint64_t tight_log_tick; /* Until then, getting tight is not logged again. */
     uint64_t start_number;
     uint64_t last_clean_start;
     hop_suspect suspect;

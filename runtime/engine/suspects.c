@@ -24,7 +24,9 @@ void hop_suspect_review(const hop_engine *engine, const hop_queue *queue, hop_sl
 
 void hop_suspect_note_delivery(hop_turn *turn, const hop_queue *queue, hop_slot slot,
                                hop_message *message) {
-    if (slot.retry_tick == 0 && message->unclean_stops == 0 && message->out_in_start == 0)
+    /* A tight store may have no room for the note, and must not be kept from draining. */
+    if ((slot.retry_tick == 0 || turn->engine->is_tight) && message->unclean_stops == 0 &&
+        message->out_in_start == 0)
         return;
     message->out_in_start = turn->engine->start_number;
     hop_queue_rewrite(queue, turn->transaction, slot, message);

@@ -2,17 +2,17 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/destinations/message.h"
+#include "runtime/recovery/salvage.h"
 #include "runtime/store/identity.h"
 #include "runtime/store/record.h"
 #include "runtime/store/seal.h"
-#include "runtime/store/walk.h"
 
 #define PART_SIZE (4 * HOP_MIB)
 
 typedef struct {
     hop_copy_order order;
     hop_transaction *source;
-    hop_walk walk;
+    hop_salvage salvage;
     bool is_at_end;
     uint64_t record_count;
     hop_arena part_arena;
@@ -34,6 +34,8 @@ static hop_bytes flag_redelivered(hop_entry entry, hop_arena *arena) {
 }
 
 static void copy_entry(copying *self, hop_transaction *target, hop_entry entry) {
+    if (self->order.is_salvaging && !hop_salvage_screen(&self->salvage, entry))
+        return;
     uint8_t kind = entry.key.data[0];
     if (self->order.is_restoring && kind == HOP_KEY_PRODUCER)
         return;
@@ -49,13 +51,15 @@ static bool copy_part(copying *self, hop_error *error) {
     uint64_t size = 0;
     while (size < PART_SIZE && !self->is_at_end) {
         hop_entry entry;
-        self->is_at_end = !hop_walk_next(&self->walk, self->source, &entry);
+        self->is_at_end = !hop_transaction_walk(self->source, &entry);
         if (self->is_at_end)
             break;
         copy_entry(self, target, entry);
         size += entry.key.size + entry.value.size;
     }
 
+    if (self->is_at_end && self->order.is_salvaging)
+        hop_salvage_finish(&self->salvage, target);
     if (self->order.may_write(self->order.self, size, error))
         return hop_transaction_commit(target, error);
     hop_transaction_roll_back(target);
@@ -72,6 +76,7 @@ bool hop_store_copy(hop_copy_order order, uint64_t *record_count, hop_error *err
     /* A walk also ends where reading fails, and only this tells. */
     is_copied = hop_transaction_commit(self.source, error) && is_copied;
     *record_count = self.record_count;
+    hop_salvage_free(&self.salvage);
     hop_arena_free(&self.part_arena);
     hop_arena_free(&arena);
     return is_copied;

@@ -10,6 +10,7 @@ typedef struct {
     /* The module has lived on since the copy was taken. So a restored store flags every message as
      * redelivered, and forgets its producers, which then learn that their outcome is unknown. */
     bool is_restoring;
+    bool is_salvaging; /* See salvage.h. */
 
     /* Asked before each part is written, with its size. It may end the copy with an error. */
     bool (*may_write)(void *self, uint64_t size, hop_error *error);

@@ -5,7 +5,6 @@
 #include "runtime/store/identity.h"
 #include "runtime/store/record.h"
 #include "runtime/store/seal.h"
-#include "runtime/store/walk.h"
 
 #include <inttypes.h>
 
@@ -30,6 +29,7 @@ typedef struct {
     uint64_t payload_count;
     uint64_t payload_owner_count;
     bool has_met_damage; /* Then counts are bound to be off, and that is not reported as well. */
+    bool has_set_aside;  /* A stand-in does not know its payload, its retry or its state. */
 } verifier;
 
 static void report(verifier *self, hop_bytes key, const char *text) {
@@ -91,7 +91,7 @@ static void check_set_aside(verifier *self, const void *record) {
                                .text = "was damaged, and has been set aside",
                                .is_set_aside = true,
                                .evidence = hop_bytes_of_field(aside->value)};
-    self->has_met_damage = true;
+    self->has_set_aside = true;
     self->result->discover(self->result->self, &discovery);
 }
 
@@ -129,31 +129,32 @@ static void check_queued(verifier *self, const void *record) {
         HOP_KEY(HOP_KEY_RETRY, key_number(self, 0), message->retry_tick, position);
     bool is_within_reach =
         message->retry_tick != 0 ? exists(self, retry) : position >= found->stated.first_untried;
-    require(self, self->has_met_damage || is_within_reach, "would never be delivered");
+    bool is_stand_in = *message->damaged_record != '\0';
+    require(self, self->has_met_damage || is_stand_in || is_within_reach,
+            "would never be delivered");
     require(self, position < found->stated.next_position, "lies beyond the end of its queue");
 }
 
 typedef struct {
-    bool is_known;
-    size_t number_count;
+
     const ProtobufCMessageDescriptor *type; /* NULL for plain bytes. */
     void (*check)(verifier *self, const void *record);
 } record_kind;
 
 static const record_kind kinds[UINT8_MAX + 1] = {
-    [HOP_KEY_IDENTITY] = {true, 0, &twohop__store__identity__descriptor, NULL},
-    [HOP_KEY_SCHEMA] = {true, 1, NULL, NULL},
-    [HOP_KEY_TIMELINE] = {true, 0, &twohop__store__timeline__descriptor, NULL},
-    [HOP_KEY_COUNTER] = {true, 1, &twohop__store__counter__descriptor, NULL},
-    [HOP_KEY_DESTINATION] = {true, 1, &twohop__store__destination__descriptor, check_destination},
-    [HOP_KEY_PRODUCER] = {true, 1, &twohop__store__producer__descriptor, NULL},
-    [HOP_KEY_EVENT] = {true, 1, &twohop__store__failed_event__descriptor, check_event},
-    [HOP_KEY_ORIGINAL] = {true, 1, NULL, NULL},
-    [HOP_KEY_SET_ASIDE] = {true, 1, &twohop__store__set_aside__descriptor, check_set_aside},
-    [HOP_KEY_PAYLOAD] = {true, 1, NULL, check_payload},
-    [HOP_KEY_SCHEDULED] = {true, 3, &twohop__store__message__descriptor, check_scheduled},
-    [HOP_KEY_RETRY] = {true, 3, NULL, check_retry},
-    [HOP_KEY_QUEUED] = {true, 2, &twohop__store__message__descriptor, check_queued},
+    [HOP_KEY_IDENTITY] = {&twohop__store__identity__descriptor, NULL},
+    [HOP_KEY_SCHEMA] = {NULL, NULL},
+    [HOP_KEY_TIMELINE] = {&twohop__store__timeline__descriptor, NULL},
+    [HOP_KEY_COUNTER] = {&twohop__store__counter__descriptor, NULL},
+    [HOP_KEY_DESTINATION] = {&twohop__store__destination__descriptor, check_destination},
+    [HOP_KEY_PRODUCER] = {&twohop__store__producer__descriptor, NULL},
+    [HOP_KEY_EVENT] = {&twohop__store__failed_event__descriptor, check_event},
+    [HOP_KEY_ORIGINAL] = {NULL, NULL},
+    [HOP_KEY_SET_ASIDE] = {&twohop__store__set_aside__descriptor, check_set_aside},
+    [HOP_KEY_PAYLOAD] = {NULL, check_payload},
+    [HOP_KEY_SCHEDULED] = {&twohop__store__message__descriptor, check_scheduled},
+    [HOP_KEY_RETRY] = {NULL, check_retry},
+    [HOP_KEY_QUEUED] = {&twohop__store__message__descriptor, check_queued},
 };
 
 static void report_damage(verifier *self, hop_bytes key, const char *text) {
@@ -164,7 +165,7 @@ static void report_damage(verifier *self, hop_bytes key, const char *text) {
 static void check_entry(verifier *self, hop_entry entry) {
     bool is_mirror = hop_key_is_mirror(entry.key.data[0]);
     const record_kind *kind = &kinds[entry.key.data[0] - (is_mirror ? HOP_KEY_MIRROR : 0)];
-    if (!kind->is_known || entry.key.size != hop_key_prefix_size(kind->number_count)) {
+    if (!hop_key_is_well_formed(entry.key)) {
         report_damage(self, entry.key, "has a damaged key");
         return;
     }
@@ -200,6 +201,9 @@ static void compare_counts(verifier *self) {
         compare(self, "retries", found->stated.retrying, found->retrying);
     }
 
+    if (self->has_set_aside)
+        return;
+
     self->key = HOP_KEY(HOP_KEY_COUNTER, HOP_COUNTER_OPEN_EVENTS);
     const Twohop__Store__Counter *events = hop_record_peek(
         self->transaction, self->key, &twohop__store__counter__descriptor, &self->record_arena);
@@ -211,8 +215,7 @@ static void compare_counts(verifier *self) {
 }
 
 static void check_entries(verifier *self) {
-    hop_walk walk = {0};
-    for (hop_entry entry; hop_walk_next(&walk, self->transaction, &entry);) {
+    for (hop_entry entry; hop_transaction_walk(self->transaction, &entry);) {
         self->result->record_count++;
         check_entry(self, entry);
         hop_arena_reset(&self->record_arena);

@@ -22,32 +22,41 @@ uint64_t hop_key_number(hop_bytes key, size_t index) {
     return be64toh(big_endian);
 }
 
-static const char *name_of(uint8_t kind) {
-    static const char *const names[UINT8_MAX + 1] = {
-        [HOP_KEY_IDENTITY] = "identity",
-        [HOP_KEY_SCHEMA] = "schema",
-        [HOP_KEY_TIMELINE] = "timeline",
-        [HOP_KEY_COUNTER] = "counter",
-        [HOP_KEY_DESTINATION] = "destination",
-        [HOP_KEY_PRODUCER] = "producer",
-        [HOP_KEY_EVENT] = "event",
-        [HOP_KEY_ORIGINAL] = "original",
-        [HOP_KEY_SET_ASIDE] = "set-aside",
-        [HOP_KEY_PAYLOAD] = "payload",
-        [HOP_KEY_SCHEDULED] = "scheduled",
-        [HOP_KEY_RETRY] = "retry",
-        [HOP_KEY_QUEUED] = "queued",
+typedef struct {
+    const char *name;
+    size_t number_count;
+} key_shape;
+
+static key_shape shape_of(uint8_t kind) {
+    static const key_shape shapes[UINT8_MAX + 1] = {
+        [HOP_KEY_IDENTITY] = {"identity", 0},
+        [HOP_KEY_SCHEMA] = {"schema", 1},
+        [HOP_KEY_TIMELINE] = {"timeline", 0},
+        [HOP_KEY_COUNTER] = {"counter", 1},
+        [HOP_KEY_DESTINATION] = {"destination", 1},
+        [HOP_KEY_PRODUCER] = {"producer", 1},
+        [HOP_KEY_EVENT] = {"event", 1},
+        [HOP_KEY_ORIGINAL] = {"original", 1},
+        [HOP_KEY_SET_ASIDE] = {"set-aside", 1},
+        [HOP_KEY_PAYLOAD] = {"payload", 1},
+        [HOP_KEY_SCHEDULED] = {"scheduled", 3},
+        [HOP_KEY_RETRY] = {"retry", 3},
+        [HOP_KEY_QUEUED] = {"queued", 2},
     };
-    return names[kind] == NULL ? "unknown" : names[kind];
+    return shapes[hop_key_is_mirror(kind) ? kind - HOP_KEY_MIRROR : kind];
+}
+
+bool hop_key_is_well_formed(hop_bytes key) {
+    key_shape shape = shape_of(key.data[0]);
+    return shape.name != NULL && key.size == hop_key_prefix_size(shape.number_count);
 }
 
 hop_key_text hop_key_format(hop_bytes key) {
     hop_key_text name;
     uint8_t kind = key.size == 0 ? 0 : key.data[0];
-    bool is_mirror = hop_key_is_mirror(kind);
-    snprintf(name.text, sizeof name.text, "%s%s", is_mirror ? "mirror-" : "",
-             name_of(is_mirror ? kind - HOP_KEY_MIRROR : kind));
-
+    const char *kind_name = shape_of(kind).name;
+    snprintf(name.text, sizeof name.text, "%s%s", hop_key_is_mirror(kind) ? "mirror-" : "",
+             kind_name == NULL ? "unknown" : kind_name);
     for (size_t index = 0;
          index < HOP_MAX_KEY_NUMBERS && hop_key_prefix_size(index + 1) <= key.size; index++) {
         size_t length = strlen(name.text);

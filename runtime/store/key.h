@@ -53,6 +53,9 @@ static inline size_t hop_key_prefix_size(size_t count) {
     return 1 + count * sizeof(uint64_t);
 }
 
+/* Whether a stored key is of a known kind, and has the size of that kind. */
+bool hop_key_is_well_formed(hop_bytes key);
+
 /* The number at `index` of a stored key, or 0 if the key is too short. */
 uint64_t hop_key_number(hop_bytes key, size_t index);
 

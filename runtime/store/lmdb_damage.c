@@ -9,6 +9,10 @@
 /* LMDB's own database of free pages. Each value is a count, and then that many page numbers. */
 #define FREE_PAGES_DATABASE 0
 
+/* For the signal handler. */
+static volatile sig_atomic_t is_inside_lmdb;
+static struct sigaction usual_segfault_action;
+
 static void give_up(int signal_number) {
     (void)signal_number;
     static const char message[] = "twohop: the store's file is truncated or damaged, or its disk "
@@ -24,9 +28,29 @@ static void give_up_at_assertion(MDB_env *environment, const char *assertion) {
     give_up(0);
 }
 
+/* Any other segfault is a bug. It happens again on return, and then takes its usual course. */
+static void judge_segfault(int signal_number) {
+    if (is_inside_lmdb)
+        give_up(signal_number);
+    sigaction(SIGSEGV, &usual_segfault_action, NULL);
+}
+
 void hop_lmdb_guard(MDB_env *environment) {
     mdb_env_set_assert(environment, give_up_at_assertion);
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = give_up}, NULL);
+    struct sigaction earlier;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = judge_segfault}, &earlier);
+    if (earlier.sa_handler != judge_segfault)
+        usual_segfault_action = earlier;
+}
+
+void hop_lmdb_enter(void) {
+    is_inside_lmdb = true;
+}
+
+int hop_lmdb_leave(int result) {
+    is_inside_lmdb = false;
+    return result;
 }
 
 static size_t count_pages_from(MDB_val list, size_t first_page) {

@@ -31,7 +31,10 @@ typedef struct {
     MDB_txn *transaction;
     /* All access goes through one cursor: a key on the page where it stands needs no search. */
     MDB_cursor *cursor;
+    MDB_cursor *walker; /* But a walk has its own, once it has begun. */
+    size_t walked_count;
     uint64_t used_at_start;
+    bool has_committed;
 } lmdb_store;
 
 static bool check(int result, const char *action, hop_error *error) {
@@ -131,6 +134,7 @@ static MDB_val value_of(hop_bytes bytes) {
 static void roll_back(void *self) {
     lmdb_store *store = self;
     mdb_cursor_close(store->cursor);
+    mdb_cursor_close(store->walker);
     mdb_txn_abort(store->transaction);
 }
 
@@ -153,6 +157,8 @@ static bool begin(void *self, hop_error *error) {
     if (!check(result, "read", error))
         return false;
 
+    store->walker = NULL;
+    store->walked_count = 0;
     result = mdb_dbi_open(store->transaction, NULL, 0, &store->database);
     if (result == MDB_SUCCESS)
         result = mdb_cursor_open(store->transaction, store->database, &store->cursor);
@@ -163,39 +169,64 @@ static bool begin(void *self, hop_error *error) {
     return check(result, "read", error);
 }
 
-static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
-    lmdb_store *store = self;
+static int move_cursor(MDB_cursor *cursor, MDB_cursor_op move, hop_bytes from, hop_entry *entry) {
     MDB_val key = value_of(from);
     MDB_val value;
-    int result = mdb_cursor_get(store->cursor, &key, &value, MDB_SET_RANGE);
+    int result = HOP_GUARDED(mdb_cursor_get(cursor, &key, &value, move));
     *entry = (hop_entry){0};
     if (result == MDB_SUCCESS) {
         entry->key = hop_bytes_at(key.mv_data, key.mv_size);
         entry->value = hop_bytes_at(value.mv_data, value.mv_size);
     }
+    return result;
+}
+
+static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
+    const lmdb_store *store = self;
+    int result = move_cursor(store->cursor, MDB_SET_RANGE, from, entry);
     return result == MDB_NOTFOUND || check(result, "read", error);
+}
+
+/* A damaged page can end a walk early or lead it in a circle, and only the count shows that. */
+static bool walk(void *self, hop_entry *entry, hop_error *error) {
+    lmdb_store *store = self;
+    if (store->walker == NULL &&
+        !check(mdb_cursor_open(store->transaction, store->database, &store->walker), "read", error))
+        return false;
+    MDB_stat facts = {0};
+    mdb_stat(store->transaction, store->database, &facts);
+    int result = move_cursor(store->walker, MDB_NEXT, (hop_bytes){0}, entry);
+    if (result != MDB_SUCCESS && result != MDB_NOTFOUND)
+        return check(result, "read", error);
+    bool is_due = store->walked_count++ < facts.ms_entries;
+    bool is_there = entry->key.size > 0 && entry->key.size <= HOP_MAX_KEY_SIZE;
+    return check((is_due ? is_there : result == MDB_NOTFOUND) ? MDB_SUCCESS : MDB_CORRUPTED, "read",
+                 error);
 }
 
 static bool put(void *self, hop_bytes key, hop_bytes value, hop_error *error) {
     lmdb_store *store = self;
     MDB_val stored_key = value_of(key);
     MDB_val stored_value = value_of(value);
-    return check_write(store, mdb_cursor_put(store->cursor, &stored_key, &stored_value, 0), error);
+    int result = HOP_GUARDED(mdb_cursor_put(store->cursor, &stored_key, &stored_value, 0));
+    return check_write(store, result, error);
 }
 
 static bool remove_key(void *self, hop_bytes key, hop_error *error) {
     lmdb_store *store = self;
     MDB_val stored_key = value_of(key);
-    int result = mdb_cursor_get(store->cursor, &stored_key, NULL, MDB_SET);
+    int result = HOP_GUARDED(mdb_cursor_get(store->cursor, &stored_key, NULL, MDB_SET));
     if (result == MDB_SUCCESS)
-        result = mdb_cursor_del(store->cursor, 0);
+        result = HOP_GUARDED(mdb_cursor_del(store->cursor, 0));
     return result == MDB_NOTFOUND || check_write(store, result, error);
 }
 
-/* The last of the reserve is for transactions that free space. */
+/* The last of the reserve is for transactions that free space, and for the one that starts a run.
+ */
 static bool leaves_room_to_delete(lmdb_store *store) {
     uint64_t used = used_space(store);
-    return used <= store->used_at_start || free_space(store, used) >= store->reserve.size / 2;
+    return !store->has_committed || used <= store->used_at_start ||
+           free_space(store, used) >= store->reserve.size / 2;
 }
 
 static bool commit(void *self, hop_error *error) {
@@ -204,9 +235,9 @@ static bool commit(void *self, hop_error *error) {
         roll_back(store);
         return refuse_for_space(error);
     }
-    if (!check_write(store, mdb_txn_commit(store->transaction), error))
+    if (!check_write(store, HOP_GUARDED(mdb_txn_commit(store->transaction)), error))
         return false;
-
+    store->has_committed = true;
     store->last_commit = find_last_commit(store);
     return true;
 }
@@ -241,6 +272,7 @@ static hop_store *finish_opening(lmdb_store *store, bool is_open) {
     static const hop_store_operations operations = {
         .begin = begin,
         .seek = seek,
+        .walk = walk,
         .put = put,
         .remove = remove_key,
         .commit = commit,

@@ -21,6 +21,7 @@ typedef struct {
     size_t row_count;
     size_t row_capacity;
     size_t used;
+    size_t walked_count;
     hop_arena journal_arena;
     change *journal;
     size_t change_count;
@@ -81,20 +82,29 @@ static bool begin(void *self, hop_error *error) {
     memory_store *store = self;
     hop_arena_reset(&store->journal_arena);
     store->journal = NULL;
+    store->walked_count = 0;
     store->change_count = 0;
     return true;
 }
 
+static hop_entry entry_at(const memory_store *store, size_t index) {
+    if (index >= store->row_count)
+        return (hop_entry){0};
+    const row *found = store->rows[index];
+    return (hop_entry){key_of(found),
+                       hop_bytes_at(found->data + found->key_size, found->value_size)};
+}
+
 static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
     (void)error;
-    const memory_store *store = self;
-    size_t index = first_not_below(store, from);
-    *entry = (hop_entry){0};
-    if (index < store->row_count) {
-        const row *found = store->rows[index];
-        entry->key = key_of(found);
-        entry->value = hop_bytes_at(found->data + found->key_size, found->value_size);
-    }
+    *entry = entry_at(self, first_not_below(self, from));
+    return true;
+}
+
+static bool walk(void *self, hop_entry *entry, hop_error *error) {
+    (void)error;
+    memory_store *store = self;
+    *entry = entry_at(store, store->walked_count++);
     return true;
 }
 
@@ -152,6 +162,7 @@ hop_store *hop_memory_store_open(void) {
     static const hop_store_operations operations = {
         .begin = begin,
         .seek = seek,
+        .walk = walk,
         .put = put,
         .remove = remove_key,
         .commit = commit,

@@ -56,7 +56,8 @@ void hop_record_remove(hop_transaction *transaction, hop_store_key key) {
 
 void hop_record_condemn(hop_transaction *transaction, hop_bytes key, const char *symptom) {
     hop_error cause;
-    hop_error_set(&cause, HOP_STORE_FAILED, "the store is damaged: record %s %s. Restore a backup",
+    hop_error_set(&cause, HOP_STORE_FAILED,
+                  "the store is damaged: record %s %s. Run \"twohop verify\"",
                   hop_key_format(key).text, symptom);
     hop_transaction_fail(transaction, &cause);
 }
@@ -70,19 +71,17 @@ static bool decode(reading *self, hop_bytes content) {
     return self->type == NULL || self->message != NULL;
 }
 
-static void set_aside(const reading *self, hop_bytes value) {
-    hop_transaction *transaction = self->transaction;
+void hop_record_set_aside(hop_transaction *transaction, hop_entry damaged) {
     Twohop__Store__SetAside record = TWOHOP__STORE__SET_ASIDE__INIT;
-    record.key = hop_field_of_bytes(hop_key_bytes(&self->key));
-    record.value = hop_field_of_bytes(value);
+    record.key = hop_field_of_bytes(damaged.key);
+    record.value = hop_field_of_bytes(damaged.value);
     uint64_t number = hop_counter_add(transaction, HOP_COUNTER_SET_ASIDE, 1);
     hop_record_put(transaction, HOP_KEY(HOP_KEY_SET_ASIDE, number), &record.base);
-
     hop_transaction_remark(
         transaction,
         hop_arena_printf(hop_transaction_arena(transaction),
                          "record %s is damaged, and has been set aside. Run \"twohop verify\"",
-                         hop_key_format(hop_key_bytes(&self->key)).text));
+                         hop_key_format(damaged.key).text));
 }
 
 static bool find_mirror(const reading *self, hop_bytes *content) {
@@ -111,14 +110,21 @@ static bool replace_damaged(reading *self, hop_bytes value) {
         return false;
     }
     hop_record_put_bytes(self->transaction, self->key, content);
-    set_aside(self, value);
+    hop_record_set_aside(self->transaction, (hop_entry){hop_key_bytes(&self->key), value});
     return true;
 }
 
 static bool read_value(reading *self, hop_bytes value) {
     hop_entry entry = {.key = hop_key_bytes(&self->key), .value = value};
     hop_bytes content = {0};
-    return (hop_unseal(entry, &content) && decode(self, content)) || replace_damaged(self, value);
+    if (hop_unseal(entry, &content) && decode(self, content))
+        return true;
+    hop_store_key true_key;
+    if (!hop_seal_mend_key(entry, &true_key))
+        return replace_damaged(self, value);
+    /* A stand-in under that key could take the place of a sound record. */
+    hop_record_condemn(self->transaction, entry.key, "has a damaged key");
+    return false;
 }
 
 static bool get(reading *self) {

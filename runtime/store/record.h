@@ -40,5 +40,8 @@ HOP_MUST_USE bool hop_record_get_bytes(hop_transaction *transaction, hop_store_k
                                        hop_bytes *bytes);
 hop_bytes hop_record_require_bytes(hop_transaction *transaction, hop_store_key key);
 
+/* Keeps a copy of a damaged entry as evidence. It must not be borrowed from `transaction`. */
+void hop_record_set_aside(hop_transaction *transaction, hop_entry damaged);
+
 /* Fails the transaction, for damage that no stand-in can cover. */
 void hop_record_condemn(hop_transaction *transaction, hop_bytes key, const char *symptom);

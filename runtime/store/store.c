@@ -88,9 +88,17 @@ bool hop_transaction_seek(hop_transaction *transaction, hop_bytes from, size_t p
 
     /* Going on from such a key could go round for ever. */
     if (entry->key.size > HOP_MAX_KEY_SIZE || hop_bytes_compare(entry->key, from) < 0)
-        return hop_error_set(&transaction->failure, HOP_STORE_FAILED,
-                             "the store is damaged: its keys are out of order. Restore a backup");
+        return hop_error_set(
+            &transaction->failure, HOP_STORE_FAILED,
+            "the store is damaged: its keys are out of order. Run \"twohop verify\"");
     return hop_bytes_start_with(entry->key, hop_bytes_at(from.data, prefix_size));
+}
+
+bool hop_transaction_walk(hop_transaction *transaction, hop_entry *entry) {
+    assert(!transaction->has_written);
+    return !hop_transaction_has_failed(transaction) &&
+           transaction->operations->walk(transaction->self, entry, &transaction->failure) &&
+           entry->key.size > 0;
 }
 
 void hop_transaction_put(hop_transaction *transaction, hop_bytes key, hop_bytes value) {

@@ -29,6 +29,8 @@ typedef struct {
     bool (*begin)(void *self, hop_error *error);
     /* Finds the first entry whose key is `from` or above. If there is none, the key is empty. */
     bool (*seek)(void *self, hop_bytes from, hop_entry *entry, hop_error *error);
+    /* The next entry of the transaction's walk. At the end, the key is empty. */
+    bool (*walk)(void *self, hop_entry *entry, hop_error *error);
     bool (*put)(void *self, hop_bytes key, hop_bytes value, hop_error *error);
     /* Removing a key that is not there succeeds. */
     bool (*remove)(void *self, hop_bytes key, hop_error *error);
@@ -60,6 +62,10 @@ HOP_MUST_USE bool hop_transaction_get(hop_transaction *transaction, hop_bytes ke
  */
 HOP_MUST_USE bool hop_transaction_seek(hop_transaction *transaction, hop_bytes from,
                                        size_t prefix_size, hop_entry *entry);
+
+/* Gives each entry of the store in turn, to a transaction that writes nothing. It follows no key,
+ * so a damaged one hides no other entry. Returns false at the end. */
+HOP_MUST_USE bool hop_transaction_walk(hop_transaction *transaction, hop_entry *entry);
 
 void hop_transaction_put(hop_transaction *transaction, hop_bytes key, hop_bytes value);
 void hop_transaction_remove(hop_transaction *transaction, hop_bytes key);

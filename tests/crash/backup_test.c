@@ -89,3 +89,13 @@ Test(backup, restore_replaces_no_store) {
     output_of(run_shell("truncate -s 12288 copy/backup.mdb"));
     EXPECT_CONTAINS(errors_of(TWOHOP("restore", "copy", "--data", "new"), 1), "truncated");
 }
+
+Test(backup, backup_of_another_module_is_not_replaced) {
+    stop_engine(start_engine(LONE_A("")));
+    output_of(TWOHOP("backup", "copy"));
+    EXPECT_CONTAINS(errors_of(TWOHOP("restore", "copy", "--data", "copy"), 1), "holds a backup");
+
+    output_of(run_shell("rm -r .twohop && sed -i 's/^module: .*/module: other/' module.yaml"));
+    stop_engine(start_engine(NULL));
+    EXPECT_CONTAINS(errors_of(TWOHOP("backup", "copy"), 1), "a backup of module \"probe\"");
+}

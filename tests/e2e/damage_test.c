@@ -3,6 +3,7 @@
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
+#include "runtime/store/key.h"
 #include <sys/stat.h>
 
 SUITE(store_file);
@@ -67,6 +68,52 @@ Test(store_file, damaged_record_is_reported) {
     EXPECT_CONTAINS(
         output_of(run_shell("echo %s | base64 -d | tr -cd a-z", text_at(aside, "value_base64"))),
         "vandal");
+}
+
+static const char *escaped(hop_store_key key) {
+    const char *text = "";
+    for (size_t index = 0; index < key.size; index++)
+        text = text_of("%s\\x%02x", text, key.data[index]);
+    return text;
+}
+
+static void expect_salvage_of_key(hop_store_key damaged) {
+    output_of(run_shell("rm -rf .twohop key copy salvaged"));
+    leave_messages_in_the_store();
+    output_of(TWOHOP("backup", "copy"));
+    output_of(run_shell("LC_ALL=C sed -i 's/%s/%s/g' .twohop/store.mdb",
+                        escaped(HOP_KEY(HOP_KEY_QUEUED, 2, 500)), escaped(damaged)));
+    EXPECT_CONTAINS(errors_of(TWOHOP("backup", "copy"), 1), "--salvage");
+    EXPECT_NUMBER(number_at(parse_json(output_of(TWOHOP("verify", "copy", "--json"))), "messages"),
+                  1002);
+
+    process *engine = start_engine(NULL);
+    AWAIT(logged(engine, "the store is damaged") > 0);
+    size_t run_count = count_of(stop_engine(engine), ": ran ");
+    verified(1);
+
+    output_of(run_shell("$TWOHOP backup --salvage salvaged && rm -r .twohop && $TWOHOP restore "
+                        "--salvage salvaged"));
+    engine = start_engine(NULL);
+    wait_until_idle();
+    cr_expect_geq(run_count + count_of(stop_engine(engine), ": ran "), 1002);
+    EXPECT_NUMBER(number_at(verified(0), "messages"), 0);
+}
+
+Test(store_file, messages_around_a_damaged_key_are_salvaged) {
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 3, 500));
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 2, 508));
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 2, 66036));
+}
+
+Test(store_file, damaged_page_gets_a_message) {
+    leave_messages_in_the_store();
+    write_scratch("junk", repeated("\xff", 4096));
+    output_of(run_shell(
+        "for offset in $(LC_ALL=C grep -abo victim .twohop/store.mdb | cut -d: -f1); "
+        "do dd if=junk of=.twohop/store.mdb bs=4096 seek=$((offset / 4096)) conv=notrunc; done"));
+    EXPECT_CONTAINS(errors_of(TWOHOP("verify"), 1), "damaged");
+    EXPECT_CONTAINS(errors_of(TWOHOP("backup", "copy"), 1), "damaged");
 }
 
 Test(store_file, truncated_file_gets_a_message) {

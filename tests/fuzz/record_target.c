@@ -4,7 +4,6 @@
  * With a wrong checksum the engine must carry on and drain the rest. With a right one the
  * content is a lie that it cannot always see through, and it must only not crash or hang. */
 #include "runtime/store/seal.h"
-#include "runtime/store/walk.h"
 #include "tests/fuzz/rig.h"
 #include "tests/fuzz/targets.h"
 
@@ -30,8 +29,7 @@ static entries fill(rig *module) {
 
     entries all = {0};
     hop_transaction *transaction = hop_store_begin(module->store, &module->arena);
-    hop_walk walk = {0};
-    for (hop_entry entry; hop_walk_next(&walk, transaction, &entry);) {
+    for (hop_entry entry; hop_transaction_walk(transaction, &entry);) {
         hop_entry copy = {hop_arena_copy(&module->arena, entry.key),
                           hop_arena_copy(&module->arena, entry.value)};
         HOP_PUSH(&module->arena, all.items, all.count, copy);

@@ -2,7 +2,6 @@
 
 #include "probe.pb-c.h"
 #include "runtime/store/seal.h"
-#include "runtime/store/walk.h"
 #include "twohop/store.pb-c.h"
 
 static hop_bytes without_seal(hop_bytes value) {
@@ -64,8 +63,9 @@ static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sight
 sim_census sim_take_census(hop_store *store, hop_arena *arena) {
     sim_census census = {0};
     hop_transaction *transaction = hop_store_begin(store, arena);
-    hop_walk walk = {.last_key = {HOP_KEY_EVENT}, .last_size = 1};
-    for (hop_entry entry; hop_walk_next(&walk, transaction, &entry);) {
+    for (hop_entry entry; hop_transaction_walk(transaction, &entry);) {
+        if (entry.key.data[0] < HOP_KEY_EVENT)
+            continue;
         sim_sighting sighting;
         if (sight_entry(transaction, entry, &sighting))
             HOP_PUSH(arena, census.sightings, census.count, sighting);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define EXIT_USAGE 2
 
@@ -13,8 +14,12 @@ static void sum_up(const sim_report *report, uint64_t seed_count) {
         printf("%12" PRIu64 " %s\n", report->counts[happening], sim_happening_name(happening));
 }
 
+static bool is_number(const char *word) {
+    return *word != '\0' && word[strspn(word, "0123456789")] == '\0';
+}
+
 int main(int argc, char **argv) {
-    if (argc < 2 || argc > 3) {
+    if (argc < 2 || argc > 3 || !is_number(argv[1]) || !is_number(argv[argc - 1])) {
         fputs("Usage: simulate SEED [COUNT]\n", stderr);
         return EXIT_USAGE;
     }

@@ -136,8 +136,8 @@ static Twohop__Wire__Batch *make_batch(simulation *self, const producer *from) {
     batch->first_sequence = first + 1;
     for (size_t index = first; index < from->offer_count; index++)
         HOP_PUSH(&self->arena, batch->messages, batch->n_messages, from->offers[index].message);
-    sim_trace(&self->journal, "%s sends numbers %zu to %zu", from->id, first + 1,
-              from->offer_count);
+    sim_trace(&self->journal, "%s sends %zu from number %zu on", from->id, batch->n_messages,
+              first + 1);
     return batch;
 }
 

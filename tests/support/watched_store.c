@@ -18,6 +18,14 @@ static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error)
     return true;
 }
 
+static bool walk(void *self, hop_entry *entry, hop_error *error) {
+    (void)error;
+    const store_watch *watch = self;
+    if (!hop_transaction_walk(watch->transaction, entry))
+        *entry = (hop_entry){0};
+    return true;
+}
+
 static bool put(void *self, hop_bytes key, hop_bytes value, hop_error *error) {
     (void)error;
     store_watch *watch = self;
@@ -62,6 +70,7 @@ hop_store *watched_store_open(store_watch *watch) {
     static const hop_store_operations operations = {
         .begin = begin,
         .seek = seek,
+        .walk = walk,
         .put = put,
         .remove = remove_key,
         .commit = commit,

@@ -70,3 +70,21 @@ Test(pressure, full_internal_queue_leaves_the_message_on_the_export) {
     EXPECT_TEXT(world_take_runs(module), "a<component.a#3* a<component.a#2*");
     EXPECT_NUMBER(world_status(module)->failed, 1);
 }
+
+Test(pressure, export_with_no_limit_takes_that_of_its_bottleneck) {
+    world *module = world_start(A_THEN_B("style: async, max_depth: 2"));
+    Twohop__Wire__Message *job = wire_message("in", "Run", (hop_bytes){0});
+    const Twohop__Wire__Receipt *receipt =
+        world_send_batch(module, world_enrol(module), 0, 1, MESSAGES(job, job, job, job))->receipt;
+    EXPECT_NUMBER(receipt->stored_through, 2);
+    EXPECT_CONTAINS(receipt->wait_reason, "max_depth of 2 that it takes from component.b");
+}
+
+Test(pressure, message_that_can_never_fit_the_quota_is_refused_at_once) {
+    world *module = world_start("store: {quota: 256KiB}\n" LONE_A(""));
+    Twohop__Wire__Message *huge =
+        wire_message("in", "Run", hop_bytes_of_text(repeated("x", 250000)));
+    EXPECT_CONTAINS(
+        world_send_batch(module, world_enrol(module), 0, 1, MESSAGES(huge))->receipt->refusal,
+        "can never fit");
+}

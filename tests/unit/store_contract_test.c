@@ -127,3 +127,19 @@ CONTRACT(longest_key_holds_a_large_value) {
     EXPECT_TEXT(hop_arena_text(test_arena(), stored), value);
     commit(transaction);
 }
+
+CONTRACT(walk_gives_every_entry_whatever_is_sought_meanwhile) {
+    hop_transaction *transaction = begin(store);
+    put(transaction, "b", "2");
+    put(transaction, "a", "1");
+    commit(transaction);
+
+    transaction = begin(store);
+    const char *values = "";
+    for (hop_entry entry; hop_transaction_walk(transaction, &entry);) {
+        values = text_of("%s%s", values, hop_arena_text(test_arena(), entry.value));
+        EXPECT_TEXT(entries_under(transaction, ""), "a=1 b=2 ");
+    }
+    EXPECT_TEXT(values, "12");
+    commit(transaction);
+}
