@@ -7,6 +7,7 @@
 
 #include "runtime/base/bounds.h"
 
+#define SMALLEST_RESERVE (512 * HOP_KIB)
 #define LARGEST_RESERVE (16 * HOP_MIB)
 #define RESERVES_PER_DISK 16
 #define STAT_BLOCK_SIZE 512
@@ -25,17 +26,26 @@ static disk look_at(int descriptor) {
 
     uint64_t share = facts.f_blocks / RESERVES_PER_DISK * facts.f_frsize;
     return (disk){.available = facts.f_bavail * facts.f_frsize,
-                  .reserve_size = hop_min(share, LARGEST_RESERVE)};
+                  .reserve_size = hop_min(hop_max(share, SMALLEST_RESERVE), LARGEST_RESERVE)};
+}
+
+uint64_t hop_disk_available(int descriptor) {
+    return look_at(descriptor).available;
+}
+
+uint64_t hop_disk_allocated(int descriptor) {
+    struct stat facts = {0};
+    fstat(descriptor, &facts);
+    return (uint64_t)facts.st_blocks * STAT_BLOCK_SIZE;
 }
 
 bool hop_disk_reserve_open(hop_disk_reserve *reserve, const char *path) {
-    struct stat facts;
     reserve->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (reserve->file < 0 || fstat(reserve->file, &facts) != 0)
+    if (reserve->file < 0)
         return false;
 
     reserve->size = look_at(reserve->file).reserve_size;
-    reserve->held = hop_min((uint64_t)facts.st_blocks * STAT_BLOCK_SIZE, reserve->size);
+    reserve->held = hop_min(hop_disk_allocated(reserve->file), reserve->size);
     hop_disk_reserve_release_if_full(reserve); /* A start has to write, and tries only once. */
     return true;
 }

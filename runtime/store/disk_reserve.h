@@ -25,3 +25,7 @@ bool hop_disk_reserve_release_if_full(hop_disk_reserve *reserve);
 
 /* What can be written to the disk of `descriptor` before a store there refuses new messages. */
 uint64_t hop_disk_room(int descriptor);
+
+/* What is free on the disk of a file, and what the file itself takes there. */
+uint64_t hop_disk_available(int descriptor);
+uint64_t hop_disk_allocated(int descriptor);

@@ -11,11 +11,7 @@
 #include "runtime/base/memory.h"
 #include "runtime/store/disk_reserve.h"
 #include "runtime/store/lmdb_damage.h"
-
-/* The map costs only address space, and could not grow while a transaction is open. */
-#define MAP_SIZE ((size_t)1 << 40)
-
-#define STAT_BLOCK_SIZE 512
+#include "runtime/store/lmdb_growth.h"
 
 typedef struct {
     hop_arena arena;
@@ -25,6 +21,7 @@ typedef struct {
 
     MDB_env *environment;
     int descriptor;
+    hop_lmdb_growth growth;
     size_t last_commit;
 
     MDB_dbi database;
@@ -35,6 +32,7 @@ typedef struct {
     size_t walked_count;
     uint64_t used_at_start;
     bool has_committed;
+    bool has_lacked_space;
 } lmdb_store;
 
 static bool check(int result, const char *action, hop_error *error) {
@@ -52,7 +50,11 @@ static bool refuse_for_space(hop_error *error) {
 
 /* A write that is cut short by a full disk gives EIO, so the disk itself is asked. */
 static bool check_write(lmdb_store *store, int result, hop_error *error) {
-    if (result != MDB_SUCCESS && hop_disk_reserve_release_if_full(&store->reserve))
+    if (result == MDB_SUCCESS)
+        return true;
+    store->has_lacked_space =
+        hop_disk_reserve_release_if_full(&store->reserve) || result == MDB_MAP_FULL;
+    if (store->has_lacked_space)
         return refuse_for_space(error);
     return check(result, "write to", error);
 }
@@ -77,11 +79,13 @@ static bool open_environment(lmdb_store *store, hop_error *error) {
 
     hop_lmdb_guard(store->environment);
     bool is_open =
-        check(mdb_env_set_mapsize(store->environment, MAP_SIZE), "open", error) &&
+        check(mdb_env_set_mapsize(store->environment, HOP_LMDB_MAP_SIZE), "open", error) &&
         check(mdb_env_open(store->environment, store->path, store->flags, 0600), "open", error) &&
         check(close_on_exec(store), "open", error) &&
         check(hop_lmdb_is_truncated(store->environment) ? MDB_INVALID : MDB_SUCCESS, "open", error);
-    if (!is_open)
+    if (is_open)
+        store->growth = hop_lmdb_growth_of(store->environment, store->descriptor);
+    else
         close_environment(store);
     return is_open;
 }
@@ -113,10 +117,9 @@ static uint64_t used_space(const lmdb_store *store) {
 
 /* The file never shrinks, so the pages in it that hold nothing are free too. */
 static uint64_t free_space(lmdb_store *store, uint64_t used) {
-    struct stat file = {0};
-    fstat(store->descriptor, &file);
+
     uint64_t capacity =
-        (uint64_t)file.st_blocks * STAT_BLOCK_SIZE + hop_disk_reserve_free_space(&store->reserve);
+        hop_disk_allocated(store->descriptor) + hop_disk_reserve_free_space(&store->reserve);
     return capacity - hop_min(capacity, used);
 }
 
@@ -144,7 +147,15 @@ static int begin_transaction(lmdb_store *store) {
 
     /* A backup that was killed would otherwise keep every page from being reused. */
     mdb_reader_check(store->environment, NULL);
-    return mdb_txn_begin(store->environment, NULL, store->flags & MDB_RDONLY, &store->transaction);
+    unsigned read_only = store->flags & MDB_RDONLY;
+    if (!read_only && hop_lmdb_limit_growth(&store->growth) != MDB_SUCCESS)
+        return MDB_PANIC; /* It has lost its map. */
+    if (store->has_lacked_space) {
+        hop_lmdb_release_recent_pages(&store->growth);
+        store->last_commit = find_last_commit(store);
+        store->has_lacked_space = false;
+    }
+    return mdb_txn_begin(store->environment, NULL, read_only, &store->transaction);
 }
 
 static bool begin(void *self, hop_error *error) {
@@ -235,8 +246,9 @@ static bool commit(void *self, hop_error *error) {
         roll_back(store);
         return refuse_for_space(error);
     }
-    if (!check_write(store, HOP_GUARDED(mdb_txn_commit(store->transaction)), error))
+    if (!check_write(store, HOP_GUARDED(hop_lmdb_commit(&store->growth, store->cursor)), error))
         return false;
+
     store->has_committed = true;
     store->last_commit = find_last_commit(store);
     return true;

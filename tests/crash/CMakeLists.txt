@@ -12,7 +12,7 @@ target_link_options(no-sync PRIVATE -fno-sanitize=all)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 add_executable(crash-tests disk.c load.c ${tests})
-target_link_libraries(crash-tests PRIVATE test_processes twohop::client)
+target_link_libraries(crash-tests PRIVATE test_processes twohop::client twohop_store)
 target_compile_definitions(crash-tests PRIVATE
   PRODUCER_COMMAND="$<TARGET_FILE:crash-producer>" NO_SYNC_LIBRARY="$<TARGET_FILE:no-sync>")
 add_dependencies(crash-tests crash-producer no-sync)

@@ -3,6 +3,7 @@
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
+#include "runtime/store/lmdb_store.h"
 #include <stdlib.h>
 
 SUITE(full_disk);
@@ -63,7 +64,7 @@ Test(full_disk, quota_refuses_and_recovers) {
     expect_refusal_and_recovery("store: {quota: 2MiB}\n", "at its store.quota of 2MiB");
 }
 
-#define FAILING "retry: {delay: 20ms, factor: 1}\n" GATED
+#define FAILING "retry: {delay: 1ms}\n" GATED
 
 static int64_t backlog(void) {
     return number_at(destination_status("export.in"), "depth") +
@@ -79,7 +80,7 @@ static int64_t fill_with_failing_backlog(const char *cause) {
 }
 
 Test(full_disk, backlog_that_fails_on_a_full_disk_can_be_discarded) {
-    disk_in_memory("4m");
+    disk_in_memory("3m");
     process *engine = start_engine(FAILING);
     int64_t stored_count = fill_with_failing_backlog("disk is full");
     AWAIT(number_at(module_status(), "failed") > 0);
@@ -146,4 +147,25 @@ Test(full_disk, backup_gives_up_before_it_eats_the_reserve) {
         number_at(parse_json(output_of(TWOHOP("verify", "elsewhere", "--json"))), "messages"),
         9001);
     kill_engine(engine);
+}
+
+static bool write_pages(hop_store *store, int count) {
+    hop_transaction *transaction = hop_store_begin(store, test_arena());
+    static const uint8_t page[3000];
+    for (int number = 0; number < count; number++)
+        hop_transaction_put(transaction, hop_bytes_of_text(text_of("%04d", number)),
+                            hop_bytes_at(page, sizeof page));
+    return hop_transaction_commit(transaction, &(hop_error){0});
+}
+
+Test(full_disk, commit_that_takes_every_free_page_does_not_stop_the_next) {
+    disk_in_memory("3m");
+    hop_store *store = hop_lmdb_store_open(scratch_path(".twohop"), &(hop_error){0});
+    int count = 500;
+    cr_assert(write_pages(store, count));
+    while (count > 0 && !write_pages(store, count))
+        count--;
+    cr_expect_gt(count, 100);
+    cr_expect(write_pages(store, 20) || write_pages(store, 20));
+    hop_store_close(store);
 }

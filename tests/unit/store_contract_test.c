@@ -2,6 +2,7 @@
 #include "runtime/store/lmdb_store.h"
 #include "runtime/store/memory_store.h"
 #include "tests/support/suite.h"
+#include <sys/stat.h>
 
 SUITE(lmdb_store);
 SUITE(memory_store);
@@ -142,4 +143,19 @@ CONTRACT(walk_gives_every_entry_whatever_is_sought_meanwhile) {
     }
     EXPECT_TEXT(values, "12");
     commit(transaction);
+}
+
+/* Else a full disk could refuse the very pages that LMDB takes for free. */
+Test(lmdb_store, page_that_was_never_written_has_its_block) {
+    hop_store *store = for_this_test(hop_lmdb_store_open(scratch_path(""), &(hop_error){0}));
+    hop_transaction *transaction = begin(store);
+    for (int number = 0; number < 1000; number++)
+        put(transaction, text_of("%04d", number), repeated("x", 1000));
+    for (int number = 1; number < 1000; number++)
+        hop_transaction_remove(transaction, hop_bytes_of_text(text_of("%04d", number)));
+    commit(transaction);
+
+    struct stat file;
+    cr_assert_eq(stat(scratch_path(HOP_LMDB_FILE_NAME), &file), 0);
+    cr_expect_geq(file.st_blocks * 512, 1000 * 1000);
 }
