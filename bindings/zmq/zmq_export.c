@@ -27,6 +27,7 @@ typedef struct {
     int directory;   /* -1 unless this is the local socket. */
     hop_arena arena; /* The requests of one turn. */
     size_t unfinished_count;
+    size_t confirmed_count; /* The batches of the last turn. */
 } zmq_export;
 
 typedef struct {
@@ -74,8 +75,7 @@ static void send_reply(hop_task *task, const hop_error *failure) {
     transmit(export, self->peer, &self->reply);
 
     export->unfinished_count--;
-    if (export->unfinished_count == 0)
-        hop_arena_reset(&export->arena);
+    export->confirmed_count += self->reply.kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
 }
 
 static hop_bytes bytes_of(zmq_msg_t *frame) {
@@ -119,6 +119,8 @@ static bool receive_request(zmq_export *export, zmq_msg_t *frame) {
 
 static void receive(void *self) {
     zmq_export *export = self;
+    if (export->unfinished_count == 0)
+        hop_arena_reset(&export->arena);
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     while (export->arena.used < MAX_INPUT_PER_TURN &&
@@ -145,6 +147,16 @@ static int descriptor(void *self) {
 /* The descriptor is edge-triggered, and stays quiet while messages wait. */
 static bool has_input(void *self) {
     return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
+}
+
+/* A producer that has been waiting for a receipt sends again at once. */
+static bool expects_input(void *self) {
+    const zmq_export *export = self;
+    return export->unfinished_count < export->confirmed_count;
+}
+
+static void begin_turn(void *self) {
+    ((zmq_export *)self)->confirmed_count = 0;
 }
 
 static void close_export(void *self) {
@@ -181,6 +193,8 @@ static zmq_export *open_export(hop_engine *engine, const hop_assembly *assembly,
     static const hop_binding_operations operations = {.descriptor = descriptor,
                                                       .has_input = has_input,
                                                       .receive = receive,
+                                                      .expects_input = expects_input,
+                                                      .begin_turn = begin_turn,
                                                       .close = close_export};
     zmq_export *export = hop_allocate(1, sizeof *export);
     export->engine = engine;

@@ -17,6 +17,11 @@ struct hop_queue {
     queue_state state;
     queue_state committed;
     uint64_t inherited_mark; /* As the previous run left it. */
+
+    /* The newest messages, which the open transaction has appended. Under load most messages are
+     * taken in the turn that brings them, and these spare reading them back. */
+    hop_message **fresh;
+    size_t fresh_count;
 };
 
 hop_queue *hop_queue_new(const hop_queue_record *record, hop_arena *arena) {
@@ -59,6 +64,10 @@ static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t
 void hop_queue_append(hop_queue *queue, hop_transaction *transaction, const hop_message *message) {
     hop_queue_record *record = hop_queue_amend(queue);
     put_message(queue, transaction, record->next_position, message);
+    hop_arena *arena = hop_transaction_arena(transaction);
+    hop_message *copy = hop_arena_take(arena, sizeof *copy);
+    *copy = *message;
+    HOP_PUSH(arena, queue->fresh, queue->fresh_count, copy);
     record->next_position++;
     record->depth++;
 }
@@ -98,19 +107,30 @@ static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slo
     hop_queue_amend(queue)->retrying--;
 }
 
+/* Moves `position` up to the first message from there on, and returns that, or NULL. */
+static hop_message *find_message(const hop_queue *queue, hop_transaction *transaction,
+                                 uint64_t *position) {
+    uint64_t end = queue->state.record.next_position;
+    if (*position < end && end - *position <= queue->fresh_count)
+        return queue->fresh[queue->fresh_count - (end - *position)];
+
+    hop_store_key key = message_key(queue, *position);
+    hop_message *message =
+        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    *position = hop_key_number(hop_key_bytes(&key), 1);
+    if (message == NULL || *position < end)
+        return message;
+    hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
+    return NULL;
+}
+
 hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction,
                                     hop_slot *slot) {
     queue_state *state = &queue->state;
-    hop_store_key key = message_key(queue, state->untried_cursor);
-    hop_message *message =
-        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    *slot = (hop_slot){.position = state->untried_cursor};
+    hop_message *message = find_message(queue, transaction, &slot->position);
     if (message == NULL) {
         state->untried_cursor = state->record.next_position;
-        return NULL;
-    }
-    *slot = (hop_slot){.position = hop_key_number(hop_key_bytes(&key), 1)};
-    if (slot->position >= state->record.next_position) {
-        hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
         return NULL;
     }
     state->untried_cursor = slot->position + 1;
@@ -214,10 +234,17 @@ void hop_queue_save(hop_queue *queue, hop_transaction *transaction) {
     state->is_changed = false;
 }
 
+static void forget_fresh(hop_queue *queue) {
+    queue->fresh = NULL;
+    queue->fresh_count = 0;
+}
+
 void hop_queue_committed(hop_queue *queue) {
+    forget_fresh(queue);
     queue->committed = queue->state;
 }
 
 void hop_queue_rolled_back(hop_queue *queue) {
+    forget_fresh(queue);
     queue->state = queue->committed;
 }

@@ -35,7 +35,8 @@ const hop_queue_record *hop_queue_record_of(const hop_queue *queue);
 /* The record, for a change to what describes the destination, or to `completed`. */
 hop_queue_record *hop_queue_amend(hop_queue *queue);
 
-/* Adds the message at the end. If its `retry_tick` is set, it awaits that retry. */
+/* Adds the message at the end. If its `retry_tick` is set, it awaits that retry. What it
+ * points to has to last as long as the transaction's arena is in use. */
 void hop_queue_append(hop_queue *queue, hop_transaction *transaction, const hop_message *message);
 void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const hop_message *message,
                         uint64_t due_tick);

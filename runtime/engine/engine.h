@@ -27,7 +27,8 @@ typedef struct {
 typedef struct hop_task hop_task;
 struct hop_task {
     /* Works on the turn's transaction. It validates before it writes: a refusal is an answer. If
-     * the commit fails, it is called once more, in a transaction of its own. */
+     * the commit fails, it is called once more, in a transaction of its own. What it stores has to
+     * last until hop_engine_turn returns. */
     void (*apply)(hop_task *task, hop_turn *turn);
     /* Called once, after the commit. `failure` is NULL unless nothing of the turn was stored. What
      * `apply` took from the turn's arena is still there. */

@@ -11,6 +11,9 @@ typedef struct {
     bool (*has_input)(void *self);
     /* Submits a bounded amount of input to the engine, without blocking. */
     void (*receive)(void *self);
+    /* Whether its answers in the last turn are likely to bring more input within a moment. */
+    bool (*expects_input)(void *self);
+    void (*begin_turn)(void *self);
     /* None of its tasks is unfinished. */
     void (*close)(void *self);
 } hop_binding_operations;

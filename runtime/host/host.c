@@ -14,13 +14,16 @@
 /* Some senders signal both the process and its group. That is one request to stop, not two. */
 #define REPEATED_SIGNAL_MS 200
 
+#define LONGEST_GATHERING_NS (HOP_NS_PER_MS / 2)
+
 typedef struct {
     hop_host_options options;
     hop_engine *engine;
     hop_pool *pool;
     int signals;
     uint64_t stop_requested_ms; /* 0 until then. */
-    struct pollfd *watched;     /* The signals, then the bindings, then the pool. */
+    uint64_t gather_until_ns;
+    struct pollfd *watched; /* The signals, then the bindings, then the pool. */
 } host;
 
 static sigset_t handled_signals(void) {
@@ -99,11 +102,28 @@ static void gather_input(host *self) {
         self->options.bindings[index].operations->receive(self->options.bindings[index].self);
 }
 
+/* What the last turn has set going comes back piece by piece, and a sync for the first piece would
+ * keep the others waiting. So the next turn waits for them, but for no longer than a turn takes.
+ * With nothing on its way, input waits for nothing. */
+static bool should_gather_more(const host *self) {
+    if (hop_system_steady_ns() >= self->gather_until_ns)
+        return false;
+    for (size_t index = 0; index < self->options.binding_count; index++)
+        if (self->options.bindings[index].operations->expects_input(
+                self->options.bindings[index].self))
+            return true;
+    return hop_pool_expects_outcomes(self->pool, self->gather_until_ns);
+}
+
 /* Returns when the next turn is due. */
 static uint64_t take_turn(host *self) {
+    for (size_t index = 0; index < self->options.binding_count; index++)
+        self->options.bindings[index].operations->begin_turn(self->options.bindings[index].self);
+    uint64_t began_ns = hop_system_steady_ns();
     uint64_t wait_ms = hop_engine_turn(self->engine);
-    uint64_t engine_ns =
-        wait_ms == HOP_NEVER ? HOP_NEVER : hop_system_steady_ns() + wait_ms * HOP_NS_PER_MS;
+    uint64_t ended_ns = hop_system_steady_ns();
+    self->gather_until_ns = ended_ns + hop_min(ended_ns - began_ns, LONGEST_GATHERING_NS);
+    uint64_t engine_ns = wait_ms == HOP_NEVER ? HOP_NEVER : ended_ns + wait_ms * HOP_NS_PER_MS;
     return hop_min(engine_ns, hop_pool_tend(self->pool));
 }
 
@@ -117,10 +137,12 @@ bool hop_host_run(hop_host_options options, hop_error *error) {
     self.watched = hop_allocate(1 + options.binding_count + 2 * options.pool.assembly->max_workers,
                                 sizeof *self.watched);
 
-    for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool); wake_ns = take_turn(&self)) {
+    for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool);) {
         sleep_until(&self, wake_ns);
         gather_input(&self);
+        wake_ns = should_gather_more(&self) ? self.gather_until_ns : take_turn(&self);
     }
+
     bool has_stopped = hop_engine_stop(self.engine, error);
     hop_pool_free(self.pool);
     free(self.watched);

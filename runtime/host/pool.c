@@ -145,6 +145,16 @@ uint64_t hop_pool_tend(hop_pool *pool) {
     return next_ns;
 }
 
+bool hop_pool_expects_outcomes(const hop_pool *pool, uint64_t time_ns) {
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        const hop_worker *worker = &pool->workers[index];
+        if (worker->state == HOP_WORKER_BUSY && worker->lane != NULL &&
+            pool->now_ns + worker->jobs.count * worker->lane->typical_ns <= time_ns)
+            return true;
+    }
+    return false;
+}
+
 size_t hop_pool_watch(const hop_pool *pool, struct pollfd *watched) {
     for (size_t index = 0; index < pool->worker_count; index++) {
         const hop_process *process = &pool->workers[index].process;

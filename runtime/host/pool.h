@@ -26,6 +26,9 @@ void hop_pool_free(hop_pool *pool);
  * steady clock, or HOP_NEVER. */
 uint64_t hop_pool_tend(hop_pool *pool);
 
+/* Whether a worker is likely to finish its batch by `time_ns`. */
+bool hop_pool_expects_outcomes(const hop_pool *pool, uint64_t time_ns);
+
 /* Fills in what to wait for, at most two for each of `workers.max`, and returns how many. */
 size_t hop_pool_watch(const hop_pool *pool, struct pollfd *watched);
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "runtime/base/bytes.h"
+#include <assert.h>
+#include <endian.h>
 
 /* These values are part of the stored format. What every turn writes comes first, so that it shares
  * a page; the queues come last, so that they grow at the end of the tree. */
@@ -29,7 +31,21 @@ typedef struct {
     size_t size;
 } hop_store_key;
 
-hop_store_key hop_key_of_numbers(hop_key_kind kind, const uint64_t *numbers, size_t count);
+/* The size of a key's kind and its first `count` numbers. */
+static inline size_t hop_key_prefix_size(size_t count) {
+    return 1 + count * sizeof(uint64_t);
+}
+
+static inline hop_store_key hop_key_of_numbers(hop_key_kind kind, const uint64_t *numbers,
+                                               size_t count) {
+    assert(count <= HOP_MAX_KEY_NUMBERS);
+    hop_store_key key = {.data = {(uint8_t)kind}, .size = hop_key_prefix_size(count)};
+    for (size_t index = 0; index < count; index++) {
+        uint64_t big_endian = htobe64(numbers[index]);
+        memcpy(key.data + hop_key_prefix_size(index), &big_endian, sizeof big_endian);
+    }
+    return key;
+}
 
 /* HOP_KEY(HOP_KEY_QUEUED, destination, position) */
 #define HOP_KEY(kind, ...)                                                                         \
@@ -46,11 +62,6 @@ static inline bool hop_key_is_mirror(uint8_t kind) {
 
 static inline hop_bytes hop_key_bytes(const hop_store_key *key) {
     return hop_bytes_at(key->data, key->size);
-}
-
-/* The size of a key's kind and its first `count` numbers. */
-static inline size_t hop_key_prefix_size(size_t count) {
-    return 1 + count * sizeof(uint64_t);
 }
 
 /* Whether a stored key is of a known kind, and has the size of that kind. */

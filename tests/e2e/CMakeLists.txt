@@ -8,7 +8,7 @@ find_library(FAKETIME_LIBRARY libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(e2e-tests ${sources})
-target_link_libraries(e2e-tests PRIVATE twohop_store test_processes twohop::client twohop_formats PkgConfig::zmq
+target_link_libraries(e2e-tests PRIVATE test_processes twohop::client twohop_formats PkgConfig::zmq
   Threads::Threads)
 target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
