@@ -15,6 +15,8 @@ struct hop_dispatch_entry {
     bool is_used;
 };
 
+/* The entry that has been free for longest. Deliveries mostly end in order, so neighbours stay
+ * neighbours, which the processor's cache rewards. */
 static uint32_t take_entry(hop_dispatches *dispatches) {
     if (dispatches->first_free != 0) {
         uint32_t index = dispatches->first_free - 1;
@@ -51,8 +53,12 @@ void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token) {
     assert(hop_dispatches_find(dispatches, token) != NULL);
     uint32_t index = (uint32_t)token;
     dispatches->entries[index].is_used = false;
-    dispatches->entries[index].next_free = dispatches->first_free;
-    dispatches->first_free = index + 1;
+    dispatches->entries[index].next_free = 0;
+    if (dispatches->first_free == 0)
+        dispatches->first_free = index + 1;
+    else
+        dispatches->entries[dispatches->last_free].next_free = index + 1;
+    dispatches->last_free = index;
 }
 
 void hop_dispatches_free(hop_dispatches *dispatches) {

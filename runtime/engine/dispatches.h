@@ -22,6 +22,7 @@ typedef struct {
     uint32_t count;
     uint32_t capacity;
     uint32_t first_free; /* One more than its index, or 0. */
+    uint32_t last_free;
 } hop_dispatches;
 
 /* Returns its token. */

@@ -3,7 +3,6 @@
 #include "runtime/base/bounds.h"
 #include "runtime/store/counter.h"
 
-/* All that a turn reads or writes passes through its arena, so that measures it. */
 #define FULL_TURN_SIZE (32 * HOP_MIB)
 
 hop_turn hop_turn_begin(hop_engine *engine) {
@@ -83,5 +82,7 @@ void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message
 }
 
 bool hop_turn_is_full(const hop_turn *turn) {
-    return turn->arena->used >= FULL_TURN_SIZE || hop_transaction_has_failed(turn->transaction);
+    /* All that a turn reads passes through its arena. */
+    size_t size = turn->arena->used + hop_transaction_written_size(turn->transaction);
+    return size >= FULL_TURN_SIZE || hop_transaction_has_failed(turn->transaction);
 }

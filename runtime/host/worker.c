@@ -5,6 +5,9 @@
 #include "runtime/base/quantity.h"
 #include <stdlib.h>
 
+/* A batch leaves in pieces, so the worker begins early and the buffer stays in the cache. */
+#define PIECE_SIZE (32 * HOP_KIB)
+
 #define BACKTRACE_GRACE_NS (2000 * HOP_NS_PER_MS)
 
 void hop_worker_enter(hop_worker *worker, hop_worker_state state, uint64_t now_ns) {
@@ -27,8 +30,15 @@ void hop_worker_give(hop_worker *worker, hop_jobs jobs, uint64_t now_ns) {
     hop_worker_enter(worker, HOP_WORKER_BUSY, now_ns);
     worker->first_since_ns = now_ns;
     worker->jobs = jobs;
-    for (hop_job *job = jobs.first; job != NULL; job = job->next)
+    size_t piece_size = 0;
+    for (hop_job *job = jobs.first; job != NULL; job = job->next) {
         send_job(worker, job);
+        piece_size += job->size;
+        if (piece_size < PIECE_SIZE)
+            continue;
+        hop_process_write(&worker->process);
+        piece_size = 0;
+    }
     hop_process_write(&worker->process);
 }
 

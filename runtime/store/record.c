@@ -32,7 +32,7 @@ static void put_sealed(hop_transaction *transaction, hop_store_key key, uint8_t 
 }
 
 static uint8_t *room_for(hop_transaction *transaction, size_t size) {
-    return hop_arena_take(hop_transaction_arena(transaction), size + HOP_SEAL_SIZE);
+    return hop_transaction_scratch(transaction, size + HOP_SEAL_SIZE);
 }
 
 void hop_record_put(hop_transaction *transaction, hop_store_key key,

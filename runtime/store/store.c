@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "runtime/base/buffer.h"
 #include "runtime/base/memory.h"
 
 struct hop_transaction {
@@ -11,6 +12,8 @@ struct hop_transaction {
     hop_arena *arena;
     bool is_open;
     bool has_written;
+    size_t written_size;
+    hop_buffer scratch;
     hop_error failure;
     hop_remarks remarks;
 };
@@ -31,6 +34,7 @@ void hop_store_close(hop_store *store) {
         return;
     assert(!store->transaction.is_open);
     store->transaction.operations->close(store->transaction.self);
+    hop_buffer_free(&store->transaction.scratch);
     free(store);
 }
 
@@ -39,6 +43,8 @@ hop_transaction *hop_store_begin(hop_store *store, hop_arena *arena) {
     assert(!transaction->is_open);
     transaction->arena = arena;
     transaction->has_written = false;
+    transaction->written_size = 0;
+    hop_buffer_clear(&transaction->scratch);
     transaction->remarks = (hop_remarks){0};
     transaction->failure.code = HOP_NO_ERROR;
     transaction->is_open = transaction->operations->begin(transaction->self, &transaction->failure);
@@ -104,6 +110,7 @@ bool hop_transaction_walk(hop_transaction *transaction, hop_entry *entry) {
 void hop_transaction_put(hop_transaction *transaction, hop_bytes key, hop_bytes value) {
     if (may_use(transaction, key))
         transaction->operations->put(transaction->self, key, value, &transaction->failure);
+    transaction->written_size += key.size + value.size;
     transaction->has_written = true;
 }
 
@@ -135,6 +142,14 @@ hop_remarks hop_transaction_remarks(const hop_transaction *transaction) {
 
 bool hop_transaction_has_written(const hop_transaction *transaction) {
     return transaction->has_written;
+}
+
+size_t hop_transaction_written_size(const hop_transaction *transaction) {
+    return transaction->written_size;
+}
+
+uint8_t *hop_transaction_scratch(hop_transaction *transaction, size_t size) {
+    return hop_buffer_reserve(&transaction->scratch, size);
 }
 
 hop_arena *hop_transaction_arena(const hop_transaction *transaction) {

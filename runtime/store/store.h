@@ -87,4 +87,8 @@ hop_remarks hop_transaction_remarks(const hop_transaction *transaction);
 
 bool hop_transaction_has_failed(const hop_transaction *transaction);
 bool hop_transaction_has_written(const hop_transaction *transaction);
+size_t hop_transaction_written_size(const hop_transaction *transaction);
 hop_arena *hop_transaction_arena(const hop_transaction *transaction);
+
+/* Room in which to build one value. Each call reuses it, so it stays in the processor's cache. */
+uint8_t *hop_transaction_scratch(hop_transaction *transaction, size_t size);
