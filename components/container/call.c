@@ -5,9 +5,6 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/payload.h"
 
-/* What a send counts for beside its payload, so that the limit bounds empty ones too. */
-#define SEND_OVERHEAD 64
-
 typedef struct {
     hop_ctx *ctx;
     const hop_operation *operation;
@@ -92,7 +89,7 @@ static hop_status queue_send(const call *request, const hop_hosted_component *ta
         return hop_raise(request->ctx, TWOHOP__REASON__REJECTED, "cannot send %s to \"%s\": %s",
                          request->operation->name, target->plan->name, error.text);
     HOP_PUSH(unit->arena, unit->sends, unit->send_count, send);
-    unit->sends_size += send->payload.len + strlen(send->operation) + SEND_OVERHEAD;
+    unit->sends_size += send->payload.len + strlen(send->operation) + HOP_SEND_OVERHEAD;
     return HOP_OK;
 }
 

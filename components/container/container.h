@@ -6,6 +6,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/delivery.h"
 #include "runtime/base/error.h"
 #include "runtime/base/worker_link.h"
 #include "twohop/worker.pb-c.h"
@@ -30,8 +31,7 @@ void hop_container_close(hop_container *container);
 
 /* Runs a unit of work. The outcome, and all else that the unit allocates, is in `arena`. */
 HOP_NEVER_NULL Twohop__Worker__Outcome *
-hop_container_deliver(hop_container *container, const Twohop__Worker__Delivery *delivery,
-                      hop_arena *arena);
+hop_container_deliver(hop_container *container, const hop_delivery *delivery, hop_arena *arena);
 
 /* Opens one component, if it is not open. The outcome is DONE or NOT_BEGUN. */
 HOP_NEVER_NULL Twohop__Worker__Outcome *hop_container_open(hop_container *container,

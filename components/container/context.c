@@ -6,7 +6,7 @@
 #include "runtime/base/text.h"
 
 const char *hop_message_id(const hop_ctx *ctx) {
-    const Twohop__Worker__Delivery *delivery = ctx->unit->delivery;
+    const hop_delivery *delivery = ctx->unit->delivery;
     if (delivery == NULL)
         return "";
     hop_id_text id = hop_id_format((hop_id){delivery->id_run, delivery->id_number});
@@ -14,12 +14,12 @@ const char *hop_message_id(const hop_ctx *ctx) {
 }
 
 unsigned hop_attempt(const hop_ctx *ctx) {
-    const Twohop__Worker__Delivery *delivery = ctx->unit->delivery;
+    const hop_delivery *delivery = ctx->unit->delivery;
     return delivery == NULL ? 0 : (unsigned)hop_min(delivery->attempt, UINT_MAX);
 }
 
 const char *hop_destination(const hop_ctx *ctx) {
-    const Twohop__Worker__Delivery *delivery = ctx->unit->delivery;
+    const hop_delivery *delivery = ctx->unit->delivery;
     const Twohop__Worker__Plan *plan = ctx->unit->container->options.plan;
     return delivery == NULL ? "" : plan->destinations[delivery->destination]->name;
 }

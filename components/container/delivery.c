@@ -11,7 +11,7 @@ static const hop_operation *select_operation(const hop_handlers *handlers, const
 }
 
 /* Returns the input, or NULL with an exception. */
-static const ProtobufCMessage *decode(hop_ctx *ctx, const Twohop__Worker__Delivery *delivery) {
+static const ProtobufCMessage *decode(hop_ctx *ctx, const hop_delivery *delivery) {
     const hop_handlers *handlers = ctx->component->implementation.service;
     ctx->operation = select_operation(handlers, delivery->operation);
     if (ctx->operation == NULL) {
@@ -19,7 +19,7 @@ static const ProtobufCMessage *decode(hop_ctx *ctx, const Twohop__Worker__Delive
                   handlers->service->name, delivery->operation);
         return NULL;
     }
-    hop_bytes payload = hop_bytes_of_field(delivery->payload);
+    hop_bytes payload = delivery->payload;
     hop_error error;
     if (!hop_payload_check(ctx->operation->input, payload, &error)) {
         hop_raise(ctx, TWOHOP__REASON__DECODE, "%s", error.text);
@@ -53,8 +53,7 @@ static Twohop__Worker__Outcome__Result run(hop_ctx *ctx) {
 }
 
 Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
-                                               const Twohop__Worker__Delivery *delivery,
-                                               hop_arena *arena) {
+                                               const hop_delivery *delivery, hop_arena *arena) {
     uint32_t entry = container->options.plan->destinations[delivery->destination]->component;
     hop_unit unit = {.container = container,
                      .arena = arena,

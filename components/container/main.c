@@ -1,5 +1,4 @@
-/* twohop-worker: obeys the commands of proto/twohop/worker.proto until the engine closes the
- * pipe.*/
+/* twohop-worker: obeys the frames that the engine sends, until that closes the pipe. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "components/container/worker_process.h"
 #include "runtime/base/frame.h"
 #include "runtime/base/stream.h"
+#include "runtime/schema/reports.h"
 
 #define EXIT_LINK_BROKEN 70
 
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Each report leaves at once, so that what is finished stays finished if the next one crashes. */
 static void send_report(worker *self, const Twohop__Worker__Report *report) {
-    hop_frame_append(&self->reports, &report->base);
+    hop_report_append(&self->reports, report);
     if (!hop_stream_write_all(HOP_REPORT_DESCRIPTOR, hop_buffer_bytes(&self->reports)))
         _exit(EXIT_LINK_BROKEN);
     hop_buffer_clear(&self->reports);
@@ -78,46 +78,56 @@ static bool load(worker *self, const Twohop__Worker__Plan *plan) {
     return true;
 }
 
-static void work(worker *self, const Twohop__Worker__Command *command) {
+static Twohop__Worker__Outcome *run_job(worker *self, hop_frame job) {
+    if (job.kind == HOP_FRAME_DELIVERY) {
+        hop_delivery delivery = hop_delivery_unpack(job.content);
+        return hop_container_deliver(self->container, &delivery, &self->unit_arena);
+    }
+    uint32_t component = 0;
+    hop_bytes_read(&job.content, &component, sizeof component);
+    return hop_container_open(self->container, component, &self->unit_arena);
+}
+
+static void work(worker *self, hop_frame job) {
     /* The time goes first, so that the engine never sees a new claim with an old time. */
     uint64_t began_ns = hop_system_steady_ns();
     atomic_store(&self->progress->began_ns, began_ns);
-    uint64_t ticket = command->ticket;
+    uint64_t ticket = 0;
+    hop_bytes_read(&job.content, &ticket, sizeof ticket);
     if (!atomic_compare_exchange_strong(&self->progress->next_ticket, &ticket, ticket + 1))
         return; /* The engine has taken it back. */
 
     Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
     report.kind_case = TWOHOP__WORKER__REPORT__KIND_OUTCOME;
-    report.outcome =
-        command->kind_case == TWOHOP__WORKER__COMMAND__KIND_OPEN
-            ? hop_container_open(self->container, command->open->component, &self->unit_arena)
-            : hop_container_deliver(self->container, command->delivery, &self->unit_arena);
+    report.outcome = run_job(self, job);
     report.outcome->duration_ns = hop_system_steady_ns() - began_ns;
     send_report(self, &report);
 }
 
-/* Returns NULL once the engine has no more to say. */
-static const Twohop__Worker__Command *read_command(worker *self, hop_arena *arena) {
-    hop_bytes content = {0};
-    while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, &content) != HOP_FRAME_WHOLE)
+/* Returns false once the engine has no more to say. */
+static bool await_frame(worker *self, hop_frame *frame) {
+    while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, frame) != HOP_FRAME_WHOLE)
         if (hop_stream_read(HOP_COMMAND_DESCRIPTOR, &self->commands) <= 0)
-            return NULL;
-    const Twohop__Worker__Command *command =
-        hop_arena_unpack(arena, &twohop__worker__command__descriptor, content);
-    hop_frame_consume(&self->commands, content);
-    return command;
+            return false;
+    return true;
 }
 
 static bool serve(worker *self) {
-    const Twohop__Worker__Command *command = read_command(self, &self->plan_arena);
-    if (command == NULL)
+    hop_frame frame = {0};
+    if (!await_frame(self, &frame))
         return true;
+    const Twohop__Worker__Command *command =
+        hop_arena_unpack(&self->plan_arena, &twohop__worker__command__descriptor, frame.content);
+    hop_frame_consume(&self->commands, frame);
+    if (command == NULL)
+        return false;
     if (command->kind_case == TWOHOP__WORKER__COMMAND__KIND_INSPECT)
         return inspect(self, command->inspect);
     if (command->kind_case != TWOHOP__WORKER__COMMAND__KIND_PLAN || !load(self, command->plan))
         return false;
-    while ((command = read_command(self, &self->unit_arena)) != NULL) {
-        work(self, command);
+    while (await_frame(self, &frame)) {
+        work(self, frame);
+        hop_frame_consume(&self->commands, frame);
         hop_arena_reset(&self->unit_arena);
     }
     return true;

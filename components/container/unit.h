@@ -36,8 +36,8 @@ struct hop_container {
 typedef struct {
     hop_container *container;
     hop_arena *arena;
-    const Twohop__Worker__Delivery *delivery; /* NULL in `open`. */
-    const hop_hosted_component *entry;        /* Where it began. */
+    const hop_delivery *delivery;      /* NULL in `open`. */
+    const hop_hosted_component *entry; /* Where it began. */
     Twohop__Worker__Send **sends;
     size_t send_count;
     size_t sends_size;

@@ -9,6 +9,8 @@
 
 #define HOP_DEFAULT_MESSAGE_SIZE (16 * HOP_MIB)
 #define HOP_MAX_UNIT_SENDS_SIZE (256 * HOP_MIB)
+/* What a send counts for beside its payload, so that this limit bounds empty ones too. */
+#define HOP_SEND_OVERHEAD 64
 #define HOP_MAX_ERROR_SIZE (8 * HOP_KIB)
 #define HOP_MAX_NAME_LENGTH 128
 #define HOP_MAX_PAYLOAD_DEPTH 64

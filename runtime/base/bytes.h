@@ -35,6 +35,22 @@ static inline hop_bytes hop_bytes_after(hop_bytes bytes, size_t count) {
     return count == 0 ? bytes : hop_bytes_at(bytes.data + count, bytes.size - count);
 }
 
+/* Moves the first `size` bytes of `rest` to `target`. Returns false if there are fewer. */
+static inline bool hop_bytes_read(hop_bytes *rest, void *target, size_t size) {
+    if (rest->size < size)
+        return false;
+    memcpy(target, rest->data, size);
+    *rest = hop_bytes_after(*rest, size);
+    return true;
+}
+
+/* Copies `bytes` to `target`, and returns where they end there. */
+static inline uint8_t *hop_bytes_write(uint8_t *target, hop_bytes bytes) {
+    if (bytes.size > 0)
+        memcpy(target, bytes.data, bytes.size);
+    return target + bytes.size;
+}
+
 /* Orders byte by byte, a prefix first. */
 static inline int hop_bytes_compare(hop_bytes left, hop_bytes right) {
     size_t common = left.size < right.size ? left.size : right.size;

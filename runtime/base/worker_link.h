@@ -1,4 +1,4 @@
-/* What joins the engine to one worker: a pipe each way, which carry the frames of worker.proto, and
+/* What joins the engine to one worker: a pipe each way, which carry the frames of frame.h, and
  * a little shared memory, which outlives the worker and so tells how it died. A wild pointer in a
  * handler can reach that memory, so the engine checks whatever it reads there. */
 #pragma once

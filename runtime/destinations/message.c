@@ -7,6 +7,35 @@
 #define FIRST_ATTEMPTS_KEPT 5
 #define LAST_ATTEMPTS_KEPT 20
 
+/* A tag and a varint of the greatest size, for each field of a PlainMessage. */
+#define PLAIN_ENVELOPE_SIZE ((size_t)7 * 11)
+
+/* Whether all that follows the fields of a PlainMessage is as in a new message. */
+static bool is_plain(const hop_message *message) {
+    static const hop_message untouched = TWOHOP__STORE__MESSAGE__INIT;
+    size_t start = offsetof(hop_message, arrived_at_ms) + sizeof message->arrived_at_ms;
+    return message->base.n_unknown_fields == 0 &&
+           memcmp((const char *)message + start, (const char *)&untouched + start,
+                  sizeof untouched - start) == 0;
+}
+
+void hop_message_put(hop_transaction *transaction, hop_store_key key, const hop_message *message) {
+    if (!is_plain(message)) {
+        hop_record_put(transaction, key, &message->base);
+        return;
+    }
+    Twohop__Store__PlainMessage plain = TWOHOP__STORE__PLAIN_MESSAGE__INIT;
+    plain.id_run = message->id_run;
+    plain.id_number = message->id_number;
+    plain.operation = message->operation;
+    plain.payload = message->payload;
+    plain.payload_is_apart = message->payload_is_apart;
+    plain.sent_at_ms = message->sent_at_ms;
+    plain.arrived_at_ms = message->arrived_at_ms;
+    hop_record_put_within(transaction, key, &plain.base,
+                          PLAIN_ENVELOPE_SIZE + strlen(plain.operation) + plain.payload.len);
+}
+
 hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message) {
     if (!message->payload_is_apart)
         return hop_bytes_of_field(message->payload);

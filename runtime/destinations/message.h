@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/base/id.h"
+#include "runtime/store/key.h"
 #include "runtime/store/store.h"
 #include "twohop/store.pb-c.h"
 
@@ -33,3 +34,5 @@ void hop_message_arrive(hop_message *message, int64_t wall_ms);
 
 /* The reason as users see it, such as "crash". */
 const char *hop_reason_name(Twohop__Reason reason);
+
+void hop_message_put(hop_transaction *transaction, hop_store_key key, const hop_message *message);

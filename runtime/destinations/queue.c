@@ -52,7 +52,7 @@ static hop_store_key retry_key(const hop_queue *queue, hop_slot slot) {
 
 static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t position,
                         const hop_message *message) {
-    hop_record_put(transaction, message_key(queue, position), &message->base);
+    hop_message_put(transaction, message_key(queue, position), message);
     if (message->retry_tick == 0)
         return;
     hop_slot slot = {.position = position, .retry_tick = message->retry_tick};

@@ -2,9 +2,9 @@
  * The engine calls these only from hop_engine_turn; none of them may call the engine back. */
 #pragma once
 
+#include "runtime/base/delivery.h"
 #include "twohop/worker.pb-c.h"
 
-typedef Twohop__Worker__Delivery hop_delivery;
 typedef Twohop__Worker__Outcome hop_outcome;
 
 /* The last delivery that fits may pass `bytes`, so that any message can be delivered. */

@@ -55,16 +55,17 @@ static uint64_t next_retry(const hop_listener *listener, hop_room room) {
 }
 
 static hop_delivery *describe(const shift *work, const hop_message *message, hop_bytes payload) {
-    hop_delivery *delivery =
-        hop_arena_message(work->turn->arena, &twohop__worker__delivery__descriptor);
-    delivery->destination = (uint32_t)work->listener->index;
-    delivery->id_run = message->id_run;
-    delivery->id_number = message->id_number;
-    delivery->operation = message->operation;
-    delivery->payload = hop_field_of_bytes(payload);
-    delivery->attempt = message->attempts - message->earlier_attempts + 1;
-    delivery->redelivered = message->attempts > 0 || message->interrupted;
-    delivery->sent_at_ms = message->sent_at_ms;
+    hop_delivery *delivery = hop_arena_take(work->turn->arena, sizeof *delivery);
+    *delivery = (hop_delivery){
+        .destination = (uint32_t)work->listener->index,
+        .id_run = message->id_run,
+        .id_number = message->id_number,
+        .attempt = message->attempts - message->earlier_attempts + 1,
+        .sent_at_ms = message->sent_at_ms,
+        .redelivered = message->attempts > 0 || message->interrupted,
+        .operation = message->operation,
+        .payload = payload,
+    };
     return delivery;
 }
 

@@ -5,15 +5,15 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/frame.h"
 #include "runtime/host/process.h"
+#include "runtime/schema/reports.h"
 
 #define LOAD_TIME_LIMIT_S 30
 
 /* Returns NULL if the worker ends, or takes too long, without an answer. */
 static const Twohop__Worker__Report *await_report(hop_process *process, hop_arena *arena) {
     uint64_t deadline_ms = hop_system_steady_ms() + LOAD_TIME_LIMIT_S * UINT64_C(1000);
-    hop_bytes content = {0};
-    while (hop_frame_peek(&process->reports, HOP_MAX_LINK_FRAME_SIZE, &content) !=
-           HOP_FRAME_WHOLE) {
+    hop_frame frame = {0};
+    while (hop_frame_peek(&process->reports, HOP_MAX_LINK_FRAME_SIZE, &frame) != HOP_FRAME_WHOLE) {
         uint64_t now_ms = hop_system_steady_ms();
         if (process->report_pipe < 0 || now_ms >= deadline_ms)
             return NULL;
@@ -21,7 +21,7 @@ static const Twohop__Worker__Report *await_report(hop_process *process, hop_aren
         poll(&reports, 1, (int)(deadline_ms - now_ms));
         hop_process_read(process);
     }
-    return hop_arena_unpack(arena, &twohop__worker__report__descriptor, content);
+    return hop_report_read(frame, arena);
 }
 
 static const Twohop__Worker__Catalogue *inspect(void *program, const char *library,

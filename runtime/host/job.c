@@ -4,28 +4,23 @@
 
 #include "runtime/base/memory.h"
 
-static hop_job *job_of(const Twohop__Worker__Command *command, uint64_t token, uint64_t now_ns) {
-    size_t size = protobuf_c_message_get_packed_size(&command->base);
+static hop_job *new_job(hop_frame_kind kind, size_t size, uint64_t now_ns) {
     hop_job *job = hop_reallocate(NULL, sizeof *job + size);
-    *job = (hop_job){.token = token, .made_ns = now_ns, .size = size};
-    protobuf_c_message_pack(&command->base, job->command);
+    *job = (hop_job){.kind = kind, .made_ns = now_ns, .size = size};
     return job;
 }
 
-hop_job *hop_job_of_delivery(const Twohop__Worker__Delivery *delivery, uint64_t now_ns) {
-    Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
-    command.kind_case = TWOHOP__WORKER__COMMAND__KIND_DELIVERY;
-    command.delivery = (Twohop__Worker__Delivery *)delivery;
-    return job_of(&command, delivery->token, now_ns);
+hop_job *hop_job_of_delivery(const hop_delivery *delivery, uint64_t now_ns) {
+    hop_job *job = new_job(HOP_FRAME_DELIVERY, hop_delivery_packed_size(delivery), now_ns);
+    job->token = delivery->token;
+    hop_delivery_pack(delivery, job->command);
+    return job;
 }
 
 hop_job *hop_job_of_trial(uint32_t component, uint64_t now_ns) {
-    Twohop__Worker__Open open = TWOHOP__WORKER__OPEN__INIT;
-    open.component = component;
-    Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
-    command.kind_case = TWOHOP__WORKER__COMMAND__KIND_OPEN;
-    command.open = &open;
-    return job_of(&command, 0, now_ns);
+    hop_job *job = new_job(HOP_FRAME_TRIAL, sizeof component, now_ns);
+    memcpy(job->command, &component, sizeof component);
+    return job;
 }
 
 void hop_jobs_push(hop_jobs *jobs, hop_job *job) {

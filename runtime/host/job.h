@@ -2,7 +2,8 @@
 #pragma once
 
 #include "runtime/base/bytes.h"
-#include "twohop/worker.pb-c.h"
+#include "runtime/base/delivery.h"
+#include "runtime/base/frame.h"
 
 typedef struct hop_job hop_job;
 
@@ -12,8 +13,9 @@ struct hop_job {
     uint64_t token;  /* 0 for a trial. */
     uint64_t ticket; /* With the worker that has it now. */
     uint64_t made_ns;
+    hop_frame_kind kind;
     size_t size;
-    uint8_t command[]; /* Packed, without its ticket. */
+    uint8_t command[]; /* What follows the ticket in its frame. */
 };
 
 /* First in, first out. A zeroed list is empty. */
@@ -23,7 +25,7 @@ typedef struct {
     size_t count;
 } hop_jobs;
 
-hop_job *hop_job_of_delivery(const Twohop__Worker__Delivery *delivery, uint64_t now_ns);
+hop_job *hop_job_of_delivery(const hop_delivery *delivery, uint64_t now_ns);
 hop_job *hop_job_of_trial(uint32_t component, uint64_t now_ns);
 
 void hop_jobs_push(hop_jobs *jobs, hop_job *job);

@@ -6,6 +6,7 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/host/pool_state.h"
+#include "runtime/schema/reports.h"
 
 static hop_arena *inbox(const hop_pool *pool) {
     return hop_engine_inbox(pool->engine);
@@ -136,13 +137,12 @@ static bool take_report(hop_pool *pool, hop_worker *worker, const Twohop__Worker
 static bool take_reports(hop_pool *pool, hop_worker *worker) {
     hop_buffer *reports = &worker->process.reports;
     for (;;) {
-        hop_bytes content = {0};
-        hop_frame_state state = hop_frame_peek(reports, HOP_MAX_LINK_FRAME_SIZE, &content);
+        hop_frame frame = {0};
+        hop_frame_state state = hop_frame_peek(reports, HOP_MAX_LINK_FRAME_SIZE, &frame);
         if (state != HOP_FRAME_WHOLE)
             return state == HOP_FRAME_PARTIAL;
-        const Twohop__Worker__Report *report = hop_arena_unpack_within(
-            inbox(pool), &twohop__worker__report__descriptor, content, HOP_MAX_REPORT_GROWTH);
-        hop_frame_consume(reports, content);
+        const Twohop__Worker__Report *report = hop_report_read(frame, inbox(pool));
+        hop_frame_consume(reports, frame);
         if (!take_report(pool, worker, report))
             return false;
     }

@@ -18,12 +18,9 @@ void hop_worker_enter(hop_worker *worker, hop_worker_state state, uint64_t now_n
 
 static void send_job(hop_worker *worker, hop_job *job) {
     job->ticket = worker->next_ticket++;
-    Twohop__Worker__Command ticket = TWOHOP__WORKER__COMMAND__INIT;
-    ticket.ticket = job->ticket;
-    uint8_t packed[16];
-    hop_bytes ending = hop_bytes_at(packed, protobuf_c_message_pack(&ticket.base, packed));
-    hop_frame_append_joined(&worker->process.commands, hop_bytes_at(job->command, job->size),
-                            ending);
+    uint8_t *content =
+        hop_frame_add(&worker->process.commands, job->kind, sizeof job->ticket + job->size);
+    memcpy(mempcpy(content, &job->ticket, sizeof job->ticket), job->command, job->size);
 }
 
 void hop_worker_give(hop_worker *worker, hop_jobs jobs, uint64_t now_ns) {

@@ -1,5 +1,5 @@
-# The check stands apart, so that a worker needs neither libprotobuf nor C++.
-twohop_library(twohop_payload SOURCES payload.c USES twohop_base)
+# These stand apart, so that a worker needs neither libprotobuf nor C++.
+twohop_library(twohop_payload SOURCES payload.c reports.c USES twohop_base twohop_formats)
 twohop_library(twohop_schema
     SOURCES json.c schema.cc service.c
     USES twohop_payload PkgConfig::protobuf PkgConfig::jansson)

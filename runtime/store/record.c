@@ -35,10 +35,17 @@ static uint8_t *room_for(hop_transaction *transaction, size_t size) {
     return hop_transaction_scratch(transaction, size + HOP_SEAL_SIZE);
 }
 
+void hop_record_put_within(hop_transaction *transaction, hop_store_key key,
+                           const ProtobufCMessage *record, size_t max_size) {
+    uint8_t *content = room_for(transaction, max_size);
+    size_t size = protobuf_c_message_pack(record, content);
+    assert(size <= max_size);
+    put_sealed(transaction, key, content, size);
+}
+
 void hop_record_put(hop_transaction *transaction, hop_store_key key,
                     const ProtobufCMessage *record) {
-    uint8_t *content = room_for(transaction, protobuf_c_message_get_packed_size(record));
-    put_sealed(transaction, key, content, protobuf_c_message_pack(record, content));
+    hop_record_put_within(transaction, key, record, protobuf_c_message_get_packed_size(record));
 }
 
 void hop_record_put_bytes(hop_transaction *transaction, hop_store_key key, hop_bytes bytes) {

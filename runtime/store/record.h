@@ -11,6 +11,9 @@
 
 void hop_record_put(hop_transaction *transaction, hop_store_key key,
                     const ProtobufCMessage *record);
+/* The same, and quicker, for one that is known to pack into `max_size`. */
+void hop_record_put_within(hop_transaction *transaction, hop_store_key key,
+                           const ProtobufCMessage *record, size_t max_size);
 void hop_record_remove(hop_transaction *transaction, hop_store_key key);
 
 /* Returns a message of `type`, or NULL. */

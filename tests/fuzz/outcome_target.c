@@ -4,6 +4,7 @@
 #include "tests/fuzz/rig.h"
 #include "tests/fuzz/targets.h"
 
+#include "runtime/schema/reports.h"
 #include <assert.h>
 
 static void start_with_deliveries(rig *module) {
@@ -16,10 +17,10 @@ static void start_with_deliveries(rig *module) {
 static void check_as_stream(hop_bytes input) {
     hop_buffer stream = {0};
     hop_buffer_append(&stream, input);
-    hop_bytes content = {0};
-    while (hop_frame_peek(&stream, HOP_MAX_LINK_FRAME_SIZE, &content) == HOP_FRAME_WHOLE) {
-        assert(content.size < hop_buffer_size(&stream));
-        hop_frame_consume(&stream, content);
+    hop_frame frame = {0};
+    while (hop_frame_peek(&stream, HOP_MAX_LINK_FRAME_SIZE, &frame) == HOP_FRAME_WHOLE) {
+        assert(frame.content.size < hop_buffer_size(&stream));
+        hop_frame_consume(&stream, frame);
     }
     hop_buffer_free(&stream);
 }
@@ -31,8 +32,9 @@ static bool run(hop_bytes input) {
     uint64_t count_before = 0;
     rig_is_sound(&module, &count_before);
 
-    const Twohop__Worker__Report *report = hop_arena_unpack_within(
-        &module.arena, &twohop__worker__report__descriptor, input, HOP_MAX_REPORT_GROWTH);
+    uint8_t kind = 0;
+    hop_bytes_read(&input, &kind, sizeof kind);
+    const Twohop__Worker__Report *report = hop_report_read((hop_frame){kind, input}, &module.arena);
     bool is_outcome = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_OUTCOME;
     if (is_outcome) {
         hop_engine_report(module.engine, report->outcome);
@@ -47,6 +49,19 @@ static bool run(hop_bytes input) {
                         (is_success && count == count_before - 1 + report->outcome->n_sends)));
     rig_free(&module);
     return is_outcome;
+}
+
+/* An input is a frame's kind, in one byte, and its content. */
+static void add_report(fuzz_examples *examples, const Twohop__Worker__Report *report) {
+    hop_buffer stream = {0};
+    hop_report_append(&stream, report);
+    hop_frame frame = {0};
+    hop_frame_peek(&stream, HOP_MAX_LINK_FRAME_SIZE, &frame);
+    uint8_t *input = hop_arena_take(examples->arena, 1 + frame.content.size);
+    input[0] = (uint8_t)frame.kind;
+    hop_bytes_write(input + 1, frame.content);
+    fuzz_add(examples, hop_bytes_at(input, 1 + frame.content.size));
+    hop_buffer_free(&stream);
 }
 
 static void add_examples(fuzz_examples *examples) {
@@ -65,7 +80,7 @@ static void add_examples(fuzz_examples *examples) {
     send.delay_ms = 5;
     outcome.sends = (Twohop__Worker__Send *[]){&send, &send};
     outcome.n_sends = 2;
-    fuzz_add_message(examples, &report.base);
+    add_report(examples, &report);
 
     Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
     failure.reason = TWOHOP__REASON__REJECTED;
@@ -74,7 +89,7 @@ static void add_examples(fuzz_examples *examples) {
     failure.n_path = 2;
     outcome.result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
     outcome.failure = &failure;
-    fuzz_add_message(examples, &report.base);
+    add_report(examples, &report);
 }
 
 const fuzz_target fuzz_outcome = {run, add_examples};

@@ -34,7 +34,7 @@ static hop_room room(void *argument, size_t destination) {
 
 static void deliver(void *argument, const hop_delivery *delivery) {
     simulation *self = argument;
-    sim_tag tag = sim_tag_of(hop_bytes_of_field(delivery->payload), &self->arena);
+    sim_tag tag = sim_tag_of(delivery->payload, &self->arena);
     hop_id id = {delivery->id_run, delivery->id_number};
     sim_trace(&self->journal, "m%" PRIu32 " (%s) is delivered from %s", tag, hop_id_format(id).text,
               self->assembly->destinations[delivery->destination].name);

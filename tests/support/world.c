@@ -15,8 +15,11 @@ static hop_room room(void *self, size_t destination) {
 
 static void deliver(void *argument, const hop_delivery *delivery) {
     world *self = argument;
-    hop_delivery *copy = hop_arena_unpack(test_arena(), delivery->base.descriptor,
-                                          hop_arena_pack(test_arena(), &delivery->base));
+    size_t size = hop_delivery_packed_size(delivery);
+    uint8_t *packed = hop_arena_take(test_arena(), size);
+    hop_delivery_pack(delivery, packed);
+    hop_delivery *copy = HOP_NEW(test_arena(), hop_delivery);
+    *copy = hop_delivery_unpack(hop_bytes_at(packed, size));
     HOP_PUSH(test_arena(), self->deliveries, self->delivery_count, copy);
 }
 

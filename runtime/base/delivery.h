@@ -1,0 +1,24 @@
+/* A message as its consumer gets it. */
+#pragma once
+
+#include "runtime/base/bytes.h"
+
+typedef struct {
+    uint64_t token;       /* Of its dispatch. */
+    uint32_t destination; /* Its index in the assembly. */
+    uint32_t id_run;
+    uint64_t id_number;
+    uint64_t attempt;
+    int64_t sent_at_ms;
+    bool redelivered;
+
+    /* Borrowed. In the packed form their bytes follow all that is above. */
+    const char *operation;
+    hop_bytes payload;
+} hop_delivery;
+
+size_t hop_delivery_packed_size(const hop_delivery *delivery);
+void hop_delivery_pack(const hop_delivery *delivery, uint8_t *target);
+
+/* `packed` is trusted, and the result borrows from it. */
+hop_delivery hop_delivery_unpack(hop_bytes packed);
