@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/memory.h"
+#include <string.h>
 
 /* A token is an entry's index below, and the number of times that it has been used above. */
 #define INDEX_BITS 32
@@ -11,25 +12,28 @@
 struct hop_dispatch_entry {
     hop_dispatch dispatch;
     uint32_t generation;
-    uint32_t next_free;
+
     bool is_used;
 };
 
-/* The entry that has been free for longest. Deliveries mostly end in order, so neighbours stay
- * neighbours, which the processor's cache rewards. */
+static void grow(hop_dispatches *dispatches) {
+    uint32_t added_count = dispatches->capacity + 64;
+    dispatches->entries = hop_reallocate(dispatches->entries, (dispatches->capacity + added_count) *
+                                                                  sizeof(hop_dispatch_entry));
+    memset(dispatches->entries + dispatches->capacity, 0, added_count * sizeof(hop_dispatch_entry));
+    dispatches->capacity += added_count;
+}
+
+/* It goes round a table that is at most half full. Deliveries mostly end in the order in which they
+ * left, so the processor can fetch their entries ahead. */
 static uint32_t take_entry(hop_dispatches *dispatches) {
-    if (dispatches->first_free != 0) {
-        uint32_t index = dispatches->first_free - 1;
-        dispatches->first_free = dispatches->entries[index].next_free;
-        return index;
-    }
-    if (dispatches->count == dispatches->capacity) {
-        dispatches->capacity = 2 * dispatches->capacity + 64;
-        dispatches->entries =
-            hop_reallocate(dispatches->entries, dispatches->capacity * sizeof(hop_dispatch_entry));
-    }
-    dispatches->entries[dispatches->count] = (hop_dispatch_entry){0};
-    return dispatches->count++;
+    if (dispatches->used_count++ >= dispatches->capacity / 2)
+        grow(dispatches);
+    do
+        dispatches->last_taken =
+            dispatches->last_taken + 1 < dispatches->capacity ? dispatches->last_taken + 1 : 0;
+    while (dispatches->entries[dispatches->last_taken].is_used);
+    return dispatches->last_taken;
 }
 
 uint64_t hop_dispatches_add(hop_dispatches *dispatches, hop_dispatch dispatch) {
@@ -43,7 +47,7 @@ uint64_t hop_dispatches_add(hop_dispatches *dispatches, hop_dispatch dispatch) {
 
 hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t token) {
     uint32_t index = (uint32_t)token;
-    if (index >= dispatches->count)
+    if (index >= dispatches->capacity)
         return NULL;
     hop_dispatch_entry *entry = &dispatches->entries[index];
     return entry->is_used && entry->generation == token >> INDEX_BITS ? &entry->dispatch : NULL;
@@ -51,14 +55,8 @@ hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t tok
 
 void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token) {
     assert(hop_dispatches_find(dispatches, token) != NULL);
-    uint32_t index = (uint32_t)token;
-    dispatches->entries[index].is_used = false;
-    dispatches->entries[index].next_free = 0;
-    if (dispatches->first_free == 0)
-        dispatches->first_free = index + 1;
-    else
-        dispatches->entries[dispatches->last_free].next_free = index + 1;
-    dispatches->last_free = index;
+    dispatches->entries[(uint32_t)token].is_used = false;
+    dispatches->used_count--;
 }
 
 void hop_dispatches_free(hop_dispatches *dispatches) {

@@ -19,10 +19,9 @@ typedef struct hop_dispatch_entry hop_dispatch_entry;
 
 typedef struct {
     hop_dispatch_entry *entries;
-    uint32_t count;
     uint32_t capacity;
-    uint32_t first_free; /* One more than its index, or 0. */
-    uint32_t last_free;
+    uint32_t used_count;
+    uint32_t last_taken;
 } hop_dispatches;
 
 /* Returns its token. */

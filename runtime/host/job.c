@@ -2,25 +2,75 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include <stdalign.h>
 
-static hop_job *new_job(hop_frame_kind kind, size_t size, uint64_t now_ns) {
-    hop_job *job = hop_reallocate(NULL, sizeof *job + size);
-    *job = (hop_job){.kind = kind, .made_ns = now_ns, .size = size};
+#ifdef HOP_IS_SANITIZED
+#define BLOCK_SIZE ((size_t)0) /* As in an arena. */
+#else
+#define BLOCK_SIZE (16 * HOP_KIB)
+#endif
+
+struct hop_job_block {
+    size_t user_count; /* Its jobs, and one more while it is open. */
+    size_t used;
+    alignas(hop_job) uint8_t data[];
+};
+
+void hop_job_block_release(hop_job_block *block) {
+    if (block != NULL && --block->user_count == 0)
+        free(block);
+}
+
+static hop_job_block *new_block(size_t size) {
+    hop_job_block *block = hop_reallocate(NULL, sizeof *block + size);
+    *block = (hop_job_block){0};
+    return block;
+}
+
+static size_t footprint(size_t command_size) {
+    return (sizeof(hop_job) + command_size + alignof(hop_job) - 1) & ~(alignof(hop_job) - 1);
+}
+
+static hop_job_block *block_for(hop_job_block **open_block, size_t size) {
+    if (size > BLOCK_SIZE / 2)
+        return new_block(size);
+    if (*open_block == NULL || (*open_block)->used + size > BLOCK_SIZE) {
+        hop_job_block_release(*open_block);
+        *open_block = new_block(BLOCK_SIZE);
+        (*open_block)->user_count++;
+    }
+    return *open_block;
+}
+
+static hop_job *new_job(hop_job_block *block, hop_frame_kind kind, size_t size, uint64_t now_ns) {
+    hop_job *job = (hop_job *)(block->data + block->used);
+    block->used += footprint(size);
+    block->user_count++;
+    *job = (hop_job){.block = block, .kind = kind, .made_ns = now_ns, .size = size};
     return job;
 }
 
-hop_job *hop_job_of_delivery(const hop_delivery *delivery, uint64_t now_ns) {
-    hop_job *job = new_job(HOP_FRAME_DELIVERY, hop_delivery_packed_size(delivery), now_ns);
+hop_job *hop_job_of_delivery(hop_job_block **open_block, const hop_delivery *delivery,
+                             uint64_t now_ns) {
+    size_t size = hop_delivery_packed_size(delivery);
+    hop_job *job =
+        new_job(block_for(open_block, footprint(size)), HOP_FRAME_DELIVERY, size, now_ns);
     job->token = delivery->token;
     hop_delivery_pack(delivery, job->command);
     return job;
 }
 
 hop_job *hop_job_of_trial(uint32_t component, uint64_t now_ns) {
-    hop_job *job = new_job(HOP_FRAME_TRIAL, sizeof component, now_ns);
+    hop_job *job =
+        new_job(new_block(footprint(sizeof component)), HOP_FRAME_TRIAL, sizeof component, now_ns);
     memcpy(job->command, &component, sizeof component);
     return job;
+}
+
+void hop_job_free(hop_job *job) {
+    hop_job_block_release(job->block);
 }
 
 void hop_jobs_push(hop_jobs *jobs, hop_job *job) {
@@ -54,5 +104,5 @@ void hop_jobs_prepend(hop_jobs *jobs, hop_jobs earlier) {
 
 void hop_jobs_free(hop_jobs *jobs) {
     while (jobs->first != NULL)
-        free(hop_jobs_pop(jobs));
+        hop_job_free(hop_jobs_pop(jobs));
 }

@@ -7,9 +7,13 @@
 
 typedef struct hop_job hop_job;
 
-/* Released with free(). */
+/* Jobs lie side by side in blocks, which the processor fetches ahead as it could not single pieces
+ * of the heap. A block is freed with its last job. */
+typedef struct hop_job_block hop_job_block;
+
 struct hop_job {
     hop_job *next;
+    hop_job_block *block;
     uint64_t token;  /* 0 for a trial. */
     uint64_t ticket; /* With the worker that has it now. */
     uint64_t made_ns;
@@ -25,8 +29,14 @@ typedef struct {
     size_t count;
 } hop_jobs;
 
-hop_job *hop_job_of_delivery(const hop_delivery *delivery, uint64_t now_ns);
+/* `open_block` is the caller's block that is being filled, which starts as NULL. */
+hop_job *hop_job_of_delivery(hop_job_block **open_block, const hop_delivery *delivery,
+                             uint64_t now_ns);
 hop_job *hop_job_of_trial(uint32_t component, uint64_t now_ns);
+void hop_job_free(hop_job *job);
+
+/* For the open block. Takes NULL. */
+void hop_job_block_release(hop_job_block *block);
 
 void hop_jobs_push(hop_jobs *jobs, hop_job *job);
 

@@ -38,7 +38,13 @@ hop_room hop_lane_room(const hop_lane *lane) {
                       .bytes = MAX_HELD_SIZE - hop_min(MAX_HELD_SIZE, lane->held_size)};
 }
 
-void hop_lane_add(hop_lane *lane, hop_job *job) {
+void hop_lane_free(hop_lane *lane) {
+    hop_jobs_free(&lane->waiting);
+    hop_job_block_release(lane->open_block);
+}
+
+void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns) {
+    hop_job *job = hop_job_of_delivery(&lane->open_block, delivery, now_ns);
     hop_jobs_push(&lane->waiting, job);
     lane->held_count++;
     lane->held_size += job->size;
@@ -60,7 +66,7 @@ hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns) {
 void hop_lane_finish(hop_lane *lane, hop_job *job) {
     lane->held_count--;
     lane->held_size -= job->size;
-    free(job);
+    hop_job_free(job);
 }
 
 void hop_lane_measure(hop_lane *lane, uint64_t duration_ns) {

@@ -11,6 +11,7 @@ typedef struct {
     size_t component;
     size_t most_workers;
 
+    hop_job_block *open_block;
     hop_jobs waiting;
     size_t held_count; /* Those that wait, and those that are with workers. */
     size_t held_size;
@@ -22,9 +23,10 @@ typedef struct {
 } hop_lane;
 
 hop_lane hop_lane_of(const hop_assembly *assembly, size_t destination);
+void hop_lane_free(hop_lane *lane);
 
 hop_room hop_lane_room(const hop_lane *lane);
-void hop_lane_add(hop_lane *lane, hop_job *job);
+void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns);
 
 /* Takes a few milliseconds of work, from one job to `most`, from those that wait. */
 hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns);

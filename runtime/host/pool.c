@@ -29,8 +29,7 @@ static hop_room room(void *self, size_t destination) {
 
 static void deliver(void *self, const hop_delivery *delivery) {
     hop_pool *pool = self;
-    hop_lane_add(&pool->lanes[delivery->destination],
-                 hop_job_of_delivery(delivery, hop_system_steady_ns()));
+    hop_lane_add(&pool->lanes[delivery->destination], delivery, pool->now_ns);
 }
 
 static const char *obstacle(void *self, size_t destination) {
@@ -92,7 +91,7 @@ void hop_pool_free(hop_pool *pool) {
         hop_worker_free(worker);
     }
     for (size_t index = 0; index < pool->assembly->destination_count; index++)
-        hop_jobs_free(&pool->lanes[index].waiting);
+        hop_lane_free(&pool->lanes[index]);
     hop_openings_free(pool->openings);
     hop_buffer_free(&pool->plan_frame);
     free(pool->workers);

@@ -37,7 +37,7 @@ static void note_open_failure(hop_pool *pool, const hop_worker *worker,
 }
 
 static void conclude_trial(hop_pool *pool, hop_worker *worker, const hop_outcome *outcome) {
-    free(hop_jobs_pop(&worker->jobs));
+    hop_job_free(hop_jobs_pop(&worker->jobs));
     if (outcome->failure != NULL)
         note_open_failure(pool, worker, outcome->failure);
     if (outcome->failure != NULL || outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE)
