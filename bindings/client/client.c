@@ -1,6 +1,6 @@
-/* <twohop/client.h>. A call that has to wait drives the sender itself. With a window above 1 a call
- * may leave messages behind, to travel in one frame with the next ones; a second thread, the
- * courier, sees to those if the caller does not come back at once. */
+/* <twohop/client.h>. A call that has to wait drives the sender itself. So does one that
+ * comes after a pause. In a burst, a call leaves its message behind to travel in one frame with the
+ * next ones; a second thread, the courier, sees to those if the burst ends. */
 #include <pthread.h>
 #include <signal.h>
 #include <twohop/client.h>
@@ -15,6 +15,8 @@
 
 #define DEFAULT_TIMEOUT_MS 30000
 #define MAX_UNCONFIRMED_SIZE (64 * HOP_MIB)
+#define BURST_GAP_NS 30000
+#define LONGEST_BURST_NS HOP_NS_PER_MS
 #define SHORTEST_COURIER_PAUSE_NS 100000
 #define LONGEST_COURIER_PAUSE_NS (10 * HOP_NS_PER_MS)
 
@@ -25,6 +27,8 @@ struct hop_client {
     bool has_courier;
     bool is_closing;
     size_t window;
+    uint64_t last_send_ns;
+    uint64_t burst_began_ns; /* When the oldest unsent message was added. */
     hop_sender sender;
     hop_error unreported; /* A failure that the courier met. */
     hop_error error;
@@ -47,6 +51,15 @@ static void pause_courier(hop_client *client, uint64_t pause_ns) {
     pthread_cond_clockwait(&client->has_work, &client->lock, CLOCK_MONOTONIC, &until);
 }
 
+static bool is_bursting(const hop_client *client, uint64_t now_ns) {
+    return now_ns - client->last_send_ns < BURST_GAP_NS;
+}
+
+static bool should_let_burst_grow(const hop_client *client) {
+    uint64_t now_ns = hop_system_steady_ns();
+    return is_bursting(client, now_ns) && now_ns - client->burst_began_ns < LONGEST_BURST_NS;
+}
+
 static void *run_courier(void *argument) {
     hop_client *client = argument;
     const hop_outbox *outbox = &client->sender.outbox;
@@ -61,6 +74,8 @@ static void *run_courier(void *argument) {
             pause_courier(client, LONGEST_COURIER_PAUSE_NS);
         if (outbox->first_unsent != NULL)
             pause_courier(client, SHORTEST_COURIER_PAUSE_NS);
+        if (outbox->first_unsent != NULL && should_let_burst_grow(client))
+            continue;
         hop_error failure;
         if (!hop_sender_advance(&client->sender, false, &failure))
             client->unreported = failure;
@@ -111,10 +126,14 @@ static bool check_unreported(hop_client *client) {
     return false;
 }
 
-/* Waits until fewer than `count` messages are unconfirmed. */
-static bool wait_for_fewer(hop_client *client, size_t count) {
+/* Whether fewer than `count` messages are unconfirmed. */
+static bool has_fewer(const hop_client *client, size_t count) {
     const hop_outbox *outbox = &client->sender.outbox;
-    while (outbox->count >= count || outbox->size >= MAX_UNCONFIRMED_SIZE)
+    return outbox->count < count && outbox->size < MAX_UNCONFIRMED_SIZE;
+}
+
+static bool wait_for_fewer(hop_client *client, size_t count) {
+    while (!has_fewer(client, count))
         if (!hop_sender_advance(&client->sender, true, &client->error))
             return false;
     return true;
@@ -160,6 +179,21 @@ static void add_parcel(hop_client *client, const parcel *item) {
         memcpy(added->payload.data, item->bytes, item->size);
 }
 
+static bool move_along(hop_client *client, bool is_first_unsent) {
+    uint64_t now_ns = hop_system_steady_ns();
+    if (is_first_unsent)
+        client->burst_began_ns = now_ns;
+    bool is_full = !has_fewer(client, client->window);
+    if (!is_full && is_bursting(client, now_ns)) {
+        client->last_send_ns = now_ns;
+        return true;
+    }
+    bool has_moved = is_full ? wait_for_fewer(client, client->window)
+                             : hop_sender_advance(&client->sender, false, &client->error);
+    client->last_send_ns = hop_system_steady_ns();
+    return has_moved;
+}
+
 static bool send_locked(hop_client *client, const parcel *item) {
     if (!check_unreported(client) || !hop_sender_enrol(&client->sender, &client->error))
         return false;
@@ -171,11 +205,12 @@ static bool send_locked(hop_client *client, const parcel *item) {
         return false;
     }
     const hop_outbox *outbox = &client->sender.outbox;
+    bool was_empty = outbox->count == 0;
     bool was_all_sent = outbox->first_unsent == NULL;
     add_parcel(client, item);
-    if (!wait_for_fewer(client, client->window))
+    if (!move_along(client, was_all_sent))
         return false;
-    if (was_all_sent && outbox->count > 0)
+    if (outbox->count > 0 && (was_empty || (was_all_sent && outbox->first_unsent != NULL)))
         pthread_cond_signal(&client->has_work);
     return true;
 }

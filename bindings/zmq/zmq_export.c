@@ -17,6 +17,7 @@
 #define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
 #define QUEUED_FRAMES_PER_PEER 16
 #define QUEUED_REPLIES_PER_PEER 256
+#define MOST_DOUBT 64
 #define LINGER_MS 200 /* For the last replies, at a stop. */
 
 typedef struct {
@@ -27,7 +28,10 @@ typedef struct {
     int directory;   /* -1 unless this is the local socket. */
     hop_arena arena; /* The requests of one turn. */
     size_t unfinished_count;
-    size_t confirmed_count; /* The batches of the last turn. */
+    bool has_confirmed; /* In the last turn. */
+    /* After waiting in vain, it lets more and more confirmations pass before it waits again. */
+    size_t doubt;
+    size_t skipped_count;
 } zmq_export;
 
 typedef struct {
@@ -75,7 +79,7 @@ static void send_reply(hop_task *task, const hop_error *failure) {
     transmit(export, self->peer, &self->reply);
 
     export->unfinished_count--;
-    export->confirmed_count += self->reply.kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
+    export->has_confirmed |= self->reply.kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
 }
 
 static hop_bytes bytes_of(zmq_msg_t *frame) {
@@ -149,14 +153,24 @@ static bool has_input(void *self) {
     return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
 }
 
-/* A producer that has been waiting for a receipt sends again at once. */
+/* A producer that has been waiting for a receipt may send again at once. */
 static bool expects_input(void *self) {
     const zmq_export *export = self;
-    return export->unfinished_count < export->confirmed_count;
+    return export->has_confirmed && export->unfinished_count == 0 &&
+           export->skipped_count >= export->doubt;
 }
 
 static void begin_turn(void *self) {
-    ((zmq_export *)self)->confirmed_count = 0;
+    zmq_export *export = self;
+    if (expects_input(export)) {
+        export->doubt = hop_min(2 * export->doubt + 1, MOST_DOUBT);
+        export->skipped_count = 0;
+    } else if (export->has_confirmed && export->unfinished_count > 0) {
+        export->doubt = 0;
+    } else {
+        export->skipped_count += export->has_confirmed;
+    }
+    export->has_confirmed = false;
 }
 
 static void close_export(void *self) {

@@ -8,13 +8,14 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/quantity.h"
+#include <sched.h>
 
 #define NS_PER_SECOND (1000 * HOP_NS_PER_MS)
 
 /* Some senders signal both the process and its group. That is one request to stop, not two. */
 #define REPEATED_SIGNAL_MS 200
 
-#define LONGEST_GATHERING_NS (HOP_NS_PER_MS / 2)
+#define LONGEST_GATHERING_NS (HOP_NS_PER_MS / 3)
 
 typedef struct {
     hop_host_options options;
@@ -115,6 +116,12 @@ static bool should_gather_more(const host *self) {
     return hop_pool_expects_outcomes(self->pool, self->gather_until_ns);
 }
 
+/* For so short a wait, waking from a sleep would take as long again. */
+static uint64_t stay_awake(void) {
+    sched_yield();
+    return 0;
+}
+
 /* Returns when the next turn is due. */
 static uint64_t take_turn(host *self) {
     for (size_t index = 0; index < self->options.binding_count; index++)
@@ -140,7 +147,7 @@ bool hop_host_run(hop_host_options options, hop_error *error) {
     for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool);) {
         sleep_until(&self, wake_ns);
         gather_input(&self);
-        wake_ns = should_gather_more(&self) ? self.gather_until_ns : take_turn(&self);
+        wake_ns = should_gather_more(&self) ? stay_awake() : take_turn(&self);
     }
 
     bool has_stopped = hop_engine_stop(self.engine, error);

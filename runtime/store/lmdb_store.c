@@ -31,6 +31,7 @@ typedef struct {
     MDB_cursor *walker; /* But a walk has its own, once it has begun. */
     size_t walked_count;
     uint64_t used_at_start;
+    uint64_t capacity; /* At the start too. The file never shrinks, so all of it counts. */
     bool has_committed;
     bool has_lacked_space;
 } lmdb_store;
@@ -115,12 +116,8 @@ static uint64_t used_space(const lmdb_store *store) {
     return (pages.ms_branch_pages + pages.ms_leaf_pages + pages.ms_overflow_pages) * pages.ms_psize;
 }
 
-/* The file never shrinks, so the pages in it that hold nothing are free too. */
-static uint64_t free_space(lmdb_store *store, uint64_t used) {
-
-    uint64_t capacity =
-        hop_disk_allocated(store->descriptor) + hop_disk_reserve_free_space(&store->reserve);
-    return capacity - hop_min(capacity, used);
+static uint64_t free_space(const lmdb_store *store, uint64_t used) {
+    return store->capacity - hop_min(store->capacity, used);
 }
 
 static hop_space space(void *self) {
@@ -168,6 +165,7 @@ static bool begin(void *self, hop_error *error) {
     if (!check(result, "read", error))
         return false;
 
+    store->capacity = store->growth.backed_size + hop_disk_reserve_free_space(&store->reserve);
     store->walker = NULL;
     store->walked_count = 0;
     result = mdb_dbi_open(store->transaction, NULL, 0, &store->database);
