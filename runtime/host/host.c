@@ -15,7 +15,7 @@
 /* Some senders signal both the process and its group. That is one request to stop, not two. */
 #define REPEATED_SIGNAL_MS 200
 
-#define LONGEST_GATHERING_NS (HOP_NS_PER_MS / 3)
+#define LONGEST_GATHERING_NS (2 * HOP_NS_PER_MS / 3)
 
 typedef struct {
     hop_host_options options;

@@ -17,15 +17,16 @@ QUICK_RETRY = {"delay": "10ms"}
 
 def latency(build: Build) -> None:
     """From the send to the second handler, at 10,000 messages a second"""
-    load = Load(30_000, rate=10_000)
+    load = Load(35_000, rate=10_000)
+    warm_up_count = 5000  # Meanwhile the pool starts its workers, and the store's file grows.
     medians = Samples([])
 
     def p99_ms() -> float:
         with Tally(load.count) as tally, fresh_engine(build, tally) as engine:
             engine.drive(load)
-            latencies_us = sorted(tally.entries())
-        medians.values.append(latencies_us[load.count // 2] / 1000)
-        return latencies_us[load.count * 99 // 100] / 1000
+            latencies_us = sorted(tally.entries()[warm_up_count:])
+        medians.values.append(latencies_us[len(latencies_us) // 2] / 1000)
+        return latencies_us[len(latencies_us) * 99 // 100] / 1000
 
     results = interleave({"p99": p99_ms, CEILING: lambda: 1000 / ceiling_rate(build, LONE_LOAD)})
     medians.show("p50", "ms")
