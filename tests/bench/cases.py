@@ -66,7 +66,7 @@ def failures(build: Build) -> None:
 
 def blocking(build: Build) -> None:
     """A handler that blocks for 10 ms, with 64 workers"""
-    trial = partial(rate_of, build, Load(32_000), {"block_ms": 10}, workers={"max": 64})
+    trial = partial(rate_of, build, Load(64_000), {"block_ms": 10}, workers={"max": 64})
     rates = interleave({"rate": trial})["rate"]
     rates.show("from a cold start")
     at_least("of the ideal 6,400", rates.median / 6400, 0.9)

@@ -140,3 +140,17 @@ Test(two_hops, stale_outcome_is_ignored) {
     world_settle(module);
     EXPECT_TEXT(world_take_runs(module), "a<export.in#1 a<component.a#1* b<component.b#1");
 }
+
+Test(two_hops, message_reads_the_same_from_the_store_as_in_the_turn_that_brings_it) {
+    world *module = world_start(LONE_A(""));
+    world_send(module, "say(hello)");
+    world_restart(module, NULL);
+    world_run(module);
+    const hop_delivery *fresh = module->deliveries[0];
+    const hop_delivery *stored = module->deliveries[1];
+    EXPECT_NUMBER(stored->id_run, fresh->id_run);
+    EXPECT_NUMBER(stored->id_number, fresh->id_number);
+    EXPECT_NUMBER(stored->sent_at_ms, fresh->sent_at_ms);
+    EXPECT_TEXT(stored->operation, fresh->operation);
+    EXPECT_NUMBER(hop_bytes_compare(stored->payload, fresh->payload), 0);
+}
