@@ -5,11 +5,11 @@
 #include "runtime/base/text.h"
 #include "runtime/host/data_directory.h"
 #include "runtime/recovery/store_copy.h"
+#include "runtime/recovery/verification.h"
 #include "runtime/store/disk_reserve.h"
+#include "runtime/store/identity.h"
 #include "runtime/store/lmdb_store.h"
 
-#include "runtime/recovery/verification.h"
-#include "runtime/store/identity.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

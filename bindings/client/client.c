@@ -1,10 +1,6 @@
 /* <twohop/client.h>. A call that has to wait drives the sender itself. So does one that
  * comes after a pause. In a burst, a call leaves its message behind to travel in one frame with the
  * next ones; a second thread, the courier, sees to those if the burst ends. */
-#include <pthread.h>
-#include <signal.h>
-#include <twohop/client.h>
-
 #include "bindings/client/sender.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/local_socket.h"
@@ -12,6 +8,10 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/sized.h"
 #include "runtime/base/text.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <twohop/client.h>
 
 #define DEFAULT_TIMEOUT_MS 30000
 #define MAX_UNCONFIRMED_SIZE (64 * HOP_MIB)
@@ -79,7 +79,7 @@ static void *run_courier(void *argument) {
         hop_error failure;
         if (!hop_sender_advance(&client->sender, false, &failure))
             client->unreported = failure;
-        else if (outbox->first_unsent != NULL) /* No engine is connected. */
+        else if (outbox->first_unsent != NULL) /* No engine is connected, or it is behind. */
             pause_courier(client, LONGEST_COURIER_PAUSE_NS);
     }
     pthread_mutex_unlock(&client->lock);

@@ -1,12 +1,14 @@
 #include "bindings/client/sender.h"
 
-#include <stdio.h>
-
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
 
+#include <stdio.h>
+
 #define WAIT_MS 20
 #define PROBE_AFTER_MS 200
+/* The engine queues only so many replies for a peer, and drops the newest. */
+#define MOST_UNANSWERED_BATCHES 64
 #define SHORTEST_PAUSE_MS 1
 #define LONGEST_PAUSE_MS 100
 /* An engine that has been answering gets this long past the time-out for one more answer. */
@@ -16,6 +18,7 @@ static void rewind_outbox(hop_sender *sender) {
     hop_outbox_rewind(&sender->outbox);
     sender->resent_through = sender->sent_through;
     sender->pass_tag = hop_connection_new_tag(sender->connection);
+    sender->answered_tag = sender->pass_tag;
 }
 
 /* What it has under its id no longer matters, or cannot be known, so it starts again. */
@@ -43,6 +46,7 @@ bool hop_sender_enrol(hop_sender *sender, hop_error *error) {
     snprintf(sender->producer, sizeof sender->producer, "%s", reply->welcome->producer);
     sender->max_message_size = reply->welcome->max_message_size;
     sender->first_tag = hop_connection_new_tag(sender->connection);
+    sender->answered_tag = sender->first_tag;
     sender->progress_ms = hop_system_steady_ms();
     return true;
 }
@@ -85,6 +89,9 @@ static bool transmit(hop_sender *sender, uint64_t wait_ms) {
         return true;
     if (sender->outbox.first_unsent == NULL)
         return now_ms < sender->probe_ms || send_batch(sender, wait_ms);
+    if (sender->latest_tag >= sender->answered_tag + MOST_UNANSWERED_BATCHES &&
+        now_ms < sender->probe_ms)
+        return true;
     while (sender->outbox.first_unsent != NULL)
         if (!send_batch(sender, wait_ms))
             return false;
@@ -141,6 +148,7 @@ static bool take_forgetting(hop_sender *sender, const Twohop__Wire__Reply *reply
 }
 
 static bool take_reply(hop_sender *sender, const Twohop__Wire__Reply *reply, hop_error *error) {
+    sender->answered_tag = hop_max(sender->answered_tag, reply->tag);
     if (reply->tag < sender->first_tag || sender->outbox.count == 0)
         return true;
     if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT)

@@ -22,7 +22,8 @@ typedef struct {
     uint64_t pass_tag;       /* Replies with a lower tag are from before the last rewind. */
     uint64_t oldest_tag;     /* The tag under which the oldest message left, if it led a batch. */
 
-    uint64_t latest_tag; /* Of the last batch that left. */
+    uint64_t latest_tag;   /* Of the last batch that left. */
+    uint64_t answered_tag; /* No reply is awaited up to this one. */
 
     uint64_t progress_ms;
     uint64_t pause_ms;

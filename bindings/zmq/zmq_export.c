@@ -1,16 +1,16 @@
 #include "bindings/zmq/zmq_export.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zmq.h>
-
 #include "runtime/admin/admin.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
 #include "runtime/engine/intake.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zmq.h>
 
 #define MAX_INPUT_PER_TURN (8 * HOP_MIB)
 #define MAX_REQUESTS_PER_TURN 2048

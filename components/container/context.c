@@ -1,9 +1,9 @@
 /* What a handler can ask of its `ctx`. */
-#include <limits.h>
-
 #include "components/container/unit.h"
 #include "runtime/base/id.h"
 #include "runtime/base/text.h"
+
+#include <limits.h>
 
 const char *hop_message_id(const hop_ctx *ctx) {
     const hop_delivery *delivery = ctx->unit->delivery;

@@ -1,8 +1,4 @@
 /* twohop-worker: obeys the frames that the engine sends, until that closes the pipe. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "components/container/container.h"
 #include "components/container/last_words.h"
 #include "components/container/library.h"
@@ -10,6 +6,10 @@
 #include "runtime/base/frame.h"
 #include "runtime/base/stream.h"
 #include "runtime/schema/reports.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #define EXIT_LINK_BROKEN 70
 

@@ -1,6 +1,6 @@
 #include "runtime/base/delivery.h"
 
-#define FIXED_SIZE offsetof(hop_delivery, operation)
+#define FIXED_SIZE (offsetof(hop_delivery, redelivered) + sizeof(bool))
 
 size_t hop_delivery_packed_size(const hop_delivery *delivery) {
     return FIXED_SIZE + strlen(delivery->operation) + 1 + delivery->payload.size;

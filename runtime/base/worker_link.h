@@ -3,10 +3,10 @@
  * handler can reach that memory, so the engine checks whatever it reads there. */
 #pragma once
 
+#include "runtime/base/bounds.h"
+
 #include <signal.h>
 #include <stdatomic.h>
-
-#include "runtime/base/bounds.h"
 
 /* The only descriptors that a worker inherits, beside the standard three. */
 enum {

@@ -2,6 +2,8 @@
 
 #include "runtime/store/record.h"
 
+#include <assert.h>
+
 /* With its envelope, a payload up to this size shares a page of LMDB with others. */
 #define LARGEST_INLINE_PAYLOAD 1536
 #define FIRST_ATTEMPTS_KEPT 5
@@ -9,6 +11,10 @@
 
 /* A tag and a varint of the greatest size, for each field of a PlainMessage. */
 #define PLAIN_ENVELOPE_SIZE ((size_t)7 * 11)
+
+static_assert(offsetof(hop_message, arrived_at_ms) ==
+                  offsetof(Twohop__Store__PlainMessage, arrived_at_ms),
+              "a Message starts with the fields of a PlainMessage");
 
 /* Whether all that follows the fields of a PlainMessage is as in a new message. */
 static bool is_plain(const hop_message *message) {

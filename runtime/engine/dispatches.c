@@ -1,9 +1,9 @@
 #include "runtime/engine/dispatches.h"
 
+#include "runtime/base/memory.h"
+
 #include <assert.h>
 #include <stdlib.h>
-
-#include "runtime/base/memory.h"
 #include <string.h>
 
 /* A token is an entry's index below, and the number of times that it has been used above. */

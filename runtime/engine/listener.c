@@ -1,16 +1,16 @@
 #include "runtime/engine/listener.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/base/text.h"
 #include "runtime/engine/pressure.h"
+#include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/settlement.h"
+#include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 
-#include "runtime/base/text.h"
-#include "runtime/engine/room.h"
-#include "runtime/engine/splitting.h"
 #include <inttypes.h>
 
 /* One listener's work in one turn. */

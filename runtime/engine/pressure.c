@@ -1,8 +1,8 @@
 #include "runtime/engine/pressure.h"
 
-#include <inttypes.h>
-
 #include "runtime/base/bounds.h"
+
+#include <inttypes.h>
 
 /* A listener stops once this much of what it has delivered waits for the store. */
 #define MOST_WAITING_OUTCOMES 64

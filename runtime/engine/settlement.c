@@ -1,7 +1,5 @@
 #include "runtime/engine/settlement.h"
 
-#include <inttypes.h>
-
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
@@ -9,6 +7,8 @@
 #include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/suspects.h"
+
+#include <inttypes.h>
 
 static void settle_success(hop_turn *turn, const hop_listener *listener,
                            const hop_dispatch *dispatch, const hop_outcome *outcome) {

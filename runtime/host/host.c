@@ -1,14 +1,14 @@
 #include "runtime/host/host.h"
 
+#include "runtime/base/bounds.h"
+#include "runtime/base/memory.h"
+#include "runtime/base/quantity.h"
+
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
-
-#include "runtime/base/bounds.h"
-#include "runtime/base/memory.h"
-#include "runtime/base/quantity.h"
-#include <sched.h>
 
 #define NS_PER_SECOND (1000 * HOP_NS_PER_MS)
 

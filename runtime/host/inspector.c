@@ -1,11 +1,11 @@
 #include "runtime/host/inspector.h"
 
-#include <poll.h>
-
 #include "runtime/base/clock.h"
 #include "runtime/base/frame.h"
 #include "runtime/host/process.h"
 #include "runtime/schema/reports.h"
+
+#include <poll.h>
 
 #define LOAD_TIME_LIMIT_S 30
 

@@ -1,10 +1,10 @@
 #include "runtime/host/job.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+
 #include <stdalign.h>
+#include <stdlib.h>
 
 #ifdef HOP_IS_SANITIZED
 #define BLOCK_SIZE ((size_t)0) /* As in an arena. */

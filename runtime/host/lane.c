@@ -1,9 +1,9 @@
 #include "runtime/host/lane.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
+
+#include <stdlib.h>
 
 #define PREFETCH_NS (10 * HOP_NS_PER_MS)
 #define MAX_PREFETCH_COUNT 4096

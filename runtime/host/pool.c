@@ -1,12 +1,12 @@
 #include "runtime/host/pool.h"
 
-#include <sched.h>
-#include <stdlib.h>
-
 #include "runtime/base/frame.h"
 #include "runtime/base/memory.h"
 #include "runtime/destinations/retry.h"
 #include "runtime/host/pool_state.h"
+
+#include <sched.h>
+#include <stdlib.h>
 
 #define START_TIME_LIMIT_NS (30000 * HOP_NS_PER_MS)
 

@@ -2,9 +2,9 @@
  * from dispatch to outcome, so moving one to another worker costs no turn and no sync. */
 #pragma once
 
-#include <poll.h>
-
 #include "runtime/engine/engine.h"
+
+#include <poll.h>
 
 typedef struct hop_pool hop_pool;
 

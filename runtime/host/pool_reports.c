@@ -1,12 +1,12 @@
 /* What workers report, and what their deaths tell. None of it is trusted. */
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "runtime/base/frame.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/host/pool_state.h"
 #include "runtime/schema/reports.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 static hop_arena *inbox(const hop_pool *pool) {
     return hop_engine_inbox(pool->engine);

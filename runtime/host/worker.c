@@ -3,6 +3,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/frame.h"
 #include "runtime/base/quantity.h"
+
 #include <stdlib.h>
 
 /* A batch leaves in pieces, so the worker begins early and the buffer stays in the cache. */

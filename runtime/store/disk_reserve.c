@@ -1,11 +1,11 @@
 #include "runtime/store/disk_reserve.h"
 
+#include "runtime/base/bounds.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
-
-#include "runtime/base/bounds.h"
 
 #define SMALLEST_RESERVE (512 * HOP_KIB)
 #define LARGEST_RESERVE (16 * HOP_MIB)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/bytes.h"
+
 #include <assert.h>
 #include <endian.h>
 

@@ -1,17 +1,17 @@
 #include "runtime/store/lmdb_store.h"
 
+#include "runtime/base/bounds.h"
+#include "runtime/base/memory.h"
+#include "runtime/store/disk_reserve.h"
+#include "runtime/store/lmdb_damage.h"
+#include "runtime/store/lmdb_growth.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <lmdb.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "runtime/base/bounds.h"
-#include "runtime/base/memory.h"
-#include "runtime/store/disk_reserve.h"
-#include "runtime/store/lmdb_damage.h"
-#include "runtime/store/lmdb_growth.h"
 
 typedef struct {
     hop_arena arena;

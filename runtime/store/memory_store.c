@@ -1,8 +1,8 @@
 #include "runtime/store/memory_store.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/memory.h"
+
+#include <stdlib.h>
 
 typedef struct {
     size_t key_size;

@@ -1,10 +1,10 @@
 #include "runtime/store/store.h"
 
-#include <assert.h>
-#include <stdlib.h>
-
 #include "runtime/base/buffer.h"
 #include "runtime/base/memory.h"
+
+#include <assert.h>
+#include <stdlib.h>
 
 struct hop_transaction {
     const hop_store_operations *operations;

@@ -1,13 +1,14 @@
 """twohop with millions of messages in its store."""
 
 import re
+import time
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
 from comparison import FULL_LOAD
-from module import Engine, Load, rate_of, started, two_stages
+from module import Engine, Load, started, two_stages
 from report import Samples, at_least, interleave, under
 from rig import Build, Tally, scratch_folder, wait_until
 
@@ -27,6 +28,7 @@ class Drain:
 
 
 def drain(engine: Engine, count: int) -> Drain:
+    began = time.monotonic()
     heaps: list[float] = []
     is_drained = Event()
 
@@ -36,7 +38,8 @@ def drain(engine: Engine, count: int) -> Drain:
 
     watcher = Thread(target=watch_heap, daemon=True)
     watcher.start()
-    seconds = engine.drive(Load(0))
+    engine.drive(Load(0))
+    seconds = time.monotonic() - began
     is_drained.set()
     watcher.join()
     return Drain(count / seconds, max(heaps))
@@ -83,22 +86,26 @@ def backlog(build: Build) -> None:
     under("MiB of heap with 10 million", large.peak_heap_mib, 64)
 
 
+def rate_beside(build: Build, folder: Path, waiting_count: int) -> float:
+    with Tally(FULL_LOAD.count) as tally:
+        with started(build, folder, two_stages({}, {"tally": tally.path})) as engine:
+            return FULL_LOAD.count / engine.drive(FULL_LOAD, left=waiting_count)
+
+
 def retries(build: Build) -> None:
     """A million retries wait on the second handler's own destination"""
-    with scratch_folder() as folder:
+    with scratch_folder() as clean, scratch_folder() as burdened:
         unused = Tally(1)
         habits = {"tally": unused.path, "fail_one_in": 1}
-        with started(build, folder, two_stages({}, habits, retry={"delay": "1d"})) as engine:
+        with started(build, burdened, two_stages({}, habits, retry={"delay": "1d"})) as engine:
             engine.drive(Load(MILLION), left=MILLION)
             wait_until(lambda: engine.total("retrying") == MILLION)
-
-        def burdened_rate() -> float:
-            with Tally(FULL_LOAD.count) as tally:
-                with started(build, folder, two_stages({}, {"tally": tally.path})) as engine:
-                    return FULL_LOAD.count / engine.drive(FULL_LOAD, left=MILLION)
-
-        clean_rate = partial(rate_of, build, FULL_LOAD)
-        results = interleave({"clean": clean_rate, "beside them": burdened_rate})
+        results = interleave(
+            {
+                "clean": partial(rate_beside, build, clean, 0),
+                "beside them": partial(rate_beside, build, burdened, MILLION),
+            }
+        )
     for name, samples in results.items():
         samples.show(name)
     at_least("of the clean rate", results["beside them"].median / results["clean"].median, 0.85)

@@ -18,9 +18,9 @@ CASES = {
 def main() -> None:
     build = Build(Path(sys.argv[1]).resolve())
     names = sys.argv[2:] or list(CASES)
-    if not CASES.keys() >= set(names):
-        sys.exit(f"The cases are: {', '.join(CASES)}")
-    print(f"Each figure is the median of {ROUNDS} interleaved runs, with the least and the most.")
+    for name in set(names) - CASES.keys():
+        sys.exit(f"There is no case {name}. The cases are: {', '.join(CASES)}")
+    print(f"A figure with a spread is the median of {ROUNDS} interleaved runs.")
     for name in names:
         print(f"\n{name}: {CASES[name].__doc__}", flush=True)
         CASES[name](build)

@@ -21,6 +21,8 @@ class Samples:
 
     def show(self, name: str, unit: str = "messages/s") -> None:
         spread = f"{figure(min(self.values))} to {figure(max(self.values))}"
+        if len(self.values) == 1:
+            spread = "one run"
         print(f"  {name:38}{figure(self.median):>10} {unit:11} ({spread})", flush=True)
 
 

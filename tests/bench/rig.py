@@ -93,7 +93,7 @@ def running(log: Path, *command: object, **options: Any) -> Iterator[Server]:
 
 
 class Tally:
-    """See tally.h. Leaving it checks that every message has arrived."""
+    """See tally.h. Leaving it checks that every message has arrived once."""
 
     def __init__(self, count: int) -> None:
         self.file = open(os.memfd_create("tally"), "rb")
@@ -108,7 +108,8 @@ class Tally:
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:
-        missing = self.entries().count(0)
+        entries = self.entries()
+        missing, doubled = entries.count(0), entries.count(0xFFFFFFFF)
         self.file.close()
-        if failure is None and missing > 0:
-            raise RuntimeError(f"{missing} messages did not arrive")
+        if failure is None and missing + doubled > 0:
+            raise RuntimeError(f"{missing} messages did not arrive, and {doubled} arrived twice")

@@ -34,7 +34,8 @@ def redis(folder: Path) -> Iterator[int]:
     port = free_port()
     address = ["--bind", "127.0.0.1", "--port", port]
     durability = ["--save", "", "--appendonly", "yes", "--appendfsync", "always"]
-    with running(folder / "log", "redis-server", *address, *durability) as server:
+    no_rewrite = ["--auto-aof-rewrite-percentage", 0]
+    with running(folder / "log", "redis-server", *address, *durability, *no_rewrite) as server:
         server.await_port(port)
         yield port
 

@@ -38,5 +38,6 @@ tally tally_open(const char *path) {
 void tally_note(tally self, label arrived) {
     must(arrived.number < self.count, "a message has arrived that was not sent");
     uint64_t latency_ns = arrived.sent_ns == 0 ? 0 : hop_system_steady_ns() - arrived.sent_ns;
-    self.entries[arrived.number] = 1 + (uint32_t)(latency_ns / NS_PER_US);
+    uint32_t *entry = &self.entries[arrived.number];
+    *entry = *entry != 0 ? UINT32_MAX : 1 + (uint32_t)(latency_ns / NS_PER_US);
 }

@@ -1,7 +1,8 @@
 /* The proof that every message arrived, which is the same for each system.
  *
  * A message's body starts with a label. The last stage notes it in the tally: shared memory with
- * one entry for each number, which is 0 until that message has arrived. */
+ * one entry for each number, which is 0 until that message has arrived, and UINT32_MAX if it has
+ * arrived twice. */
 #pragma once
 
 #include "runtime/base/bytes.h"

@@ -1,9 +1,9 @@
 /* A store that runs out of room, on its disk or at its quota. */
+#include "runtime/store/lmdb_store.h"
 #include "tests/crash/disk.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
-#include "runtime/store/lmdb_store.h"
 #include <stdlib.h>
 
 SUITE(full_disk);

@@ -1,9 +1,9 @@
 /* The store's file: its size, damage to it, and files of earlier releases. */
 #include "runtime/store/identity.h"
+#include "runtime/store/key.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
-#include "runtime/store/key.h"
 #include <sys/stat.h>
 
 SUITE(store_file);

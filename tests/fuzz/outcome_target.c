@@ -1,10 +1,10 @@
 /* Whatever a worker reports, the store stays sound, and only a success removes a message. */
 #include "runtime/base/frame.h"
 #include "runtime/base/worker_link.h"
+#include "runtime/schema/reports.h"
 #include "tests/fuzz/rig.h"
 #include "tests/fuzz/targets.h"
 
-#include "runtime/schema/reports.h"
 #include <assert.h>
 
 static void start_with_deliveries(rig *module) {

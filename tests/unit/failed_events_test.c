@@ -67,9 +67,8 @@ Test(failed_events, discarded_event_is_gone) {
 }
 
 static const Probe__Job *last_delivered(const world *module) {
-    return hop_arena_unpack(
-        test_arena(), &probe__job__descriptor,
-        module->deliveries[module->delivery_count - 1]->payload);
+    return hop_arena_unpack(test_arena(), &probe__job__descriptor,
+                            module->deliveries[module->delivery_count - 1]->payload);
 }
 
 Test(failed_events, edit_is_typed) {

@@ -2,6 +2,7 @@
 #include "runtime/store/lmdb_store.h"
 #include "runtime/store/memory_store.h"
 #include "tests/support/suite.h"
+
 #include <sys/stat.h>
 
 SUITE(lmdb_store);
@@ -157,5 +158,5 @@ Test(lmdb_store, page_that_was_never_written_has_its_block) {
 
     struct stat file;
     cr_assert_eq(stat(scratch_path(HOP_LMDB_FILE_NAME), &file), 0);
-    cr_expect_geq(file.st_blocks * 512, 1000 * 1000);
+    cr_expect_geq(file.st_blocks * 512, 1000000);
 }

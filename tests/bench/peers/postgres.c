@@ -12,7 +12,7 @@
 #define EMPTY_QUEUE_PAUSE_US 500
 #define TAKE_FROM(table)                                                                           \
     "delete from " table " where id = any(array(select id from " table                             \
-    " order by id limit $1 for update skip locked)) returning body"
+    " where id >= $2 order by id limit $1 for update skip locked)) returning body"
 
 typedef struct {
     char text[24];
@@ -68,10 +68,13 @@ static void produce(const peer_order *order) {
 static void drain(const peer_order *order, const char *statement) {
     PGconn *connection = prepare(order, statement);
     decimal batch = decimal_of(STAGE_BATCH);
-    const char *limit = batch.text;
+
     for (uint64_t done = 0; done < order->count;) {
+        decimal lowest_id =
+            decimal_of(done); /* So it need not step over the rows it has deleted. */
+        const char *bounds[] = {batch.text, lowest_id.text};
         PGresult *result =
-            checked(PQexecPrepared(connection, "", 1, &limit, NULL, NULL, BINARY_FORMAT));
+            checked(PQexecPrepared(connection, "", 2, bounds, NULL, NULL, BINARY_FORMAT));
         for (int row = 0; row < PQntuples(result); row++)
             tally_note(order->arrivals,
                        label_read(hop_bytes_at(PQgetvalue(result, row, 0),

@@ -62,12 +62,17 @@ static void acknowledge(redisContext *connection, const char *stream, const redi
     redisAppendCommand(connection, "XTRIM %s MINID %s", stream, words[count - 1]);
 }
 
-/* `target` is NULL for the last stage. */
+static void ask_for_batch(redisContext *connection, const char *stream) {
+    redisAppendCommand(connection, "XREADGROUP GROUP stage one COUNT %d BLOCK 0 STREAMS %s >",
+                       STAGE_BATCH, stream);
+}
+
+/* `target` is NULL for the last stage. The next batch is asked for with the transaction, so that
+ * one sync serves both. */
 static void drain(const peer_order *order, const char *stream, const char *target) {
     redisContext *connection = connect_to(order);
+    ask_for_batch(connection, stream);
     for (uint64_t done = 0; done < order->count;) {
-        redisAppendCommand(connection, "XREADGROUP GROUP stage one COUNT %d BLOCK 0 STREAMS %s >",
-                           STAGE_BATCH, stream);
         redisReply *reply = next_reply(connection);
         const redisReply *entries = reply->element[0]->element[1];
 
@@ -81,8 +86,10 @@ static void drain(const peer_order *order, const char *stream, const char *targe
         }
         acknowledge(connection, stream, entries);
         redisAppendCommand(connection, "EXEC");
-        await_replies(connection, 4 + (target == NULL ? 0 : entries->elements));
         done += entries->elements;
+        if (done < order->count)
+            ask_for_batch(connection, stream);
+        await_replies(connection, 4 + (target == NULL ? 0 : entries->elements));
         freeReplyObject(reply);
     }
 }
