@@ -52,8 +52,19 @@ disk disk_on_image(void) {
     return self;
 }
 
-void disk_cut_power(disk self) {
+/* With nothing mounted there, the cut would hit the machine's own disk. */
+static int open_mounted_root(void) {
     int root = open(scratch_path(".twohop"), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct stat mounted;
+    struct stat around;
+    cr_assert(fstat(root, &mounted) == 0 && stat(scratch_path(""), &around) == 0 &&
+                  mounted.st_dev != around.st_dev,
+              "the test's disk is not mounted");
+    return root;
+}
+
+void disk_cut_power(disk self) {
+    int root = open_mounted_root();
     cr_assert_eq(ioctl(root, EXT4_IOC_SHUTDOWN, &(uint32_t){EXT4_GOING_FLAGS_NOLOGFLUSH}), 0);
     close(root);
     output_of(run_shell("%s umount disk", self.enter));
