@@ -26,9 +26,11 @@ typedef struct {
 
     MDB_dbi database;
     MDB_txn *transaction;
-    /* All access goes through one cursor: a key on the page where it stands needs no search. */
+    /* A key on the page where a cursor stands needs no search. Removing goes on at the other end
+     * of a queue from the rest, so it has a cursor of its own. */
     MDB_cursor *cursor;
-    MDB_cursor *walker; /* But a walk has its own, once it has begun. */
+    MDB_cursor *remover;
+    MDB_cursor *walker; /* Once a walk has begun. */
     size_t walked_count;
     uint64_t used_at_start;
     uint64_t capacity; /* At the start too. The file never shrinks, so all of it counts. */
@@ -134,6 +136,7 @@ static MDB_val value_of(hop_bytes bytes) {
 static void roll_back(void *self) {
     lmdb_store *store = self;
     mdb_cursor_close(store->cursor);
+    mdb_cursor_close(store->remover);
     mdb_cursor_close(store->walker);
     mdb_txn_abort(store->transaction);
 }
@@ -171,6 +174,8 @@ static bool begin(void *self, hop_error *error) {
     result = mdb_dbi_open(store->transaction, NULL, 0, &store->database);
     if (result == MDB_SUCCESS)
         result = mdb_cursor_open(store->transaction, store->database, &store->cursor);
+    if (result == MDB_SUCCESS)
+        result = mdb_cursor_open(store->transaction, store->database, &store->remover);
     if (result == MDB_SUCCESS)
         store->used_at_start = used_space(store);
     else
@@ -224,9 +229,9 @@ static bool put(void *self, hop_bytes key, hop_bytes value, hop_error *error) {
 static bool remove_key(void *self, hop_bytes key, hop_error *error) {
     lmdb_store *store = self;
     MDB_val stored_key = value_of(key);
-    int result = HOP_GUARDED(mdb_cursor_get(store->cursor, &stored_key, NULL, MDB_SET));
+    int result = HOP_GUARDED(mdb_cursor_get(store->remover, &stored_key, NULL, MDB_SET));
     if (result == MDB_SUCCESS)
-        result = HOP_GUARDED(mdb_cursor_del(store->cursor, 0));
+        result = HOP_GUARDED(mdb_cursor_del(store->remover, 0));
     return result == MDB_NOTFOUND || check_write(store, result, error);
 }
 
