@@ -1,7 +1,6 @@
 #include "runtime/host/lane.h"
 
 #include "runtime/base/bounds.h"
-#include "runtime/base/clock.h"
 
 #include <stdlib.h>
 
@@ -50,9 +49,16 @@ void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns)
     lane->held_size += job->size;
 }
 
+/* After each batch a worker waits for the engine, which may be in a sync. So slow deliveries go in
+ * pairs, as long as that leaves work for the next worker that falls idle. */
+static size_t batch_count(const hop_lane *lane) {
+    bool may_pair = count_within(lane, HOP_OVERDUE_BATCH_NS) >= 2 &&
+                    lane->held_count > lane->most_workers && lane->waiting.count > 2;
+    return hop_min(hop_max(count_within(lane, BATCH_NS), may_pair ? 2 : 1), MAX_BATCH_COUNT);
+}
+
 hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns) {
-    size_t count =
-        hop_min(hop_max(count_within(lane, BATCH_NS), 1), hop_min(most, MAX_BATCH_COUNT));
+    size_t count = hop_min(batch_count(lane), most);
     hop_jobs batch = {0};
     size_t size = 0;
     while (lane->waiting.count > 0 && batch.count < count && size < MAX_BATCH_SIZE) {

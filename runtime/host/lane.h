@@ -4,8 +4,12 @@
 #pragma once
 
 #include "runtime/assembly/assembly.h"
+#include "runtime/base/clock.h"
 #include "runtime/engine/consumer.h"
 #include "runtime/host/job.h"
+
+/* A batch is meant to take a few milliseconds. One that takes this long is shared out again. */
+#define HOP_OVERDUE_BATCH_NS (25 * HOP_NS_PER_MS)
 
 typedef struct {
     size_t component;

@@ -1,8 +1,6 @@
 /* What the passing of time does to a worker. */
 #include "runtime/host/pool_state.h"
 
-/* A batch is meant to take a few milliseconds. One that takes this long is shared out again. */
-#define OVERDUE_BATCH_NS (25 * HOP_NS_PER_MS)
 #define IDLE_LIFETIME_NS (5000 * HOP_NS_PER_MS)
 #define LEAST_CLOSING_TIME_MS 1000
 
@@ -20,7 +18,7 @@ static uint64_t dismissal_ns(const hop_pool *pool, const hop_worker *worker) {
 }
 
 static uint64_t sharing_ns(const hop_worker *worker) {
-    return worker->jobs.count > 1 ? worker->state_since_ns + OVERDUE_BATCH_NS : HOP_NEVER;
+    return worker->jobs.count > 1 ? worker->state_since_ns + HOP_OVERDUE_BATCH_NS : HOP_NEVER;
 }
 
 /* The first job stays, so that each batch makes progress however slowly it reaches the worker. */

@@ -1,0 +1,34 @@
+/* How many deliveries a worker gets at once. */
+#include "runtime/host/lane.h"
+#include "tests/support/suite.h"
+
+SUITE(lane);
+
+#define WORKER_COUNT 8
+
+static size_t first_batch_count(uint64_t handler_us, size_t waiting_count) {
+    hop_lane lane = {.most_workers = WORKER_COUNT};
+    hop_lane_measure(&lane, handler_us * 1000);
+    for (size_t count = 0; count < waiting_count; count++)
+        hop_lane_add(&lane, &(hop_delivery){.operation = "Take"}, 0);
+
+    hop_jobs batch = hop_lane_take_batch(&lane, UINT64_MAX, 0);
+    size_t count = batch.count;
+    hop_jobs_free(&batch);
+    hop_lane_free(&lane);
+    return count;
+}
+
+Test(lane, quick_deliveries_go_in_batches_of_a_few_milliseconds) {
+    EXPECT_NUMBER(first_batch_count(100, 500), 40);
+    EXPECT_NUMBER(first_batch_count(1, 5000), 1024);
+}
+
+Test(lane, slow_deliveries_go_in_pairs_only_under_a_backlog) {
+    EXPECT_NUMBER(first_batch_count(10000, WORKER_COUNT + 1), 2);
+    EXPECT_NUMBER(first_batch_count(10000, WORKER_COUNT), 1);
+}
+
+Test(lane, pair_that_would_be_overdue_is_not_made) {
+    EXPECT_NUMBER(first_batch_count(13000, WORKER_COUNT + 1), 1);
+}
