@@ -113,14 +113,14 @@ Test(pool, failed_open_charges_no_message) {
     EXPECT_NUMBER(count_of(log, "ran patient export.in#1\n"), 2);
 }
 
-#define GATE_BEHIND_A(a_keys, properties)                                                          \
+#define GATE_BEHIND_A(properties)                                                                  \
     "components:\n"                                                                                \
-    "  a: {implementation: relay, references: {next: gate}, " a_keys "}\n"                         \
+    "  a: {implementation: relay, references: {next: gate}}\n"                                     \
     "  gate: {properties: {key: key, " properties "}}\n" EXPORT_IN
 
 Test(pool, open_that_fails_in_new_workers_leaves_the_old_ones_running) {
     write_scratch("key", "");
-    process *engine = start_engine(GATE_BEHIND_A("", "takes_key: true"));
+    process *engine = start_engine(GATE_BEHIND_A("takes_key: true"));
     send_jobs("in", 8, "", "nap(100) next()");
     wait_until_idle();
     EXPECT_TEXT(text_at(destination_status("export.in"), "state"), "active");
@@ -131,14 +131,17 @@ Test(pool, open_that_fails_in_new_workers_leaves_the_old_ones_running) {
 
 Test(pool, open_does_not_count_against_a_timeout) {
     write_scratch("key", "");
-    process *engine = start_engine(GATE_BEHIND_A("timeout: 1s", "opening_ms: 1200"));
+    process *engine =
+        start_engine("components:\n"
+                     "  a: {implementation: relay, references: {next: gate}, timeout: 1s}\n"
+                     "  gate: {properties: {key: key, opening_ms: 1200}, timeout: 1s}\n" EXPORT_IN);
     send_jobs("in", 20, "", "nap(100) next()");
     wait_until_idle();
     EXPECT_LACKS(stop_engine(engine), "failed");
 }
 
 Test(pool, open_that_hangs_is_shown) {
-    process *engine = start_engine(GATE_BEHIND_A("", "opening_ms: 1000000"));
+    process *engine = start_engine(GATE_BEHIND_A("opening_ms: 1000000"));
     EXPECT_CONTAINS(text_at(destination_status("export.in"), "error"),
                     "the open of component \"gate\" has not returned");
     kill_engine(engine);
