@@ -29,7 +29,7 @@ Test(pool, slow_message_delays_no_other) {
     send_lines(text_of("%s%s", repeated(job_line("slow", "await(go)"), 4),
                        repeated(job_line("behind", ""), 100)));
     AWAIT(logged(engine, "ran behind export.in#1\n") == 100);
-    EXPECT_NUMBER(logged(engine, "ran slow"), 4);
+    AWAIT(logged(engine, "ran slow") == 4);
     cr_expect_geq(worker_count(), 5);
     cr_expect_leq(worker_count(), 6);
 
