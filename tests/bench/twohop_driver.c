@@ -77,7 +77,9 @@ static uint64_t await_due_time(const order *job, uint64_t number) {
     uint64_t due_ns = job->began_ns + number * NS_PER_SECOND / job->rate;
     struct timespec due = {.tv_sec = (time_t)(due_ns / NS_PER_SECOND),
                            .tv_nsec = (long)(due_ns % NS_PER_SECOND)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    /* Even a sleep that is over sets a timer, and that would keep a late producer late. */
+    if (hop_system_steady_ns() < due_ns)
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
     return due_ns;
 }
 
