@@ -103,21 +103,28 @@ static void gather_input(host *self) {
         self->options.bindings[index].operations->receive(self->options.bindings[index].self);
 }
 
-/* What the last turn has set going comes back piece by piece, and a sync for the first piece would
- * keep the others waiting. So the next turn waits for them, but for no longer than a turn takes.
- * With nothing on its way, input waits for nothing. */
-static bool should_gather_more(const host *self) {
-    if (hop_system_steady_ns() >= self->gather_until_ns)
-        return false;
+static bool expects_input(const host *self) {
     for (size_t index = 0; index < self->options.binding_count; index++)
         if (self->options.bindings[index].operations->expects_input(
                 self->options.bindings[index].self))
             return true;
-    return hop_pool_expects_outcomes(self->pool, self->gather_until_ns);
+    return false;
 }
 
-/* For so short a wait, waking from a sleep would take as long again. */
-static uint64_t stay_awake(void) {
+/* What the last turn has set going comes back piece by piece, and a sync for the first piece would
+ * keep the others waiting. So the next turn waits for them, but for no longer than a turn takes.
+ * With nothing on its way, input waits for nothing. */
+static bool should_gather_more(const host *self) {
+    return hop_system_steady_ns() < self->gather_until_ns &&
+           (expects_input(self) || hop_pool_expects_outcomes(self->pool, self->gather_until_ns));
+}
+
+/* Returns when to look again. For a producer that waits on each receipt the engine stays awake,
+ * since waking would add to every message. Otherwise it sleeps: on a busy machine a yield can cost
+ * it a whole time slice. */
+static uint64_t wait_for_more(const host *self) {
+    if (!expects_input(self))
+        return self->gather_until_ns;
     sched_yield();
     return 0;
 }
@@ -147,7 +154,7 @@ bool hop_host_run(hop_host_options options, hop_error *error) {
     for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool);) {
         sleep_until(&self, wake_ns);
         gather_input(&self);
-        wake_ns = should_gather_more(&self) ? stay_awake() : take_turn(&self);
+        wake_ns = should_gather_more(&self) ? wait_for_more(&self) : take_turn(&self);
     }
 
     bool has_stopped = hop_engine_stop(self.engine, error);
