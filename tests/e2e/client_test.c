@@ -1,4 +1,5 @@
 /* <twohop/client.h>, against a real engine. */
+#include "runtime/base/clock.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 #include "twohop/wire.pb-c.h"
@@ -128,6 +129,27 @@ Test(client, resend_after_a_lost_confirmation_is_stored_once) {
     EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
     EXPECT_NUMBER(hop_client_confirmed(client), 2);
     EXPECT_NUMBER(completed_count(), 2);
+    stop_engine(engine);
+}
+
+Test(client, paced_messages_travel_together_while_the_engine_is_behind) {
+    const int message_count = 200;
+    process *engine = start_engine(LONE_A(""));
+    relay *between = start_relay();
+    hop_client *client =
+        open_client(between->endpoint, HOP_CLIENT(.window = 1024, .timeout_ms = 120000));
+
+    between->loses_receipts = true;
+    for (int count = 0; count < message_count; count++) {
+        EXPECT_NUMBER(send_label(client, "in", "paced"), HOP_CLIENT_OK);
+        hop_system_sleep_ms(1); /* So that they are no burst. */
+    }
+    AWAIT(completed_count() == message_count);
+    cr_expect_lt(between->lost_count, message_count / 2); /* Each batch has had one receipt. */
+
+    between->loses_receipts = false;
+    EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
+    EXPECT_NUMBER(completed_count(), message_count);
     stop_engine(engine);
 }
 
