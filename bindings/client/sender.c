@@ -7,9 +7,9 @@
 
 #define WAIT_MS 20
 #define PROBE_AFTER_MS 200
-/* As many as the engine reads ahead from a peer. More would only queue up, and in the end their
- * replies would be dropped, whereas messages that are held back travel together. */
-#define MOST_UNANSWERED_BATCHES 16
+/* More would only queue up, and in the end their replies would be dropped, whereas messages that
+ * are held back travel together. */
+#define MOST_UNANSWERED_BATCHES HOP_QUEUED_FRAMES_PER_PEER
 #define SHORTEST_PAUSE_MS 1
 #define LONGEST_PAUSE_MS 100
 /* An engine that has been answering gets this long past the time-out for one more answer. */

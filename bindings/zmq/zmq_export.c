@@ -15,7 +15,6 @@
 #define MAX_INPUT_PER_TURN (8 * HOP_MIB)
 #define MAX_REQUESTS_PER_TURN 2048
 #define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
-#define QUEUED_FRAMES_PER_PEER 16
 #define QUEUED_REPLIES_PER_PEER 256
 #define MOST_DOUBT 64
 #define LINGER_MS 200 /* For the last replies, at a stop. */
@@ -192,7 +191,7 @@ static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const 
         return false;
     int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
     zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
-    set_option(export, ZMQ_RCVHWM, QUEUED_FRAMES_PER_PEER);
+    set_option(export, ZMQ_RCVHWM, HOP_QUEUED_FRAMES_PER_PEER);
     set_option(export, ZMQ_SNDHWM, QUEUED_REPLIES_PER_PEER);
     set_option(export, ZMQ_ROUTER_MANDATORY, true);
     set_option(export, ZMQ_LINGER, LINGER_MS);

@@ -16,6 +16,9 @@
 #define HOP_MAX_PAYLOAD_DEPTH 64
 #define HOP_MAX_CALL_DEPTH 64
 
+/* The engine reads this many requests ahead from a peer, so a client leaves no more unanswered. */
+#define HOP_QUEUED_FRAMES_PER_PEER 16
+
 /* A century. With every duration below it, no sum of times can overflow. */
 #define HOP_MAX_DURATION_MS (UINT64_C(36500) * 24 * 3600 * 1000)
 
