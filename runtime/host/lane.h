@@ -1,6 +1,6 @@
 /* The deliveries of one destination that the pool holds, and how fast they go. Speed decides how
  * many are fetched ahead and how many a worker gets at once: a quick handler needs thousands to
- * keep going during a sync, and a slow one should have nothing waiting behind it. */
+ * keep going during a sync, and a slow one should have at most one waiting behind it. */
 #pragma once
 
 #include "runtime/assembly/assembly.h"
@@ -32,7 +32,8 @@ void hop_lane_free(hop_lane *lane);
 hop_room hop_lane_room(const hop_lane *lane);
 void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns);
 
-/* Takes a few milliseconds of work, from one job to `most`, from those that wait. */
+/* Takes from one job to `most` of those that wait: a few milliseconds of work, or under a backlog
+ * a pair of slow ones. */
 hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns);
 
 /* Frees a job that has its outcome. */

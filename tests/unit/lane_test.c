@@ -6,8 +6,8 @@ SUITE(lane);
 
 #define WORKER_COUNT 8
 
-static size_t first_batch_count(uint64_t handler_us, size_t waiting_count) {
-    hop_lane lane = {.most_workers = WORKER_COUNT};
+static size_t batch_count(uint64_t handler_us, size_t running_count, size_t waiting_count) {
+    hop_lane lane = {.most_workers = WORKER_COUNT, .held_count = running_count};
     hop_lane_measure(&lane, handler_us * 1000);
     for (size_t count = 0; count < waiting_count; count++)
         hop_lane_add(&lane, &(hop_delivery){.operation = "Take"}, 0);
@@ -20,15 +20,20 @@ static size_t first_batch_count(uint64_t handler_us, size_t waiting_count) {
 }
 
 Test(lane, quick_deliveries_go_in_batches_of_a_few_milliseconds) {
-    EXPECT_NUMBER(first_batch_count(100, 500), 40);
-    EXPECT_NUMBER(first_batch_count(1, 5000), 1024);
+    EXPECT_NUMBER(batch_count(100, 0, 500), 40);
+    EXPECT_NUMBER(batch_count(1, 0, 5000), 1024);
 }
 
 Test(lane, slow_deliveries_go_in_pairs_only_under_a_backlog) {
-    EXPECT_NUMBER(first_batch_count(10000, WORKER_COUNT + 1), 2);
-    EXPECT_NUMBER(first_batch_count(10000, WORKER_COUNT), 1);
+    EXPECT_NUMBER(batch_count(10000, 0, WORKER_COUNT + 1), 2);
+    EXPECT_NUMBER(batch_count(10000, 0, WORKER_COUNT), 1);
 }
 
 Test(lane, pair_that_would_be_overdue_is_not_made) {
-    EXPECT_NUMBER(first_batch_count(13000, WORKER_COUNT + 1), 1);
+    EXPECT_NUMBER(batch_count(13000, 0, WORKER_COUNT + 1), 1);
+}
+
+Test(lane, pair_leaves_work_for_the_next_worker) {
+    EXPECT_NUMBER(batch_count(10000, WORKER_COUNT - 1, 3), 2);
+    EXPECT_NUMBER(batch_count(10000, WORKER_COUNT - 1, 2), 1);
 }
