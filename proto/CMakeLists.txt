@@ -28,7 +28,8 @@ target_include_directories(
     twohop_types SYSTEM PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/twohop/types>)
 
 twohop_compile_protos(twohop_formats ${CMAKE_CURRENT_BINARY_DIR}/formats twohop/admin.proto
-                      twohop/failure.proto twohop/store.proto twohop/wire.proto twohop/worker.proto)
+                      twohop/callback.proto twohop/failure.proto twohop/store.proto
+                      twohop/wire.proto twohop/worker.proto)
 target_compile_options(twohop_formats PRIVATE -fvisibility=hidden)
 
 twohop_compile_protos(twohop_plugin_format ${CMAKE_CURRENT_BINARY_DIR}/plugin

@@ -1,8 +1,8 @@
 add_executable(twohop
-    admin_client.c backup.c check.c command_line.c commands.c editor.c event_output.c
-    failed_actions.c failed_edit.c failed_list.c json_lines.c main.c output.c run.c send.c spool.c
-    status.c verify.c wait.c)
-target_link_libraries(twohop PRIVATE twohop_zmq twohop_client_objects PkgConfig::sodium)
+    admin_client.c backup.c call.c check.c command_line.c commands.c editor.c event_output.c
+    failed_actions.c failed_edit.c failed_list.c json_lines.c keygen.c main.c output.c remote.c
+    run.c send.c spool.c status.c verify.c wait.c)
+target_link_libraries(twohop PRIVATE twohop_zmq twohop_http twohop_client_objects PkgConfig::sodium)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})
 target_compile_definitions(twohop PRIVATE

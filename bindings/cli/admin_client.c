@@ -50,7 +50,7 @@ static bool take_reply(question *self, hop_error *error) {
 
 static bool ask_engine(question *self, hop_error *error) {
     if (self->connection == NULL)
-        self->connection = hop_connection_open(self->path, error);
+        self->connection = hop_connection_open(self->path, (hop_keys){0}, error);
     if (self->connection == NULL)
         return false;
     Twohop__Wire__Request request = TWOHOP__WIRE__REQUEST__INIT;

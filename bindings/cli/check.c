@@ -39,15 +39,25 @@ hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error
     return assembly;
 }
 
+static void print_summary(const hop_assembly *assembly) {
+    size_t counts[HOP_DESTINATION_EXPORT + 1] = {0};
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        counts[assembly->destinations[index].kind]++;
+    printf("module %s is sound: %zu component%s, %zu export%s", assembly->module,
+           counts[HOP_DESTINATION_COMPONENT], hop_plural(counts[HOP_DESTINATION_COMPONENT]),
+           counts[HOP_DESTINATION_EXPORT], hop_plural(counts[HOP_DESTINATION_EXPORT]));
+    if (counts[HOP_DESTINATION_IMPORT] > 0)
+        printf(", %zu import%s", counts[HOP_DESTINATION_IMPORT],
+               hop_plural(counts[HOP_DESTINATION_IMPORT]));
+    printf("\n");
+}
+
 bool hop_command_check(const hop_command_line *line, hop_error *error) {
     hop_assembly *assembly = hop_load_descriptor(line, error);
     if (assembly == NULL)
         return false;
-    size_t export_count = assembly->destination_count - assembly->component_count;
     if (!hop_has_option(line, HOP_OPTION_JSON))
-        printf("module %s is sound: %zu component%s, %zu export%s\n", assembly->module,
-               assembly->component_count, hop_plural(assembly->component_count), export_count,
-               hop_plural(export_count));
+        print_summary(assembly);
     hop_assembly_free(assembly);
     return true;
 }

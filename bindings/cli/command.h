@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/arena.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/error.h"
 
 typedef enum {
@@ -22,6 +23,11 @@ typedef enum {
     HOP_OPTION_PAYLOAD,
     HOP_OPTION_ALL,
     HOP_OPTION_SALVAGE,
+    HOP_OPTION_HEADER,
+    HOP_OPTION_IDEMPOTENCY_KEY,
+    HOP_OPTION_SERVER_KEY,
+    HOP_OPTION_SECRET_KEY,
+    HOP_OPTION_FORCE,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -57,14 +63,14 @@ HOP_MUST_USE bool hop_option_count(const hop_command_line *line, hop_option opti
 HOP_MUST_USE bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms,
                                      hop_error *error);
 
-#define HOP_DEFAULT_TIMEOUT_MS 30000
-
 /* The error's code decides the exit status. Its text is empty if all has been said. */
 typedef bool hop_command_function(const hop_command_line *line, hop_error *error);
 
 hop_command_function hop_command_run;
 hop_command_function hop_command_check;
 hop_command_function hop_command_send;
+hop_command_function hop_command_call;
+hop_command_function hop_command_keygen;
 hop_command_function hop_command_wait;
 hop_command_function hop_command_status;
 hop_command_function hop_command_failed_list;

@@ -9,15 +9,28 @@ static const struct {
     const char *name;
     bool takes_value;
 } known_options[HOP_OPTION_COUNT] = {
-    [HOP_OPTION_DATA] = {"--data", true},        [HOP_OPTION_HELP] = {"--help", false},
-    [HOP_OPTION_VERSION] = {"--version", false}, [HOP_OPTION_JSON] = {"--json", false},
-    [HOP_OPTION_LOG] = {"--log", true},          [HOP_OPTION_FILE] = {"--file", true},
-    [HOP_OPTION_RAW] = {"--raw", true},          [HOP_OPTION_REPEAT] = {"--repeat", true},
-    [HOP_OPTION_WINDOW] = {"--window", true},    [HOP_OPTION_CONNECT] = {"--connect", true},
-    [HOP_OPTION_TIMEOUT] = {"--timeout", true},  [HOP_OPTION_READY] = {"--ready", false},
-    [HOP_OPTION_IDLE] = {"--idle", false},       [HOP_OPTION_SET] = {"--set", true},
-    [HOP_OPTION_PAYLOAD] = {"--payload", true},  [HOP_OPTION_ALL] = {"--all", false},
+    [HOP_OPTION_DATA] = {"--data", true},
+    [HOP_OPTION_HELP] = {"--help", false},
+    [HOP_OPTION_VERSION] = {"--version", false},
+    [HOP_OPTION_JSON] = {"--json", false},
+    [HOP_OPTION_LOG] = {"--log", true},
+    [HOP_OPTION_FILE] = {"--file", true},
+    [HOP_OPTION_RAW] = {"--raw", true},
+    [HOP_OPTION_REPEAT] = {"--repeat", true},
+    [HOP_OPTION_WINDOW] = {"--window", true},
+    [HOP_OPTION_CONNECT] = {"--connect", true},
+    [HOP_OPTION_TIMEOUT] = {"--timeout", true},
+    [HOP_OPTION_READY] = {"--ready", false},
+    [HOP_OPTION_IDLE] = {"--idle", false},
+    [HOP_OPTION_SET] = {"--set", true},
+    [HOP_OPTION_PAYLOAD] = {"--payload", true},
+    [HOP_OPTION_ALL] = {"--all", false},
     [HOP_OPTION_SALVAGE] = {"--salvage", false},
+    [HOP_OPTION_HEADER] = {"--header", true},
+    [HOP_OPTION_IDEMPOTENCY_KEY] = {"--idempotency-key", true},
+    [HOP_OPTION_SERVER_KEY] = {"--server-key", true},
+    [HOP_OPTION_SECRET_KEY] = {"--secret-key", true},
+    [HOP_OPTION_FORCE] = {"--force", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

@@ -6,6 +6,13 @@
 #define COPY_HELP                                                                                  \
     "  --salvage           copy a damaged store too, and mend what can be mended\n"                \
     "  --json              print the number of records as JSON\n"
+#define WITH_REMOTE                                                                                \
+    (WITH(CONNECT) | WITH(SERVER_KEY) | WITH(SECRET_KEY) | WITH(HEADER) | WITH(TIMEOUT))
+#define REMOTE_HELP                                                                                \
+    "  --header 'A: B'     a header for the message; may be repeated\n"                            \
+    "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"              \
+    "  --server-key FILE   with listen.curve: the module's .pub file\n"                            \
+    "  --secret-key FILE   with listen.curve: this client's .key file\n"
 #define ALL_HELP "  --all               every event that is open\n" JSON_HELP
 
 const hop_command hop_commands[] = {
@@ -36,19 +43,42 @@ const hop_command hop_commands[] = {
         .function = hop_command_send,
         .least_operands = 2,
         .most_operands = 3,
-        .options = WITH(JSON) | WITH(FILE) | WITH(RAW) | WITH(REPEAT) | WITH(WINDOW) |
-                   WITH(CONNECT) | WITH(TIMEOUT),
+        .options = WITH(JSON) | WITH(FILE) | WITH(RAW) | WITH(REPEAT) | WITH(WINDOW) | WITH_REMOTE,
         .usage = "EXPORT OPERATION [JSON]",
         .summary = "Send messages, and return once they are stored",
         .details =
             "  --file FILE         in place of JSON: one message a line; - is standard input\n"
             "  --raw FILE          in place of JSON: the bytes of one message, unchecked\n"
             "  --repeat N          send it all N times\n"
-            "  --window N          how many may be unconfirmed (default 1024)\n"
-            "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"
+            "  --window N          how many may be unconfirmed (default 1024)\n" REMOTE_HELP
             "  --timeout DURATION  how long to try without progress (default 30s)\n"
             "  --json              print the count as JSON\n",
         .example = "twohop send applications Apply '{\"id\": \"E-1\", \"amount\": 5000}'",
+    },
+    {
+        .name = "call",
+        .function = hop_command_call,
+        .least_operands = 3,
+        .most_operands = 3,
+        .options = WITH(JSON) | WITH(IDEMPOTENCY_KEY) | WITH_REMOTE,
+        .usage = "EXPORT OPERATION JSON",
+        .summary = "Call a two-way operation, and print its answer or fault",
+        .details = "  --idempotency-key K takes effect once, however often it is repeated with "
+                   "K\n" REMOTE_HELP
+                   "  --timeout DURATION  how long to wait for the answer (default 30s)\n"
+                   "  --json              print it on one line\n",
+        .example = "twohop call scores Score '{\"id\": \"E-1\"}'",
+    },
+    {
+        .name = "keygen",
+        .function = hop_command_keygen,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "NAME",
+        .summary = "Make a pair of CURVE keys: NAME.key, which is secret, and NAME.pub",
+        .details = "  --json              print the public key and the files as JSON\n",
+        .example = "twohop keygen server",
     },
     {
         .name = "wait",
@@ -109,10 +139,11 @@ const hop_command hop_commands[] = {
         .name = "failed resubmit",
         .function = hop_command_failed_resubmit,
         .most_operands = SIZE_MAX,
-        .options = WITH(JSON) | WITH(ALL),
+        .options = WITH(JSON) | WITH(ALL) | WITH(FORCE),
         .usage = "ID... | --all",
         .summary = "Return failed events to where they failed, with a fresh count",
-        .details = ALL_HELP,
+        .details = "  --force             also requests whose callers have been told of "
+                   "failure\n" ALL_HELP,
         .example = "twohop failed resubmit 5f0c21aa-17",
     },
     {

@@ -52,6 +52,14 @@ static json_t *history_json(const Twohop__Admin__Event *event) {
     return history;
 }
 
+static json_t *headers_json(const Twohop__Admin__Event *event) {
+    json_t *headers = json_object();
+    for (size_t index = event->n_headers;
+         index-- > 0;) /* Of two with one name, the first counts. */
+        hop_json_add_text(headers, event->headers[index]->name, event->headers[index]->value);
+    return headers;
+}
+
 void hop_event_print_json(const Twohop__Admin__Event *event) {
     json_t *object = json_object();
     hop_json_add_text(object, "id", event->id);
@@ -63,8 +71,11 @@ void hop_event_print_json(const Twohop__Admin__Event *event) {
     hop_json_add_text(object, "reason", hop_reason_name(event->reason));
     hop_json_add_text(object, "error", event->error);
     hop_json_add_count(object, "attempts", event->attempts);
-    if (event->payload != NULL)
+    json_object_set_new(object, "resumable", json_boolean(event->resumable));
+    if (event->payload != NULL) {
+        json_object_set_new(object, "headers", headers_json(event));
         json_object_set_new(object, "history", history_json(event));
+    }
 
     hop_arena arena = {0};
     hop_print_json_with(
@@ -121,6 +132,14 @@ void hop_event_print(const Twohop__Admin__Event *event) {
     print_field("reason", hop_reason_name(event->reason));
     print_field("error", event->error);
     printf("%-12s %" PRIu64 "\n", "attempts", event->attempts);
+    if (!event->resumable)
+        print_field("resumable", "no: its caller has been told that it failed");
+    if (event->n_headers > 0)
+        printf("\nheaders\n");
+    for (size_t index = 0; index < event->n_headers; index++) {
+        printf("  %s: ", event->headers[index]->name);
+        hop_print_lines("", event->headers[index]->value);
+    }
     hop_event_print_payload("\npayload", event->payload);
     if (event->original_payload != NULL)
         hop_event_print_payload("\npayload before it was edited", event->original_payload);

@@ -73,6 +73,7 @@ static bool act(bulk_action *self, const char *done, hop_error *error) {
                              "name the failed events by their ids, or give --all%s",
                              takes_all ? ", not both" : "");
     twohop__admin__selection__init(&self->selection);
+    self->selection.force = hop_has_option(self->line, HOP_OPTION_FORCE);
     bool is_finished = takes_all ? act_on_all(self, error) : act_on_ids(self, error);
     hop_arena_free(&self->arena);
     if (is_finished || self->done_count > 0)

@@ -6,7 +6,7 @@
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OUTCOME_UNKNOWN = 4 };
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_FAULT = 3, EXIT_OUTCOME_UNKNOWN = 4 };
 
 #define DATA_HELP "  --data DIR          the data directory (default: $TWOHOP_DATA, else .twohop)\n"
 
@@ -96,6 +96,8 @@ static bool obey(hop_command_line *line, hop_error *error) {
 static int exit_status_of(hop_error_code code) {
     if (code == HOP_USAGE)
         return EXIT_USAGE;
+    if (code == HOP_FAULTED)
+        return EXIT_FAULT;
     return code == HOP_OUTCOME_UNKNOWN ? EXIT_OUTCOME_UNKNOWN : EXIT_FAILED;
 }
 

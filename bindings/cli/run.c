@@ -2,7 +2,10 @@
 #include <sys/random.h>
 
 #include "bindings/cli/check.h"
+#include "bindings/http/server.h"
 #include "bindings/zmq/zmq_export.h"
+#include "bindings/zmq/zmq_link.h"
+#include "runtime/base/buffer.h"
 #include "runtime/base/text.h"
 #include "runtime/host/data_directory.h"
 #include "runtime/host/host.h"
@@ -16,8 +19,7 @@ typedef struct {
     hop_data_directory directory;
     hop_store *store;
     hop_engine *engine;
-    hop_binding bindings[2];
-    size_t binding_count;
+    hop_bindings bindings;
 } running_module;
 
 static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_error *error) {
@@ -41,31 +43,41 @@ static bool open_engine(running_module *module, hop_error *error) {
 }
 
 static bool open_bindings(running_module *module, hop_error *error) {
-    if (!hop_zmq_listen_locally(module->engine, module->assembly, module->directory.descriptor,
-                                &module->bindings[0], error))
-        return false;
-    module->binding_count++;
-    if (module->assembly->zmq_endpoint == NULL)
-        return true;
-    if (!hop_zmq_listen(module->engine, module->assembly, &module->bindings[1], error))
-        return false;
-    module->binding_count++;
-    return true;
+    hop_engine *engine = module->engine;
+    const hop_assembly *assembly = module->assembly;
+    hop_bindings *bindings = &module->bindings;
+    return hop_zmq_listen_locally(engine, assembly, module->directory.descriptor, bindings,
+                                  error) &&
+           (assembly->listen.zmq_endpoint == NULL ||
+            hop_zmq_listen(engine, assembly, module->logger, bindings, error)) &&
+           (assembly->listen.http_address == NULL ||
+            hop_http_listen(engine, assembly, bindings, error)) &&
+           hop_zmq_open_links(engine, assembly, bindings, error);
+}
+
+static void announce(const running_module *module) {
+    const hop_listen_model *listen = &module->assembly->listen;
+    hop_buffer text = {0};
+    hop_buffer_printf(&text, "module %s is running in %s", module->assembly->module,
+                      module->data_path);
+    if (listen->zmq_endpoint != NULL)
+        hop_buffer_printf(&text, ", and listens on %s", listen->zmq_endpoint);
+    if (listen->http_address != NULL)
+        hop_buffer_printf(&text, ", and serves %s://%s", listen->tls_key == NULL ? "http" : "https",
+                          listen->http_address);
+    hop_logger_printf(module->logger, HOP_LEVEL_INFO, "start", "%s", hop_buffer_text(&text));
+    hop_buffer_free(&text);
 }
 
 static bool serve(const running_module *module, const char *worker_program, hop_error *error) {
-    const char *endpoint = module->assembly->zmq_endpoint;
-    hop_logger_printf(module->logger, HOP_LEVEL_INFO, "start", "module %s is running in %s%s%s",
-                      module->assembly->module, module->data_path,
-                      endpoint == NULL ? "" : ", and listens on ",
-                      endpoint == NULL ? "" : endpoint);
+    announce(module);
     hop_host_options options = {
         .pool = {.engine = module->engine,
                  .assembly = module->assembly,
                  .worker_program = worker_program,
                  .logger = module->logger},
-        .bindings = module->bindings,
-        .binding_count = module->binding_count,
+        .bindings = module->bindings.items,
+        .binding_count = module->bindings.count,
     };
     if (!hop_host_run(options, error))
         return false;
@@ -75,8 +87,9 @@ static bool serve(const running_module *module, const char *worker_program, hop_
 }
 
 static void close_module(running_module *module) {
-    for (size_t index = 0; index < module->binding_count; index++)
-        module->bindings[index].operations->close(module->bindings[index].self);
+    for (size_t index = module->bindings.count; index-- > 0;)
+        module->bindings.items[index].operations->close(module->bindings.items[index].self);
+    hop_arena_free(&module->bindings.arena);
     hop_engine_close(module->engine);
     hop_store_close(module->store);
     hop_data_directory_close(&module->directory);

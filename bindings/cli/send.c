@@ -9,81 +9,39 @@
 #include "bindings/cli/command.h"
 #include "bindings/cli/json_lines.h"
 #include "bindings/cli/output.h"
+#include "bindings/cli/remote.h"
 #include "bindings/cli/spool.h"
-#include "bindings/client/connection.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/stream.h"
 #include "runtime/base/text.h"
 #include "runtime/schema/json.h"
-#include "runtime/schema/service.h"
 
 #define DEFAULT_WINDOW 1024
 #define LARGEST_WINDOW 1000000
 
 typedef struct {
     const hop_command_line *line;
-    const char *address;
-    const char *export_name;
-    const char *operation;
+    hop_remote remote;
     uint64_t repeat;
     uint64_t window;
-    uint64_t timeout_ms;
-
-    const Twohop__Wire__Description *description;
-    hop_schema *schema;
     hop_client *client; /* Opened for the first message. */
 } sending;
 
 static bool read_arguments(sending *self, hop_error *error) {
     const hop_command_line *line = self->line;
-    self->export_name = line->operands.items[0];
-    self->operation = line->operands.items[1];
     size_t source_count = line->operands.count - 2 + line->options[HOP_OPTION_FILE].count +
                           line->options[HOP_OPTION_RAW].count;
     if (source_count != 1)
         return hop_error_set(error, HOP_USAGE,
                              "send takes one of JSON, --file FILE and --raw FILE");
-    const char *endpoint = hop_option_value(line, HOP_OPTION_CONNECT);
-    if (endpoint != NULL && strstr(endpoint, "://") == NULL)
-        return hop_error_set(error, HOP_USAGE,
-                             "--connect takes an endpoint like tcp://127.0.0.1:7400");
-    self->address = endpoint != NULL ? endpoint : hop_data_path(line);
-    return hop_option_count(line, HOP_OPTION_REPEAT, INT64_MAX, &self->repeat, error) &&
-           hop_option_count(line, HOP_OPTION_WINDOW, LARGEST_WINDOW, &self->window, error) &&
-           hop_option_timeout(line, &self->timeout_ms, error);
-}
-
-static bool describe_export(sending *self, hop_error *error) {
-    hop_arena *arena = self->line->arena;
-    Twohop__Wire__Describe describe = TWOHOP__WIRE__DESCRIBE__INIT;
-    describe.export_name = hop_text_keep(arena, self->export_name);
-    Twohop__Wire__Request request = TWOHOP__WIRE__REQUEST__INIT;
-    request.kind_case = TWOHOP__WIRE__REQUEST__KIND_DESCRIBE;
-    request.describe = &describe;
-
-    hop_connection *connection = hop_connection_open(self->address, error);
-    const Twohop__Wire__Reply *reply =
-        connection == NULL
-            ? NULL
-            : hop_connection_ask(connection, &request, self->timeout_ms, arena, error);
-    hop_connection_close(connection);
-    if (reply != NULL && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_DESCRIPTION)
-        self->description = reply->description;
-    else if (reply != NULL)
-        hop_error_set(error, HOP_UNREACHABLE, "what answers there is not a twohop engine");
-    return self->description != NULL;
+    return hop_remote_read(&self->remote, line, error) &&
+           hop_option_count(line, HOP_OPTION_REPEAT, INT64_MAX, &self->repeat, error) &&
+           hop_option_count(line, HOP_OPTION_WINDOW, LARGEST_WINDOW, &self->window, error);
 }
 
 static const hop_type *find_type(sending *self, hop_error *error) {
-    self->schema = hop_schema_load(hop_bytes_of_field(self->description->schema), error);
-    const hop_service_type *service =
-        self->schema == NULL ? NULL : hop_schema_service(self->schema, self->description->service);
-    if (service == NULL) {
-        hop_error_set(error, HOP_INVALID, "the engine did not describe the export's service");
-        return NULL;
-    }
-    const hop_operation_type *operation = hop_service_select(service, self->operation, error);
+    const hop_operation_type *operation = hop_remote_operation(&self->remote, false, error);
     return operation == NULL ? NULL : operation->input;
 }
 
@@ -95,14 +53,17 @@ static bool check_client(const sending *self, hop_client_status status, hop_erro
 
 static bool send_payload(void *argument, hop_bytes payload, hop_error *error) {
     sending *self = argument;
+    const hop_remote *remote = &self->remote;
     const hop_client_options *options =
         HOP_CLIENT(.window = (uint32_t)self->window,
-                   .timeout_ms = (uint32_t)hop_min(self->timeout_ms, UINT32_MAX));
+                   .timeout_ms = (uint32_t)hop_min(remote->timeout_ms, UINT32_MAX),
+                   .server_key = remote->keys.server_key, .secret_key = remote->keys.secret_key);
     if (self->client == NULL &&
-        !check_client(self, hop_client_open(&self->client, self->address, options), error))
+        !check_client(self, hop_client_open(&self->client, remote->address, options), error))
         return false;
-    hop_client_status status = hop_client_send_bytes(
-        self->client, self->export_name, self->operation, payload.data, payload.size, NULL);
+    hop_client_status status =
+        hop_client_send_bytes(self->client, remote->export_name, remote->operation, payload.data,
+                              payload.size, HOP_SEND(.headers = remote->headers));
     return check_client(self, status, error);
 }
 
@@ -123,10 +84,11 @@ static bool send_json(sending *self, const char *json, hop_error *error) {
 
 static bool send_raw(sending *self, int descriptor, const char *name, hop_error *error) {
     hop_buffer bytes = {0};
-    bool is_read = hop_stream_read_all(descriptor, self->description->max_message_size, &bytes);
+    bool is_read =
+        hop_stream_read_all(descriptor, self->remote.description->max_message_size, &bytes);
     if (!is_read && errno == EFBIG)
         hop_error_set(error, HOP_INVALID, "%s is past the max_message_size of %s", name,
-                      hop_format_size(self->description->max_message_size).text);
+                      hop_format_size(self->remote.description->max_message_size).text);
     else if (!is_read)
         hop_error_set_errno(error, "cannot read %s", name);
     bool is_sent = is_read && send_repeatedly(self, hop_buffer_bytes(&bytes), error);
@@ -155,7 +117,7 @@ static bool send_json_lines(sending *self, int descriptor, const char *name, hop
     hop_json_lines lines = {.descriptor = descriptor,
                             .name = name,
                             .type = find_type(self, error),
-                            .max_message_size = self->description->max_message_size};
+                            .max_message_size = self->remote.description->max_message_size};
     hop_spool spool = {0};
     bool is_sent = lines.type != NULL && send_lines(self, &lines, &spool, error);
     hop_spool_free(&spool);
@@ -165,7 +127,7 @@ static bool send_json_lines(sending *self, int descriptor, const char *name, hop
 
 static bool send_input(sending *self, hop_error *error) {
     if (self->line->operands.count > 2)
-        return describe_export(self, error) &&
+        return hop_remote_describe(&self->remote, error) &&
                send_json(self, self->line->operands.items[2], error);
 
     bool is_raw = hop_has_option(self->line, HOP_OPTION_RAW);
@@ -175,7 +137,7 @@ static bool send_input(sending *self, hop_error *error) {
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return hop_error_set_errno(error, "cannot read %s", name);
-    bool is_sent = describe_export(self, error) &&
+    bool is_sent = hop_remote_describe(&self->remote, error) &&
                    (is_raw ? send_raw : send_json_lines)(self, descriptor, name, error);
     close(descriptor);
     return is_sent;
@@ -192,8 +154,7 @@ static void add_count_to_error(uint64_t count, hop_error *error) {
 }
 
 bool hop_command_send(const hop_command_line *line, hop_error *error) {
-    sending self = {
-        .line = line, .repeat = 1, .window = DEFAULT_WINDOW, .timeout_ms = HOP_DEFAULT_TIMEOUT_MS};
+    sending self = {.line = line, .repeat = 1, .window = DEFAULT_WINDOW};
     if (!read_arguments(&self, error))
         return false;
     bool is_sent = send_input(&self, error);
@@ -202,7 +163,7 @@ bool hop_command_send(const hop_command_line *line, hop_error *error) {
         is_sent = false;
     uint64_t count = self.client == NULL ? 0 : hop_client_confirmed(self.client);
     hop_client_close(self.client);
-    hop_schema_free(self.schema);
+    hop_remote_close(&self.remote);
 
     if (!is_sent)
         add_count_to_error(count, error);

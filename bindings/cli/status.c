@@ -66,7 +66,7 @@ static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
     for (size_t index = 0; index < status->n_destinations; index++) {
         const destination_status *destination = status->destinations[index];
         if (*destination->error != '\0')
-            printf("\n%s is blocked: %s\n", destination->name,
+            printf("\n%s is %s: %s\n", destination->name, destination->state,
                    hop_text_printable(arena, destination->error));
     }
 }

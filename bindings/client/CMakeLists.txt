@@ -1,7 +1,9 @@
-# The objects go into the public library, and into the command, which uses more than it exports.
-add_library(twohop_client_objects OBJECT client.c connection.c outbox.c sender.c)
+twohop_library(twohop_connection SOURCES caller.c connection.c USES twohop_payload PkgConfig::zmq)
+
+# The objects go into the public library, and into the command.
+add_library(twohop_client_objects OBJECT client.c outbox.c sender.c)
 target_link_libraries(twohop_client_objects PUBLIC
-    twohop_component twohop_base twohop_formats PkgConfig::zmq Threads::Threads)
+    twohop_component twohop_connection Threads::Threads)
 
 add_library(twohop-client SHARED)
 target_link_libraries(twohop-client PUBLIC twohop_component

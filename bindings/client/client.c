@@ -1,19 +1,21 @@
 /* <twohop/client.h>. A call that has to wait drives the sender itself. So does one that
  * comes after a pause. In a burst, a call leaves its message behind to travel in one frame with the
  * next ones; a second thread, the courier, sees to those if the burst ends. */
+#include "bindings/client/caller.h"
 #include "bindings/client/sender.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/headers.h"
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/sized.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/payload.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <twohop/client.h>
 
-#define DEFAULT_TIMEOUT_MS 30000
 #define MAX_UNCONFIRMED_SIZE (64 * HOP_MIB)
 #define BURST_GAP_NS 30000
 #define LONGEST_BURST_NS HOP_NS_PER_MS
@@ -32,6 +34,8 @@ struct hop_client {
     hop_sender sender;
     hop_error unreported; /* A failure that the courier met. */
     hop_error error;
+    hop_arena arena; /* Of the last send or call. */
+    const hop_answer *answer;
 };
 
 static hop_client_status status_of(const hop_client *client, bool is_done) {
@@ -45,9 +49,7 @@ static hop_client_status status_of(const hop_client *client, bool is_done) {
 }
 
 static void pause_courier(hop_client *client, uint64_t pause_ns) {
-    uint64_t until_ns = hop_system_steady_ns() + pause_ns;
-    struct timespec until = {.tv_sec = (time_t)(until_ns / (1000 * HOP_NS_PER_MS)),
-                             .tv_nsec = (long)(until_ns % (1000 * HOP_NS_PER_MS))};
+    struct timespec until = hop_timespec_of(hop_system_steady_ns() + pause_ns);
     pthread_cond_clockwait(&client->has_work, &client->lock, CLOCK_MONOTONIC, &until);
 }
 
@@ -107,9 +109,10 @@ hop_client_status hop_client_open(hop_client **client, const char *address,
     pthread_mutex_init(&opened->lock, NULL);
     pthread_cond_init(&opened->has_work, NULL);
     opened->window = hop_max(chosen.window, 1);
-    opened->sender.timeout_ms = chosen.timeout_ms == 0 ? DEFAULT_TIMEOUT_MS : chosen.timeout_ms;
+    opened->sender.timeout_ms = chosen.timeout_ms == 0 ? HOP_DEFAULT_TIMEOUT_MS : chosen.timeout_ms;
     opened->sender.connection =
-        hop_connection_open(address == NULL ? hop_default_data_path() : address, &opened->error);
+        hop_connection_open(address == NULL ? hop_default_data_path() : address,
+                            (hop_keys){chosen.server_key, chosen.secret_key}, &opened->error);
     /* The courier touches nothing while the outbox is empty. */
     return status_of(opened, opened->sender.connection != NULL &&
                                  (opened->window == 1 || start_courier(opened)) &&
@@ -144,17 +147,32 @@ static bool is_name(const char *name) {
            hop_is_text(hop_bytes_of_text(name));
 }
 
-/* One send. Its payload is `message`, or else `bytes`. */
+/* One send or call. Its payload is `message`, or else `bytes`. */
 typedef struct {
     const char *export_name;
     const char *operation;
     const ProtobufCMessage *message;
     const void *bytes;
     size_t size;
-    const hop_send_options *options;
+    bool is_call;
+    hop_send_options options;
+    hop_bytes headers; /* Once it has been checked. */
 } parcel;
 
-static bool check_parcel(const hop_client *client, const parcel *item, hop_error *error) {
+static bool check_options(hop_client *client, parcel *item, hop_error *error) {
+    const char *key = item->options.idempotency_key;
+    if (item->is_call && item->options.delay_ms != 0)
+        return hop_error_set(error, HOP_INVALID, "a call cannot have a delay");
+    if (key != NULL && (!item->is_call || !hop_is_text(hop_bytes_of_text(key))))
+        return hop_error_set(error, HOP_INVALID,
+                             "an idempotency_key is UTF-8, and only for a call. A send is stored "
+                             "once without");
+    return hop_headers_add_list(&item->headers, item->options.headers, &client->arena, error);
+}
+
+static bool check_parcel(hop_client *client, parcel *item, hop_error *error) {
+    client->answer = NULL;
+    hop_arena_reset(&client->arena);
     if (!is_name(item->export_name) || !is_name(item->operation))
         return hop_error_set(error, HOP_INVALID,
                              "the names of an export and an operation are UTF-8, within the limit "
@@ -164,15 +182,13 @@ static bool check_parcel(const hop_client *client, const parcel *item, hop_error
         return hop_error_set(error, HOP_INVALID,
                              "a message of %zu bytes is past the max_message_size of %s",
                              item->size, hop_format_size(client->sender.max_message_size).text);
-    return true;
+    return check_options(client, item, error);
 }
 
 static void add_parcel(hop_client *client, const parcel *item) {
-    hop_send_options options;
-    hop_read_sized(&options, sizeof options, item->options);
-    Twohop__Wire__Message *added =
-        hop_sender_add(&client->sender, item->export_name, item->operation, item->size);
-    added->delay_ms = options.delay_ms;
+    Twohop__Wire__Message *added = hop_sender_add(&client->sender, item->export_name,
+                                                  item->operation, item->headers, item->size);
+    added->delay_ms = item->options.delay_ms;
     if (item->message != NULL)
         protobuf_c_message_pack(item->message, added->payload.data);
     else if (item->bytes != NULL)
@@ -194,7 +210,7 @@ static bool move_along(hop_client *client, bool is_first_unsent) {
     return has_moved;
 }
 
-static bool send_locked(hop_client *client, const parcel *item) {
+static bool send_locked(hop_client *client, parcel *item) {
     if (!check_unreported(client) || !hop_sender_enrol(&client->sender, &client->error))
         return false;
     hop_error refusal;
@@ -215,7 +231,9 @@ static bool send_locked(hop_client *client, const parcel *item) {
     return true;
 }
 
-static hop_client_status send_parcel(hop_client *client, parcel item) {
+static hop_client_status send_parcel(hop_client *client, parcel item,
+                                     const hop_send_options *options) {
+    hop_read_sized(&item.options, sizeof item.options, options);
     pthread_mutex_lock(&client->lock);
     bool is_sent = send_locked(client, &item);
     pthread_mutex_unlock(&client->lock);
@@ -225,21 +243,95 @@ static hop_client_status send_parcel(hop_client *client, parcel item) {
 hop_client_status hop_client_send(hop_client *client, const char *export_name,
                                   const char *operation, const ProtobufCMessage *message,
                                   const hop_send_options *options) {
-    return send_parcel(client, (parcel){.export_name = export_name,
-                                        .operation = operation,
-                                        .message = message,
-                                        .size = protobuf_c_message_get_packed_size(message),
-                                        .options = options});
+    return send_parcel(client,
+                       (parcel){.export_name = export_name,
+                                .operation = operation,
+                                .message = message,
+                                .size = protobuf_c_message_get_packed_size(message)},
+                       options);
 }
 
 hop_client_status hop_client_send_bytes(hop_client *client, const char *export_name,
                                         const char *operation, const void *bytes, size_t size,
                                         const hop_send_options *options) {
-    return send_parcel(client, (parcel){.export_name = export_name,
-                                        .operation = operation,
-                                        .bytes = bytes,
-                                        .size = size,
-                                        .options = options});
+    return send_parcel(
+        client,
+        (parcel){.export_name = export_name, .operation = operation, .bytes = bytes, .size = size},
+        options);
+}
+
+/* The outbox is empty during the call, so the courier leaves the connection alone. */
+static bool call_locked(hop_client *client, parcel *item) {
+    if (!check_unreported(client) || !wait_for_fewer(client, 1) ||
+        !hop_sender_enrol(&client->sender, &client->error) ||
+        !check_parcel(client, item, &client->error))
+        return false;
+    hop_remote_call call = {.export_name = item->export_name,
+                            .operation = item->operation,
+                            .payload = hop_arena_pack(&client->arena, item->message),
+                            .headers = item->headers,
+                            .idempotency_key = item->options.idempotency_key,
+                            .connect_timeout_ms = client->sender.timeout_ms,
+                            .timeout_ms = client->sender.timeout_ms};
+    client->answer =
+        hop_connection_call(client->sender.connection, &call, &client->arena, &client->error);
+    return client->answer != NULL;
+}
+
+static void *decode_answer(hop_client *client, const ProtobufCMessageDescriptor *type) {
+    hop_bytes payload = hop_bytes_of_field(client->answer->payload);
+    return hop_payload_check(type, payload, &client->error)
+               ? hop_arena_unpack(&client->arena, type, payload)
+               : NULL;
+}
+
+static hop_client_status status_of_answer(const hop_answer *answer) {
+    static const hop_client_status statuses[] = {
+        [HOP_ANSWER(DONE)] = HOP_CLIENT_OK,
+        [HOP_ANSWER(FAULT)] = HOP_CLIENT_FAULT,
+        [HOP_ANSWER(EXCEPTION)] = HOP_CLIENT_EXCEPTION,
+        [HOP_ANSWER(REJECTED)] = HOP_CLIENT_EXCEPTION,
+        [HOP_ANSWER(UNAVAILABLE)] = HOP_CLIENT_UNAVAILABLE,
+        [HOP_ANSWER(TIMEOUT)] = HOP_CLIENT_OUTCOME_UNKNOWN,
+        [HOP_ANSWER(REFUSED)] = HOP_CLIENT_REFUSED,
+    };
+    return (size_t)answer->kind < HOP_COUNT(statuses) ? statuses[answer->kind]
+                                                      : HOP_CLIENT_EXCEPTION;
+}
+
+hop_client_status hop_client_call(hop_client *client, const char *export_name,
+                                  const char *operation, const ProtobufCMessage *message,
+                                  const ProtobufCMessageDescriptor *answer_type, void **answer,
+                                  const hop_send_options *options) {
+    parcel item = {.export_name = export_name,
+                   .operation = operation,
+                   .message = message,
+                   .size = protobuf_c_message_get_packed_size(message),
+                   .is_call = true};
+    hop_read_sized(&item.options, sizeof item.options, options);
+    *answer = NULL;
+    pthread_mutex_lock(&client->lock);
+    bool is_answered = call_locked(client, &item);
+    pthread_mutex_unlock(&client->lock);
+    if (!is_answered)
+        return status_of(client, false);
+
+    const hop_answer *result = client->answer;
+    if (result->kind != HOP_ANSWER(DONE)) {
+        hop_error_set(&client->error, HOP_INVALID, "%s%s%s",
+                      result->kind == HOP_ANSWER(FAULT) ? "fault " : "", result->fault_type,
+                      result->error);
+        return status_of_answer(result);
+    }
+    *answer = decode_answer(client, answer_type);
+    return *answer != NULL ? HOP_CLIENT_OK : HOP_CLIENT_EXCEPTION;
+}
+
+void *hop_client_fault(hop_client *client, const ProtobufCMessageDescriptor *type) {
+    const hop_answer *answer = client->answer;
+    return answer != NULL && hop_text_equals(answer->fault_type, type->name)
+               ? decode_answer(client, type)
+               : NULL;
 }
 
 hop_client_status hop_client_flush(hop_client *client) {
@@ -273,6 +365,7 @@ void hop_client_close(hop_client *client) {
 
     hop_sender_finish(&client->sender);
     hop_connection_close(client->sender.connection);
+    hop_arena_free(&client->arena);
     pthread_cond_destroy(&client->has_work);
     pthread_mutex_destroy(&client->lock);
     free(client);

@@ -6,6 +6,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/curve.h"
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/quantity.h"
@@ -15,6 +16,9 @@
 #define LINGER_MS 100
 #define ASK_AGAIN_MS 1000
 #define TRY_AGAIN_MS 100
+/* A connection whose bytes have gone unacknowledged for this long is made anew. */
+#define LONGEST_CUT_MS 30000
+#define MAX_REPLY_GROWTH (8 * HOP_MIB)
 
 struct hop_connection {
     void *context;
@@ -40,7 +44,35 @@ static bool find_directory(hop_connection *connection) {
     return zmq_connect(connection->socket, hop_local_endpoint_in(connection->directory).text) == 0;
 }
 
-static bool connect_socket(hop_connection *connection, hop_error *error) {
+static int get_option(const hop_connection *connection, int option) {
+    int value = 0;
+    size_t size = sizeof value;
+    zmq_getsockopt(connection->socket, option, &value, &size);
+    return value;
+}
+
+static bool is_given(const char *key) {
+    return key != NULL && *key != '\0';
+}
+
+static bool use_keys(const hop_connection *connection, hop_keys keys, hop_error *error) {
+    if (!is_given(keys.server_key) && !is_given(keys.secret_key))
+        return true;
+    char public_key[HOP_CURVE_KEY_LENGTH + 1];
+    void *socket = connection->socket;
+    bool is_set =
+        is_given(keys.server_key) && hop_is_curve_key(keys.server_key) &&
+        is_given(keys.secret_key) && hop_is_curve_key(keys.secret_key) &&
+        zmq_curve_public(public_key, keys.secret_key) == 0 &&
+        zmq_setsockopt(socket, ZMQ_CURVE_SERVERKEY, keys.server_key, sizeof public_key) == 0 &&
+        zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, keys.secret_key, sizeof public_key) == 0 &&
+        zmq_setsockopt(socket, ZMQ_CURVE_PUBLICKEY, public_key, sizeof public_key) == 0;
+    return is_set || hop_error_set(error, HOP_USAGE,
+                                   "CURVE needs the server's public key and the client's secret "
+                                   "key, each as \"twohop keygen\" writes it");
+}
+
+static bool connect_socket(hop_connection *connection, hop_keys keys, hop_error *error) {
     connection->context = zmq_ctx_new();
     connection->socket = zmq_socket(connection->context, ZMQ_DEALER);
     if (connection->socket == NULL)
@@ -52,6 +84,9 @@ static bool connect_socket(hop_connection *connection, hop_error *error) {
     set_option(connection, ZMQ_RECONNECT_IVL_MAX, LONGEST_RECONNECT_MS);
     set_option(connection, ZMQ_LINGER, LINGER_MS);
     set_option(connection, ZMQ_IPV6, strchr(connection->address, '[') != NULL);
+    set_option(connection, ZMQ_TCP_MAXRT, LONGEST_CUT_MS);
+    if (!use_keys(connection, keys, error))
+        return false;
 
     connection->awaits_directory = strstr(connection->address, "://") == NULL;
     if (connection->awaits_directory)
@@ -63,12 +98,12 @@ static bool connect_socket(hop_connection *connection, hop_error *error) {
                          connection->address);
 }
 
-hop_connection *hop_connection_open(const char *address, hop_error *error) {
+hop_connection *hop_connection_open(const char *address, hop_keys keys, hop_error *error) {
     size_t address_size = strlen(address) + 1;
     hop_connection *connection = hop_allocate(1, sizeof *connection + address_size);
     connection->directory = -1;
     memcpy(connection->address, address, address_size);
-    if (connect_socket(connection, error))
+    if (connect_socket(connection, keys, error))
         return connection;
     hop_connection_close(connection);
     return NULL;
@@ -117,10 +152,19 @@ const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, ho
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     if (zmq_msg_recv(&frame, connection->socket, ZMQ_DONTWAIT) >= 0)
-        reply = hop_arena_unpack(arena, &twohop__wire__reply__descriptor,
-                                 hop_bytes_at(zmq_msg_data(&frame), zmq_msg_size(&frame)));
+        reply = hop_arena_unpack_within(arena, &twohop__wire__reply__descriptor,
+                                        hop_bytes_at(zmq_msg_data(&frame), zmq_msg_size(&frame)),
+                                        MAX_REPLY_GROWTH);
     zmq_msg_close(&frame);
     return reply;
+}
+
+int hop_connection_descriptor(const hop_connection *connection) {
+    return get_option(connection, ZMQ_FD);
+}
+
+bool hop_connection_has_reply(const hop_connection *connection) {
+    return (get_option(connection, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
 }
 
 static const Twohop__Wire__Reply *ask_once(hop_connection *connection,
@@ -166,6 +210,9 @@ bool hop_connection_explain_silence(const hop_connection *connection, hop_error_
                              "the engine at %s took nothing for %s: %s", connection->address,
                              timeout.text, cause);
     return hop_error_set(error, code,
-                         "no engine answered at %s for %s. Is the module running there?",
-                         connection->address, timeout.text);
+                         "no engine answered at %s for %s. Is the module running there%s?",
+                         connection->address, timeout.text,
+                         strstr(connection->address, "://") == NULL
+                             ? ""
+                             : ", and are the keys the ones that its listen.curve wants, if any");
 }

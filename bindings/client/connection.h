@@ -8,8 +8,15 @@
 
 typedef struct hop_connection hop_connection;
 
+/* The keys of CURVE, as text. Without it both are NULL or empty. */
+typedef struct {
+    const char *server_key;
+    const char *secret_key;
+} hop_keys;
+
 /* `address` is an endpoint or a data directory, which need not exist yet. */
-HOP_MUST_USE hop_connection *hop_connection_open(const char *address, hop_error *error);
+HOP_MUST_USE hop_connection *hop_connection_open(const char *address, hop_keys keys,
+                                                 hop_error *error);
 
 /* Takes NULL. What has been sent gets a moment to leave. */
 void hop_connection_close(hop_connection *connection);
@@ -24,6 +31,10 @@ HOP_MUST_USE bool hop_connection_send(hop_connection *connection,
 /* Returns the next reply, in `arena`, or NULL if none comes within `wait_ms`. */
 const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, hop_arena *arena,
                                                   uint64_t wait_ms);
+
+/* For an event loop: the descriptor announces new replies, but not those that wait already. */
+int hop_connection_descriptor(const hop_connection *connection);
+bool hop_connection_has_reply(const hop_connection *connection);
 
 /* For a request that does no harm if it is repeated: tags it, and sends it until it is answered.
  * Sets HOP_INVALID if the engine refuses it, and HOP_UNREACHABLE after `timeout_ms`. */

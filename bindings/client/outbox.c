@@ -4,6 +4,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include "runtime/schema/wire_headers.h"
 
 #define MAX_BATCH_SIZE (512 * HOP_KIB)
 
@@ -11,18 +12,22 @@ struct hop_outbox_item {
     hop_outbox_item *next;
     size_t size;
     Twohop__Wire__Message message;
+    hop_bytes headers;
     char content[];
 };
 
 Twohop__Wire__Message *hop_outbox_add(hop_outbox *outbox, const char *export_name,
-                                      const char *operation, size_t payload_size) {
-    size_t size =
-        sizeof(hop_outbox_item) + strlen(export_name) + strlen(operation) + 2 + payload_size;
+                                      const char *operation, hop_bytes headers,
+                                      size_t payload_size) {
+    size_t size = sizeof(hop_outbox_item) + strlen(export_name) + strlen(operation) + 2 +
+                  headers.size + payload_size;
     hop_outbox_item *item = hop_reallocate(NULL, size);
     *item = (hop_outbox_item){.size = size, .message = TWOHOP__WIRE__MESSAGE__INIT};
     item->message.export_name = item->content;
     item->message.operation = stpcpy(item->message.export_name, export_name) + 1;
-    item->message.payload.data = (uint8_t *)stpcpy(item->message.operation, operation) + 1;
+    uint8_t *rest = (uint8_t *)stpcpy(item->message.operation, operation) + 1;
+    item->headers = hop_bytes_at(rest, headers.size);
+    item->message.payload.data = hop_bytes_write(rest, headers);
     item->message.payload.len = payload_size;
 
     if (outbox->first == NULL)
@@ -43,6 +48,9 @@ void hop_outbox_fill_batch(const hop_outbox *outbox, Twohop__Wire__Batch *batch,
         size += item->size;
         if (size > MAX_BATCH_SIZE && batch->n_messages > 0)
             return;
+        if (item->headers.size > 0)
+            item->message.headers =
+                hop_headers_to_wire(item->headers, &item->message.n_headers, arena);
         HOP_PUSH(arena, batch->messages, batch->n_messages, &item->message);
     }
 }

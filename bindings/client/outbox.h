@@ -18,7 +18,8 @@ typedef struct {
 
 /* Adds a message, and returns it for the caller to fill its payload, which has `payload_size`. */
 HOP_NEVER_NULL Twohop__Wire__Message *hop_outbox_add(hop_outbox *outbox, const char *export_name,
-                                                     const char *operation, size_t payload_size);
+                                                     const char *operation, hop_bytes headers,
+                                                     size_t payload_size);
 
 /* Points `batch` at the next unsent messages that fit in a frame, or at one large one. */
 void hop_outbox_fill_batch(const hop_outbox *outbox, Twohop__Wire__Batch *batch, hop_arena *arena);

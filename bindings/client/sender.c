@@ -53,10 +53,11 @@ bool hop_sender_enrol(hop_sender *sender, hop_error *error) {
 }
 
 Twohop__Wire__Message *hop_sender_add(hop_sender *sender, const char *export_name,
-                                      const char *operation, size_t payload_size) {
+                                      const char *operation, hop_bytes headers,
+                                      size_t payload_size) {
     if (sender->outbox.count == 0)
         sender->progress_ms = hop_system_steady_ms();
-    return hop_outbox_add(&sender->outbox, export_name, operation, payload_size);
+    return hop_outbox_add(&sender->outbox, export_name, operation, headers, payload_size);
 }
 
 /* With nothing unsent the batch is empty, which asks whether the earlier ones have arrived. */

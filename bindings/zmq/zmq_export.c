@@ -1,9 +1,11 @@
 #include "bindings/zmq/zmq_export.h"
 
+#include "bindings/zmq/zmq_guard.h"
 #include "runtime/admin/admin.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/intake.h"
 
 #include <fcntl.h>
@@ -21,12 +23,12 @@
 
 typedef struct {
     hop_engine *engine;
-    void *context;
+    void *context; /* NULL if it is the guard's. */
     void *socket;
     int descriptor;
     int directory;   /* -1 unless this is the local socket. */
     hop_arena arena; /* The requests of one turn. */
-    size_t unfinished_count;
+    size_t submitted_count;
     bool has_confirmed; /* In the last turn. */
     /* After waiting in vain, it lets more and more confirmations pass before it waits again. */
     size_t doubt;
@@ -77,8 +79,39 @@ static void send_reply(hop_task *task, const hop_error *failure) {
                           &export->arena);
     transmit(export, self->peer, &self->reply);
 
-    export->unfinished_count--;
     export->has_confirmed |= self->reply.kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
+}
+
+/* A call outlasts the turn that brings it. */
+typedef struct {
+    zmq_export *export;
+    uint64_t tag;
+    size_t peer_size;
+    uint8_t peer[];
+} open_call;
+
+static void send_answer(void *argument, const hop_answer *answer, hop_id id) {
+    (void)id;
+    open_call *self = argument;
+    Twohop__Wire__Reply reply = TWOHOP__WIRE__REPLY__INIT;
+    reply.tag = self->tag;
+    reply.kind_case = TWOHOP__WIRE__REPLY__KIND_ANSWER;
+    reply.answer = (hop_answer *)answer;
+    transmit(self->export, hop_bytes_at(self->peer, self->peer_size), &reply);
+    free(self);
+}
+
+static void submit(exchange *next) {
+    zmq_export *export = next->export;
+    export->submitted_count++;
+    if (next->request == NULL || next->request->kind_case != TWOHOP__WIRE__REQUEST__KIND_CALL) {
+        hop_engine_submit(export->engine, &next->task);
+        return;
+    }
+    open_call *call = hop_reallocate(NULL, sizeof *call + next->peer.size);
+    *call = (open_call){.export = export, .tag = next->request->tag, .peer_size = next->peer.size};
+    hop_bytes_write(call->peer, next->peer);
+    hop_engine_call(export->engine, next->request->call, (hop_caller){send_answer, call});
 }
 
 static hop_bytes bytes_of(zmq_msg_t *frame) {
@@ -86,7 +119,6 @@ static hop_bytes bytes_of(zmq_msg_t *frame) {
 }
 
 static void read_request(exchange *self, zmq_msg_t *frame) {
-
     hop_arena *arena = &self->export->arena;
     hop_error error = {.text = "a request is one frame, from a DEALER socket"};
     if (!zmq_msg_more(frame))
@@ -115,19 +147,18 @@ static bool receive_request(zmq_export *export, zmq_msg_t *frame) {
     read_request(next, frame);
     while (zmq_msg_more(frame) && receive_frame(export, frame))
         continue;
-    export->unfinished_count++;
-    hop_engine_submit(export->engine, &next->task);
+    submit(next);
     return true;
 }
 
 static void receive(void *self) {
     zmq_export *export = self;
-    if (export->unfinished_count == 0)
+    if (export->submitted_count == 0)
         hop_arena_reset(&export->arena);
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     while (export->arena.used < MAX_INPUT_PER_TURN &&
-           export->unfinished_count < MAX_REQUESTS_PER_TURN && receive_request(export, &frame))
+           export->submitted_count < MAX_REQUESTS_PER_TURN && receive_request(export, &frame))
         continue;
     zmq_msg_close(&frame);
 }
@@ -148,14 +179,14 @@ static int descriptor(void *self) {
 }
 
 /* The descriptor is edge-triggered, and stays quiet while messages wait. */
-static bool has_input(void *self) {
-    return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
+static uint64_t patience_ms(void *self) {
+    return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0 ? 0 : HOP_NEVER;
 }
 
 /* A producer that has been waiting for a receipt may send again at once. */
 static bool expects_input(void *self) {
     const zmq_export *export = self;
-    return export->has_confirmed && export->unfinished_count == 0 &&
+    return export->has_confirmed && export->submitted_count == 0 &&
            export->skipped_count >= export->doubt;
 }
 
@@ -164,12 +195,13 @@ static void begin_turn(void *self) {
     if (expects_input(export)) {
         export->doubt = hop_min(2 * export->doubt + 1, MOST_DOUBT);
         export->skipped_count = 0;
-    } else if (export->has_confirmed && export->unfinished_count > 0) {
+    } else if (export->has_confirmed && export->submitted_count > 0) {
         export->doubt = 0;
     } else {
         export->skipped_count += export->has_confirmed;
     }
     export->has_confirmed = false;
+    export->submitted_count = 0;
 }
 
 static void close_export(void *self) {
@@ -185,10 +217,6 @@ static void close_export(void *self) {
 }
 
 static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const char *endpoint) {
-    export->context = zmq_ctx_new();
-    export->socket = zmq_socket(export->context, ZMQ_ROUTER);
-    if (export->socket == NULL)
-        return false;
     int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
     zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
     set_option(export, ZMQ_RCVHWM, HOP_QUEUED_FRAMES_PER_PEER);
@@ -200,11 +228,11 @@ static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const 
     return zmq_bind(export->socket, endpoint) == 0;
 }
 
-/* Returns NULL, with errno, if it cannot listen. */
-static zmq_export *open_export(hop_engine *engine, const hop_assembly *assembly,
-                               const char *endpoint, hop_binding *binding) {
+/* `guard` may be NULL. The result is among the bindings even if it has no socket. */
+static zmq_export *add_export(hop_engine *engine, const hop_zmq_guard *guard,
+                              hop_bindings *bindings) {
     static const hop_binding_operations operations = {.descriptor = descriptor,
-                                                      .has_input = has_input,
+                                                      .patience_ms = patience_ms,
                                                       .receive = receive,
                                                       .expects_input = expects_input,
                                                       .begin_turn = begin_turn,
@@ -212,26 +240,35 @@ static zmq_export *open_export(hop_engine *engine, const hop_assembly *assembly,
     zmq_export *export = hop_allocate(1, sizeof *export);
     export->engine = engine;
     export->directory = -1;
-    if (bind_socket(export, assembly, endpoint)) {
-        *binding = (hop_binding){&operations, export};
-        return export;
+    hop_bindings_add(bindings, &operations, export);
+    if (guard != NULL) {
+        export->socket = hop_zmq_guarded_socket(guard, ZMQ_ROUTER);
+    } else {
+        export->context = zmq_ctx_new();
+        export->socket = zmq_socket(export->context, ZMQ_ROUTER);
     }
-    int cause = errno;
-    close_export(export);
-    errno = cause;
-    return NULL;
+    return export;
 }
 
-bool hop_zmq_listen(hop_engine *engine, const hop_assembly *assembly, hop_binding *binding,
-                    hop_error *error) {
-    return open_export(engine, assembly, assembly->zmq_endpoint, binding) != NULL ||
+bool hop_zmq_listen(hop_engine *engine, const hop_assembly *assembly, hop_logger logger,
+                    hop_bindings *bindings, hop_error *error) {
+    const hop_listen_model *listen = &assembly->listen;
+    const hop_zmq_guard *guard = NULL;
+    if (listen->curve_secret_key != NULL &&
+        (guard = hop_zmq_guard_open(listen, logger, bindings, error)) == NULL)
+        return false;
+    zmq_export *export = add_export(engine, guard, bindings);
+    if (export->socket == NULL)
+        return hop_error_set_errno(error, "cannot make a socket%s",
+                                   guard == NULL ? "" : " with the secret_key of listen.curve");
+    return bind_socket(export, assembly, listen->zmq_endpoint) ||
            hop_error_set(error, HOP_SYSTEM_FAILED,
                          "cannot listen on %s: %s. Free that port, or change listen.zmq",
-                         assembly->zmq_endpoint, zmq_strerror(errno));
+                         listen->zmq_endpoint, zmq_strerror(errno));
 }
 
 bool hop_zmq_listen_locally(hop_engine *engine, const hop_assembly *assembly, int directory,
-                            hop_binding *binding, hop_error *error) {
+                            hop_bindings *bindings, hop_error *error) {
     /* Binding deletes whatever has the name. */
     struct stat existing;
     if (fstatat(directory, HOP_SOCKET_FILE_NAME, &existing, AT_SYMLINK_NOFOLLOW) == 0 &&
@@ -240,11 +277,12 @@ bool hop_zmq_listen_locally(hop_engine *engine, const hop_assembly *assembly, in
                              "the data directory has a file named \"" HOP_SOCKET_FILE_NAME
                              "\" that is no socket. Move it away");
 
+    zmq_export *export = add_export(engine, NULL, bindings);
     mode_t usual_mask = umask(0077);
-    zmq_export *export =
-        open_export(engine, assembly, hop_local_endpoint_in(directory).text, binding);
+    bool is_bound = export->socket != NULL &&
+                    bind_socket(export, assembly, hop_local_endpoint_in(directory).text);
     umask(usual_mask);
-    if (export == NULL)
+    if (!is_bound)
         return hop_error_set_errno(error, "cannot make the socket in the data directory");
     export->directory = directory;
     return true;

@@ -4,11 +4,11 @@
 #include "runtime/engine/engine.h"
 #include "runtime/host/binding.h"
 
-/* Listens on a TCP endpoint. It offers no admin call. */
+/* Listens on the descriptor's TCP endpoint. It offers no admin call. */
 HOP_MUST_USE bool hop_zmq_listen(hop_engine *engine, const hop_assembly *assembly,
-                                 hop_binding *binding, hop_error *error);
+                                 hop_logger logger, hop_bindings *bindings, hop_error *error);
 
 /* Listens on the socket in the data directory, which only its owner can reach and which offers the
  * admin service too. The caller holds the directory's locks, and keeps `directory` open. */
 HOP_MUST_USE bool hop_zmq_listen_locally(hop_engine *engine, const hop_assembly *assembly,
-                                         int directory, hop_binding *binding, hop_error *error);
+                                         int directory, hop_bindings *bindings, hop_error *error);

@@ -16,7 +16,6 @@ typedef struct {
 
 static const char *const one_way_suffixes[] = {"", "_sync", "_async", NULL};
 
-/* The last three are reserved for two-way calls over an async boundary. */
 static const char *const two_way_suffixes[] = {"",      "_sync",          "_reply", "_defer",
                                                "_wait", "_with_callback", NULL};
 

@@ -38,8 +38,8 @@ static void write_handlers(hop_buffer *text, const hop_interface *interface, hop
                       interface->prefix, interface->prefix);
 }
 
-static void write_one_way_call(hop_buffer *text, signature call, const char *suffix,
-                               const char *style, bool has_options) {
+static void write_unanswered_call(hop_buffer *text, signature call, const char *suffix,
+                                  const char *style, bool has_options) {
     hop_buffer_printf(text,
                       "HOP_MUST_USE static inline hop_status %s%s(\n"
                       "    hop_ctx *ctx, const %s_ref *reference, const %s *input%s) {\n"
@@ -65,6 +65,54 @@ static void write_two_way_call(hop_buffer *text, signature call, const char *suf
         call.function, suffix, call.prefix, call.input, call.output, call.index, style);
 }
 
+static void write_deferred_call(hop_buffer *text, signature call) {
+    hop_buffer_printf(text,
+                      "HOP_MUST_USE static inline hop_status %s_defer(\n"
+                      "    hop_ctx *ctx, const %s_ref *reference, const %s *input, hop_ticket "
+                      "*ticket) {\n"
+                      "    return hop_defer(ctx, &reference->base, %zu, input, ticket);\n"
+                      "}\n\n",
+                      call.function, call.prefix, call.input, call.index);
+    hop_buffer_printf(text,
+                      "HOP_MUST_USE static inline hop_status %s_wait(\n"
+                      "    hop_ctx *ctx, hop_ticket ticket, %s **output) {\n"
+                      "    void *answer = NULL;\n"
+                      "    hop_status status = hop_wait(ctx, ticket, &hop_service_%s, %zu, "
+                      "&answer);\n"
+                      "    if (output != NULL)\n"
+                      "        *output = answer;\n"
+                      "    return status;\n"
+                      "}\n\n",
+                      call.function, call.output, call.prefix, call.index);
+}
+
+/* The last member is there only so that the compiler checks the reference's type. */
+static void write_callback(hop_buffer *text, signature call, hop_arena *arena) {
+    hop_buffer_printf(text,
+                      "typedef struct {\n"
+                      "    hop_callback hop_base;\n"
+                      "    hop_status (*handler)(hop_ctx *ctx, hop_status status, const %s "
+                      "*answer);\n"
+                      "    const %s_ref *reference;\n"
+                      "} hop_callback_%s;\n\n",
+                      call.output, call.prefix, call.function);
+    hop_buffer_printf(text,
+                      "static inline hop_status hop_call_back_%s(\n"
+                      "    const hop_callback *callback, hop_ctx *ctx, hop_status status, const "
+                      "void *answer) {\n"
+                      "    return ((const hop_callback_%s *)callback)->handler(ctx, status, "
+                      "answer);\n"
+                      "}\n\n",
+                      call.function, call.function);
+    hop_buffer_printf(text,
+                      "#define %s_CALLBACK(reference, handler) \\\n"
+                      "    (&(const hop_callback_%s){{sizeof(hop_callback), &(reference)->base, "
+                      "%zu, \\\n"
+                      "        hop_call_back_%s}, handler, reference}.hop_base)\n\n",
+                      hop_upper_case(arena, call.function), call.function, call.index,
+                      call.function);
+}
+
 static void write_reply(hop_buffer *text, signature call) {
     hop_buffer_printf(text,
                       "HOP_MUST_USE static inline hop_status %s_reply(hop_ctx *ctx, const %s "
@@ -82,14 +130,17 @@ static void write_calls(hop_buffer *text, const hop_interface *interface, size_t
                       .index = index,
                       .input = hop_c_type_name(arena, operation->input)};
     if (operation->output == NULL) {
-        write_one_way_call(text, call, "", "HOP_CALL_AS_WIRED", false);
-        write_one_way_call(text, call, "_sync", "HOP_CALL_SYNC", false);
-        write_one_way_call(text, call, "_async", "HOP_CALL_ASYNC", true);
+        write_unanswered_call(text, call, "", "HOP_CALL_AS_WIRED", false);
+        write_unanswered_call(text, call, "_sync", "HOP_CALL_SYNC", false);
+        write_unanswered_call(text, call, "_async", "HOP_CALL_ASYNC", true);
         return;
     }
     call.output = hop_c_type_name(arena, operation->output);
     write_two_way_call(text, call, "", "HOP_CALL_AS_WIRED");
     write_two_way_call(text, call, "_sync", "HOP_CALL_SYNC");
+    write_deferred_call(text, call);
+    write_unanswered_call(text, call, "_with_callback", "HOP_CALL_WITH_CALLBACK", true);
+    write_callback(text, call, arena);
     write_reply(text, call);
 }
 

@@ -1,34 +1,24 @@
-/* Calls through a reference: a function call, or a send that commits with the unit of work. */
+/* Calls through a reference: which way each one takes, and the way that is a function call. */
 #include "components/container/unit.h"
-#include "runtime/base/quantity.h"
-#include "runtime/base/sized.h"
 #include "runtime/base/text.h"
-#include "runtime/schema/payload.h"
-
-typedef struct {
-    hop_ctx *ctx;
-    const hop_operation *operation;
-    const ProtobufCMessage *input;
-    const hop_send_options *options;
-    void **answer;
-} call;
 
 hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
-    hop_progress *progress = ctx->unit->container->options.progress;
-    progress->path[ctx->depth - 1] = ctx->component->index;
-    progress->depth = ctx->depth;
+    hop_enter(ctx->unit, ctx->component, ctx->depth);
     hop_status status = ctx->operation->invoke(ctx->component->implementation.service, ctx, input);
-    progress->depth = ctx->depth - 1;
+    hop_leave(ctx->unit, ctx->depth);
     return hop_judge(ctx, status);
 }
 
-static hop_status call_directly(const call *request, hop_hosted_component *target) {
-    hop_ctx *caller = request->ctx;
+static hop_status call_directly(const hop_outgoing *call) {
+    hop_ctx *caller = call->ctx;
+    hop_hosted_component *target = call->target;
     if (caller->depth == HOP_MAX_CALL_DEPTH)
         return hop_raise(
             caller, TWOHOP__REASON__EXCEPTION,
             "synchronous calls are nested past the depth limit of %d. Is there a cycle?",
             HOP_MAX_CALL_DEPTH);
+    if (target->plan->import != NULL)
+        return hop_call_import(call);
     if (target->plan->is_isolated && target != caller->unit->entry)
         return hop_raise(caller, TWOHOP__REASON__REJECTED,
                          "\"%s\" is isolated, so it cannot run in this worker. Queue the call",
@@ -39,58 +29,30 @@ static hop_status call_directly(const call *request, hop_hosted_component *targe
     }
     hop_ctx callee = {.unit = caller->unit,
                       .component = target,
-                      .operation = request->operation,
+                      .operation = call->operation,
                       .caller = caller,
                       .depth = caller->depth + 1};
-    hop_status status = hop_invoke(&callee, request->input);
+    hop_status status = hop_invoke(&callee, call->input);
     if (status == HOP_EXCEPTION)
         caller->exception = callee.exception;
     else if (status == HOP_FAULT)
         caller->fault = callee.fault;
-    else if (request->answer != NULL)
-        *request->answer = callee.answer;
+    else if (call->answer != NULL)
+        *call->answer = callee.answer;
     return status;
 }
 
-static bool check_send(const hop_unit *unit, size_t size, uint64_t delay_ms, hop_error *error) {
-    uint64_t max_message_size = unit->container->options.plan->max_message_size;
-    if (size > max_message_size)
-        return hop_error_set(error, HOP_INVALID, "%zu bytes are past the max_message_size of %s",
-                             size, hop_format_size(max_message_size).text);
-    if (unit->sends_size + size > HOP_MAX_UNIT_SENDS_SIZE)
-        return hop_error_set(error, HOP_INVALID, "the sends of one unit of work are limited to %s",
-                             hop_format_size(HOP_MAX_UNIT_SENDS_SIZE).text);
-    if (delay_ms > HOP_MAX_DURATION_MS)
-        return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
-    return true;
-}
-
-/* A payload that its target could not decode is the sender's mistake, so it is caught here. */
-static bool pack_send(const call *request, Twohop__Worker__Send *send, hop_error *error) {
-    hop_unit *unit = request->ctx->unit;
-    hop_send_options options;
-    hop_read_sized(&options, sizeof options, request->options);
-    if (!check_send(unit, protobuf_c_message_get_packed_size(request->input), options.delay_ms,
-                    error))
-        return false;
-    hop_bytes payload = hop_arena_pack(unit->arena, request->input);
-    send->operation = (char *)request->operation->name;
-    send->payload = hop_field_of_bytes(payload);
-    send->delay_ms = options.delay_ms;
-    return hop_payload_check(request->operation->input, payload, error);
-}
-
-static hop_status queue_send(const call *request, const hop_hosted_component *target) {
-    hop_unit *unit = request->ctx->unit;
-    Twohop__Worker__Send *send = hop_arena_message(unit->arena, &twohop__worker__send__descriptor);
-    send->target = target->index;
-    hop_error error;
-    if (!pack_send(request, send, &error))
-        return hop_raise(request->ctx, TWOHOP__REASON__REJECTED, "cannot send %s to \"%s\": %s",
-                         request->operation->name, target->plan->name, error.text);
-    HOP_PUSH(unit->arena, unit->sends, unit->send_count, send);
-    unit->sends_size += send->payload.len + strlen(send->operation) + HOP_SEND_OVERHEAD;
-    return HOP_OK;
+static hop_status call_along_wire(const hop_outgoing *call, hop_call_style style) {
+    bool is_one_way = call->operation->output == NULL;
+    bool is_wired_async = is_one_way ? call->wire->queues_one_way : call->wire->queues_two_way;
+    if (style == HOP_CALL_SYNC || (style == HOP_CALL_AS_WIRED && !is_wired_async))
+        return call_directly(call);
+    if (style == HOP_CALL_WITH_CALLBACK)
+        return hop_call_with_callback(call);
+    if (!is_one_way)
+        return hop_request_and_wait(call);
+    Twohop__Worker__Send *send = hop_pack_send(call);
+    return send == NULL ? HOP_EXCEPTION : hop_queue_send(call, send);
 }
 
 /* The name serves for a reference that is defined in a header, and so in each file anew. */
@@ -105,29 +67,40 @@ static const hop_wired_reference *find_wires(const hop_hosted_component *compone
     return NULL;
 }
 
-static hop_status call_targets(const call *request, const hop_reference *reference,
-                               hop_call_style style) {
-    hop_ctx *ctx = request->ctx;
-    const hop_wired_reference *wired = find_wires(ctx->component, reference);
+/* Returns the wires, or NULL with an exception. */
+static const hop_wired_reference *check_call(const hop_outgoing *call) {
+    hop_ctx *ctx = call->ctx;
+    const char *name = call->reference->name;
+    const hop_wired_reference *wired = find_wires(ctx->component, call->reference);
     if (wired == NULL)
-        return hop_raise(ctx, TWOHOP__REASON__REJECTED,
-                         "reference \"%s\" is not declared. Add it to the .references of "
-                         "HOP_COMPONENT(%s)",
-                         reference->name, ctx->component->implementation.name);
-    if (ctx->operation == NULL)
-        return hop_raise(ctx, TWOHOP__REASON__REJECTED,
-                         "open called reference \"%s\", which only a handler can", reference->name);
-    if (request->input == NULL || request->input->descriptor != request->operation->input)
-        return hop_raise(ctx, TWOHOP__REASON__REJECTED,
-                         "%s of reference \"%s\" was not given a %s. Start one with its INIT macro",
-                         request->operation->name, reference->name,
-                         request->operation->input->name);
+        hop_raise(ctx, TWOHOP__REASON__REJECTED,
+                  "reference \"%s\" is not declared. Add it to the .references of "
+                  "HOP_COMPONENT(%s)",
+                  name, ctx->component->implementation.name);
+    else if (ctx->operation == NULL)
+        hop_raise(ctx, TWOHOP__REASON__REJECTED,
+                  "open called reference \"%s\", which only a handler can", name);
+    else if (call->input == NULL || call->input->descriptor != call->operation->input)
+        hop_raise(ctx, TWOHOP__REASON__REJECTED,
+                  "%s of reference \"%s\" was not given a %s. Start one with its INIT macro",
+                  call->operation->name, name, call->operation->input->name);
+    else
+        return wired;
+    return NULL;
+}
 
+static void choose_wire(hop_outgoing *call, const Twohop__Worker__Plan__Wire *wire) {
+    call->wire = wire;
+    call->target = &call->ctx->unit->container->components[wire->target];
+}
+
+static hop_status call_targets(hop_outgoing *call, hop_call_style style) {
+    const hop_wired_reference *wired = check_call(call);
+    if (wired == NULL)
+        return HOP_EXCEPTION;
     for (size_t index = 0; index < wired->wire_count; index++) {
-        const Twohop__Worker__Plan__Wire *wire = wired->wires[index];
-        hop_hosted_component *target = &ctx->unit->container->components[wire->target];
-        bool is_async = style == HOP_CALL_AS_WIRED ? wire->is_async : style == HOP_CALL_ASYNC;
-        HOP_TRY(is_async ? queue_send(request, target) : call_directly(request, target));
+        choose_wire(call, wired->wires[index]);
+        HOP_TRY(call_along_wire(call, style));
     }
     return HOP_OK;
 }
@@ -138,15 +111,32 @@ hop_status hop_call(hop_ctx *ctx, const hop_reference *reference, size_t operati
     hop_unit *unit = ctx->unit;
     size_t earlier_send_count = unit->send_count;
     size_t earlier_sends_size = unit->sends_size;
-    call request = {ctx, reference->service->operations[operation], input, options, answer};
-    hop_status status = call_targets(&request, reference, style);
+    hop_outgoing call = {.ctx = ctx,
+                         .reference = reference,
+                         .operation = reference->service->operations[operation],
+                         .input = input,
+                         .options = options,
+                         .answer = answer};
+    hop_status status = call_targets(&call, style);
 
     /* The caller may go on, but then without anything that the failed call sent. */
     if (status == HOP_EXCEPTION) {
         unit->send_count = earlier_send_count;
         unit->sends_size = earlier_sends_size;
     }
-    ctx->caught_fault = status == HOP_FAULT ? ctx->fault : NULL;
-    ctx->caught_exception = status == HOP_EXCEPTION ? ctx->exception : NULL;
-    return status;
+    return hop_note_caught(ctx, status);
+}
+
+hop_status hop_defer(hop_ctx *ctx, const hop_reference *reference, size_t operation,
+                     const void *input, hop_ticket *ticket) {
+    *ticket = (hop_ticket){0};
+    hop_outgoing call = {.ctx = ctx,
+                         .reference = reference,
+                         .operation = reference->service->operations[operation],
+                         .input = input};
+    const hop_wired_reference *wired = check_call(&call);
+    if (wired == NULL)
+        return hop_note_caught(ctx, HOP_EXCEPTION);
+    choose_wire(&call, wired->wires[0]); /* A two-way reference has only one. */
+    return hop_note_caught(ctx, hop_request_later(&call, ticket));
 }

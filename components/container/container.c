@@ -18,6 +18,8 @@ static const hop_component *find_implementation(const hop_module_contents *modul
 
 static bool implement(hop_container *container, hop_hosted_component *component) {
     const Twohop__Worker__Plan__Component *plan = component->plan;
+    if (plan->import != NULL)
+        return true;
     hop_component *implementation = &component->implementation;
     hop_read_sized(implementation, sizeof *implementation,
                    find_implementation(container->options.module, plan->implementation));
@@ -30,6 +32,12 @@ static bool implement(hop_container *container, hop_hosted_component *component)
     return component->properties != NULL;
 }
 
+static bool offers(const hop_hosted_component *target, const hop_service *service) {
+    if (target->plan->import != NULL)
+        return hop_text_equals(target->plan->import->service, service->name);
+    return target->implementation.service->service == service;
+}
+
 static bool wire_reference(hop_container *container, hop_hosted_component *component,
                            const hop_reference *reference) {
     hop_wired_reference wired = {.reference = reference};
@@ -37,8 +45,7 @@ static bool wire_reference(hop_container *container, hop_hosted_component *compo
         const Twohop__Worker__Plan__Wire *wire = component->plan->wires[index];
         if (!hop_text_equals(wire->reference, reference->name))
             continue;
-        const hop_handlers *target = container->components[wire->target].implementation.service;
-        if (target->service != reference->service)
+        if (!offers(&container->components[wire->target], reference->service))
             return false;
         HOP_PUSH(&container->arena, wired.wires, wired.wire_count, wire);
     }
@@ -93,6 +100,9 @@ void hop_container_close(hop_container *container) {
             component->implementation.close(component->self);
         hop_arena_free(&component->open_arena);
     }
+    for (size_t index = 0; index < container->options.plan->n_components; index++)
+        if (container->components[index].binding != NULL)
+            container->components[index].binding->close(container->components[index].self);
     hop_arena_free(&container->arena);
     free(container);
 }

@@ -4,6 +4,7 @@
 
 #include <twohop/generated.h>
 
+#include "components/container/import.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/delivery.h"
@@ -17,10 +18,17 @@ typedef struct hop_container hop_container;
 typedef struct {
     const hop_module_contents *module;
     const Twohop__Worker__Plan *plan;
-    hop_progress *progress; /* Kept up to date with where the unit of work is. */
+    /* Kept up to date with where the unit of work is. Its owner sets when a delivery began. */
+    hop_progress *progress;
     hop_clock clock;
+
     void (*log)(void *self, const Twohop__Worker__LogLine *line);
-    void *log_self;
+    /* Puts a question to the engine, and returns its response in `arena`. */
+    const hop_answer *(*ask)(void *self, const Twohop__Worker__Question *question,
+                             hop_arena *arena);
+    const hop_import_binding *(*find_binding)(const Twohop__Worker__Import *import,
+                                              hop_error *error);
+    void *self;
 } hop_container_options;
 
 /* Fails with HOP_INVALID if the module is not the one that the plan was made for. */

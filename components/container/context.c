@@ -1,5 +1,6 @@
 /* What a handler can ask of its `ctx`. */
 #include "components/container/unit.h"
+#include "runtime/base/headers.h"
 #include "runtime/base/id.h"
 #include "runtime/base/text.h"
 
@@ -26,6 +27,11 @@ const char *hop_destination(const hop_ctx *ctx) {
 
 bool hop_redelivered(const hop_ctx *ctx) {
     return ctx->unit->delivery != NULL && ctx->unit->delivery->redelivered;
+}
+
+const char *hop_header(const hop_ctx *ctx, const char *name) {
+    return ctx->unit->delivery == NULL ? NULL
+                                       : hop_headers_find(ctx->unit->delivery->headers, name);
 }
 
 int64_t hop_sent_at(const hop_ctx *ctx) {
@@ -73,7 +79,7 @@ void hop_log(hop_ctx *ctx, hop_log_level level, const char *format, ...) {
     line.message_id = (char *)hop_message_id(ctx);
     line.text = hop_field_of_bytes(hop_bytes_of_text(text));
     const hop_container_options *options = &ctx->unit->container->options;
-    options->log(options->log_self, &line);
+    options->log(options->self, &line);
     hop_arena_free(&scratch);
 }
 

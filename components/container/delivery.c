@@ -3,9 +3,11 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/payload.h"
 
-static const hop_operation *select_operation(const hop_handlers *handlers, const char *name) {
+static const hop_operation *select_operation(const hop_handlers *handlers,
+                                             const hop_delivery *delivery) {
     for (const hop_operation *const *each = handlers->service->operations; *each != NULL; each++)
-        if (hop_text_equals((*each)->name, name) && (*each)->output == NULL)
+        if (hop_text_equals((*each)->name, delivery->operation) &&
+            ((*each)->output == NULL || delivery->wants_answer))
             return *each;
     return NULL;
 }
@@ -13,10 +15,11 @@ static const hop_operation *select_operation(const hop_handlers *handlers, const
 /* Returns the input, or NULL with an exception. */
 static const ProtobufCMessage *decode(hop_ctx *ctx, const hop_delivery *delivery) {
     const hop_handlers *handlers = ctx->component->implementation.service;
-    ctx->operation = select_operation(handlers, delivery->operation);
+    ctx->operation = select_operation(handlers, delivery);
     if (ctx->operation == NULL) {
-        hop_raise(ctx, TWOHOP__REASON__SELECTOR, "%s has no one-way operation \"%s\"",
-                  handlers->service->name, delivery->operation);
+        hop_raise(ctx, TWOHOP__REASON__SELECTOR, "%s has no %soperation \"%s\"",
+                  handlers->service->name, delivery->wants_answer ? "" : "one-way ",
+                  delivery->operation);
         return NULL;
     }
     hop_bytes payload = delivery->payload;
@@ -40,12 +43,29 @@ static bool open_needs(hop_unit *unit, hop_hosted_component *entry) {
     return hop_ensure_open(unit, entry);
 }
 
-static Twohop__Worker__Outcome__Result run(hop_ctx *ctx) {
+/* A fault is an answer, and so gives HOP_OK. */
+static hop_status run_handler(hop_ctx *ctx, hop_answer **answer) {
+    const hop_delivery *delivery = ctx->unit->delivery;
+    const ProtobufCMessage *input = decode(ctx, delivery);
+    hop_status status = input == NULL ? HOP_EXCEPTION : hop_invoke(ctx, input);
+    if (status == HOP_EXCEPTION || !delivery->wants_answer)
+        return status;
+    *answer = hop_pack_answer(ctx, status);
+    return *answer == NULL ? HOP_EXCEPTION : HOP_OK;
+}
+
+static hop_status run_entry(hop_ctx *ctx, hop_answer **answer) {
+    if (ctx->component->plan->import != NULL)
+        return hop_run_import(ctx, answer);
+    return ctx->unit->delivery->callback.size > 0 ? hop_run_callback(ctx)
+                                                  : run_handler(ctx, answer);
+}
+
+static Twohop__Worker__Outcome__Result run(hop_ctx *ctx, hop_answer **answer) {
     hop_unit *unit = ctx->unit;
     if (!open_needs(unit, ctx->component))
         return TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
-    const ProtobufCMessage *input = decode(ctx, unit->delivery);
-    hop_status status = input == NULL ? HOP_EXCEPTION : hop_invoke(ctx, input);
+    hop_status status = run_entry(ctx, answer);
     if (unit->open_failure != NULL)
         return TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED;
     return status == HOP_OK ? TWOHOP__WORKER__OUTCOME__RESULT__DONE
@@ -64,10 +84,12 @@ Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
     Twohop__Worker__Outcome *outcome =
         hop_arena_message(arena, &twohop__worker__outcome__descriptor);
     outcome->token = delivery->token;
-    outcome->result = run(&ctx);
+    hop_answer *answer = NULL;
+    outcome->result = run(&ctx, &answer);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE) {
         outcome->sends = unit.sends;
         outcome->n_sends = unit.send_count;
+        outcome->answer = delivery->wants_answer ? answer : NULL;
     } else {
         outcome->failure = unit.open_failure != NULL ? unit.open_failure : ctx.exception;
     }

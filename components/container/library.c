@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static size_t padded(size_t size) {
     return (size + 3) & ~(size_t)3;
@@ -68,4 +69,20 @@ bool hop_library_load(const char *path, hop_library *library, hop_error *error) 
                              "%s is not a twohop module. Build it with twohop_add_module", path);
     read_build(library);
     return true;
+}
+
+const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import, hop_error *error) {
+    char program[PATH_MAX] = {0};
+    const char *last_slash =
+        readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/%s-import.so",
+             last_slash == NULL ? 0 : (int)(last_slash - program), program,
+             import->http != NULL ? "http" : "zmq");
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const hop_import_binding *binding =
+        handle == NULL ? NULL : dlsym(handle, HOP_IMPORT_BINDING_NAME);
+    if (binding == NULL)
+        hop_error_set(error, HOP_SYSTEM_FAILED, "%s. Install twohop again", dlerror());
+    return binding;
 }

@@ -1,8 +1,10 @@
-/* A module's shared library, loaded into this process for good. */
+/* The shared libraries of a module and of its imports' bindings, loaded into this process for good.
+ */
 #pragma once
 
 #include <twohop/generated.h>
 
+#include "components/container/import.h"
 #include "runtime/base/error.h"
 
 typedef struct {
@@ -11,3 +13,7 @@ typedef struct {
 } hop_library;
 
 HOP_MUST_USE bool hop_library_load(const char *path, hop_library *library, hop_error *error);
+
+/* The bindings lie beside this program. */
+HOP_MUST_USE const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import,
+                                                        hop_error *error);

@@ -18,6 +18,9 @@ typedef struct {
     hop_library library;
     hop_container *container;
     hop_buffer commands;
+    /* The frame of the running job, while it is still the first of `commands`. */
+    const hop_frame *running;
+    hop_buffer detached; /* Holds that frame once more has had to be read. */
     hop_buffer reports;
     hop_arena plan_arena;
     hop_arena unit_arena;
@@ -36,6 +39,49 @@ static void send_log_line(void *self, const Twohop__Worker__LogLine *line) {
     report.kind_case = TWOHOP__WORKER__REPORT__KIND_LOG;
     report.log = (Twohop__Worker__LogLine *)line;
     send_report(self, &report);
+}
+
+/* Returns false once the engine has no more to say. */
+static bool await_frame(worker *self, hop_frame *frame) {
+    while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, frame) != HOP_FRAME_WHOLE)
+        if (hop_stream_read(HOP_COMMAND_DESCRIPTOR, &self->commands) <= 0)
+            return false;
+    return true;
+}
+
+/* The running delivery borrows from its frame, which reading on would move. */
+static void detach_running_frame(worker *self) {
+    if (self->running == NULL)
+        return;
+    self->detached = self->commands;
+    self->commands = (hop_buffer){0};
+    hop_bytes all = hop_buffer_bytes(&self->detached);
+    hop_bytes content = self->running->content;
+    hop_buffer_append(&self->commands,
+                      hop_bytes_after(all, (size_t)(content.data - all.data) + content.size));
+    self->running = NULL;
+}
+
+/* The jobs that come before the response have been taken back. */
+static const hop_answer *ask_engine(void *argument, const Twohop__Worker__Question *question,
+                                    hop_arena *arena) {
+    worker *self = argument;
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_QUESTION;
+    report.question = (Twohop__Worker__Question *)question;
+    send_report(self, &report);
+
+    detach_running_frame(self);
+    for (hop_frame frame = {0}; await_frame(self, &frame);) {
+        const Twohop__Worker__Command *command =
+            frame.kind == HOP_FRAME_PROTOBUF
+                ? hop_arena_unpack(arena, &twohop__worker__command__descriptor, frame.content)
+                : NULL;
+        hop_frame_consume(&self->commands, frame);
+        if (command != NULL && command->kind_case == TWOHOP__WORKER__COMMAND__KIND_ANSWER)
+            return command->answer;
+    }
+    _exit(EXIT_LINK_BROKEN);
 }
 
 static bool send_load_error(worker *self, hop_error *error) {
@@ -66,7 +112,9 @@ static bool load(worker *self, const Twohop__Worker__Plan *plan) {
                                      .progress = self->progress,
                                      .clock = hop_system_clock(),
                                      .log = send_log_line,
-                                     .log_self = self};
+                                     .ask = ask_engine,
+                                     .find_binding = hop_binding_load,
+                                     .self = self};
     self->container = hop_container_new(options, &error);
     if (self->container == NULL)
         return send_load_error(self, &error);
@@ -104,12 +152,15 @@ static void work(worker *self, hop_frame job) {
     send_report(self, &report);
 }
 
-/* Returns false once the engine has no more to say. */
-static bool await_frame(worker *self, hop_frame *frame) {
-    while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, frame) != HOP_FRAME_WHOLE)
-        if (hop_stream_read(HOP_COMMAND_DESCRIPTOR, &self->commands) <= 0)
-            return false;
-    return true;
+static void serve_job(worker *self, const hop_frame *job) {
+    self->running = job;
+    work(self, *job);
+    if (self->running != NULL)
+        hop_frame_consume(&self->commands, *job);
+    else
+        hop_buffer_free(&self->detached);
+    self->running = NULL;
+    hop_arena_reset(&self->unit_arena);
 }
 
 static bool serve(worker *self) {
@@ -125,11 +176,8 @@ static bool serve(worker *self) {
         return inspect(self, command->inspect);
     if (command->kind_case != TWOHOP__WORKER__COMMAND__KIND_PLAN || !load(self, command->plan))
         return false;
-    while (await_frame(self, &frame)) {
-        work(self, frame);
-        hop_frame_consume(&self->commands, frame);
-        hop_arena_reset(&self->unit_arena);
-    }
+    while (await_frame(self, &frame))
+        serve_job(self, &frame);
     return true;
 }
 

@@ -45,6 +45,15 @@ hop_status hop_reject(hop_ctx *ctx, const char *format, ...) {
     return status;
 }
 
+hop_status hop_unavailable(hop_ctx *ctx, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    hop_status status = raise_exception(ctx, TWOHOP__REASON__EXCEPTION, format, arguments);
+    va_end(arguments);
+    ctx->exception->is_unavailable = true;
+    return status;
+}
+
 /* Returns a copy that has passed the same check as a payload, or NULL with an exception. */
 static ProtobufCMessage *copy_result(hop_ctx *ctx, const ProtobufCMessage *message,
                                      const char *what) {
@@ -109,6 +118,12 @@ hop_status hop_judge(hop_ctx *ctx, hop_status status) {
                      "%s returned status %d with no cause. Return what hop_fail, hop_reject or "
                      "hop_fault gives",
                      name_of(ctx), (int)status);
+}
+
+hop_status hop_note_caught(hop_ctx *ctx, hop_status status) {
+    ctx->caught_fault = status == HOP_FAULT ? ctx->fault : NULL;
+    ctx->caught_exception = status == HOP_EXCEPTION ? ctx->exception : NULL;
+    return status;
 }
 
 void *hop_caught_fault(const hop_ctx *ctx, const ProtobufCMessageDescriptor *type) {

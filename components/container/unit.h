@@ -20,6 +20,7 @@ typedef struct {
     hop_wired_reference *references;
     size_t reference_count;
 
+    const hop_import_binding *binding; /* Of an import, once it has been used. */
     bool is_open;
     void *self;
     hop_arena open_arena;
@@ -33,6 +34,14 @@ struct hop_container {
     hop_arena arena;
 };
 
+/* A call whose effect does not wait for the unit's outcome, and so has to be known on a retry. */
+typedef struct {
+    uint64_t fingerprint;
+    uint64_t occurrence;
+    const hop_operation *operation;
+    const Twohop__Worker__Plan__Wire *wire;
+} hop_early_call;
+
 typedef struct {
     hop_container *container;
     hop_arena *arena;
@@ -41,6 +50,9 @@ typedef struct {
     Twohop__Worker__Send **sends;
     size_t send_count;
     size_t sends_size;
+    hop_early_call *early_calls;
+    size_t early_call_count;
+    const Twohop__Callback *callback; /* If the message brings an answer. */
 
     /* A component that the unit needs did not open. No handler can catch that. */
     hop_exception *open_failure;
@@ -64,9 +76,24 @@ struct hop_ctx {
     const hop_exception *caught_exception;
 };
 
+/* A call through a reference, along one of its wires. */
+typedef struct {
+    hop_ctx *ctx;
+    const hop_reference *reference;
+    const hop_operation *operation;
+    const ProtobufCMessage *input;
+    const hop_send_options *options;
+    void **answer; /* May be NULL. */
+    const Twohop__Worker__Plan__Wire *wire;
+    hop_hosted_component *target;
+} hop_outgoing;
+
 /* result.c: begins a system exception in the component of `ctx`, and returns HOP_EXCEPTION. */
 HOP_PRINTF(3, 4)
 hop_status hop_raise(hop_ctx *ctx, Twohop__Reason reason, const char *format, ...);
+
+/* result.c: lets hop_caught_fault and hop_caught_error tell of `status`, and returns it. */
+hop_status hop_note_caught(hop_ctx *ctx, hop_status status);
 
 /* result.c: what `status`, as returned by the handler of `ctx`, amounts to. A result that breaks
  * the operation's contract becomes an exception. */
@@ -77,3 +104,59 @@ HOP_MUST_USE bool hop_ensure_open(hop_unit *unit, hop_hosted_component *componen
 
 /* call.c: runs the handler of `ctx`, and judges its result. */
 hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input);
+
+/* send.c: the call as a message, with its headers; or NULL, with an exception. */
+Twohop__Worker__Send *hop_pack_send(const hop_outgoing *call);
+
+/* send.c: commits it with the unit of work, or at once if its wire says so. */
+hop_status hop_queue_send(const hop_outgoing *call, Twohop__Worker__Send *send);
+
+/* request.c: gives the call what it is known by. Returns NULL, with an exception, past the limit.
+ * The result lasts until the next one is made. */
+const hop_early_call *hop_note_early_call(const hop_outgoing *call, hop_bytes payload);
+
+/* request.c: a key for a call that leaves the module. */
+HOP_NEVER_NULL const char *hop_key_of_call(const hop_ctx *ctx, const hop_early_call *early);
+uint64_t hop_fingerprint(const char *name, hop_bytes payload);
+
+/* request.c: how long the unit may wait, and still have time to deal with a time-out. */
+uint64_t hop_time_to_wait_ms(const hop_unit *unit);
+
+/* request.c: each commits the send now. The second then waits for its answer. */
+hop_status hop_deliver_at_call(const hop_outgoing *call, Twohop__Worker__Send *send);
+hop_status hop_request_and_wait(const hop_outgoing *call);
+hop_status hop_request_later(const hop_outgoing *call, hop_ticket *ticket);
+
+/* reply.c: turns an answer from beyond this worker into the result of a call to `operation`.
+ * `origin` is where its exception began, or NULL. */
+hop_status hop_take_answer(hop_ctx *ctx, const hop_operation *operation,
+                           const hop_hosted_component *origin, const hop_answer *answer,
+                           void **output);
+
+/* reply.c: raises the exception of an answer that is a failure. */
+hop_status hop_raise_answer(hop_ctx *ctx, const hop_hosted_component *origin,
+                            const hop_answer *answer);
+
+/* reply.c: the other way, for the handler at which a unit has begun. NULL comes with an exception.
+ */
+hop_answer *hop_pack_answer(hop_ctx *ctx, hop_status status);
+
+/* callback.c */
+hop_status hop_call_with_callback(const hop_outgoing *call);
+hop_status hop_run_callback(hop_ctx *ctx);
+
+/* import_call.c: calls an import directly; and serves a delivery that is for one. */
+hop_status hop_call_import(const hop_outgoing *call);
+hop_status hop_run_import(hop_ctx *ctx, hop_answer **answer);
+
+/* Keeps the progress up to date while `component` runs at `depth`. */
+static inline void hop_enter(const hop_unit *unit, const hop_hosted_component *component,
+                             uint32_t depth) {
+    hop_progress *progress = unit->container->options.progress;
+    progress->path[depth - 1] = component->index;
+    progress->depth = depth;
+}
+
+static inline void hop_leave(const hop_unit *unit, uint32_t depth) {
+    unit->container->options.progress->depth = depth - 1;
+}

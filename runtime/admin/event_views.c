@@ -2,6 +2,7 @@
 #include "runtime/admin/event_scan.h"
 #include "runtime/admin/operations.h"
 #include "runtime/recovery/event_type.h"
+#include "runtime/schema/wire_headers.h"
 
 char *hop_admin_destination_of(const hop_turn *turn, const hop_event *event) {
     const hop_queue *queue = hop_directory_resolve(&turn->engine->directory, event->destination);
@@ -20,6 +21,7 @@ static Twohop__Admin__Event *summarise(hop_turn *turn, const hop_event *event) {
     view->reason = event->reason;
     view->error = event->error;
     view->attempts = event->message->attempts;
+    view->resumable = !event->message->is_abandoned;
     return view;
 }
 
@@ -56,6 +58,8 @@ Twohop__Admin__Event *hop_admin_show_event(hop_turn *turn, const char *id, hop_e
     Twohop__Admin__Event *view = summarise(turn, event);
     view->history = event->message->history;
     view->n_history = event->message->n_history;
+    view->headers = hop_headers_to_wire(hop_bytes_of_field(event->message->headers),
+                                        &view->n_headers, turn->arena);
 
     hop_schema *schema = NULL;
     hop_error ignored;

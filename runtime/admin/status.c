@@ -28,9 +28,10 @@ static destination_status *describe_listener(hop_turn *turn, const hop_listener 
     status->state = engine->is_draining ? "stopping" : "active";
 
     const char *obstacle = hop_listener_obstacle(listener, engine, turn->arena);
-    if (obstacle != NULL) {
-        status->state = "blocked";
-        status->error = hop_text_keep(turn->arena, obstacle);
+    const char *cause = obstacle != NULL ? obstacle : hop_listener_outage(listener, turn);
+    if (cause != NULL) {
+        status->state = obstacle != NULL ? "blocked" : "held";
+        status->error = hop_text_keep(turn->arena, cause);
     }
     return status;
 }
@@ -70,6 +71,7 @@ Twohop__Admin__Status *hop_admin_status(hop_turn *turn) {
     } else {
         list_stopped(turn, status, "export.");
         list_stopped(turn, status, "component.");
+        list_stopped(turn, status, "import.");
     }
     return status;
 }

@@ -17,12 +17,17 @@ typedef enum { HOP_STYLE_ANY, HOP_STYLE_SYNC, HOP_STYLE_ASYNC } hop_style;
 typedef struct {
     const char *reference;
     size_t target; /* A component. */
-    bool is_async;
+    bool queues_one_way;
+    bool queues_two_way;
+    bool delivers_at_call; /* What it queues is committed at once, and not with the unit of work. */
+    uint64_t timeout_ms;   /* Of a wait. UINT64_MAX leaves it to the caller's own. */
 } hop_wire_model;
 
+/* An import is a component too, whose implementation comes with twohop. */
 typedef struct {
     const char *name;
     const char *implementation;
+    Twohop__Worker__Import *import; /* NULL unless it is one. */
     const hop_service_type *service;
     hop_style style;
     uint64_t timeout_ms;
@@ -37,7 +42,11 @@ typedef struct {
     size_t need_count;
 } hop_component_model;
 
-typedef enum { HOP_DESTINATION_COMPONENT, HOP_DESTINATION_EXPORT } hop_destination_kind;
+typedef enum {
+    HOP_DESTINATION_COMPONENT,
+    HOP_DESTINATION_IMPORT,
+    HOP_DESTINATION_EXPORT,
+} hop_destination_kind;
 
 typedef struct {
     const char *name;       /* Such as "export.applications". */
@@ -45,13 +54,39 @@ typedef struct {
     hop_destination_kind kind;
     size_t component; /* The one that it delivers to. */
     hop_retry_policy retry;
-    uint64_t max_depth; /* UINT64_MAX if there is no limit. */
-    /* Of an export: the destinations with a max_depth that its messages can lead to. */
-    size_t *bottlenecks;
-    size_t bottleneck_count;
+    uint64_t max_depth;   /* UINT64_MAX if there is no limit. */
+    uint64_t interval_ns; /* Between deliveries, at its `rate`. 0 if there is no limit. */
+    uint64_t hold_after;  /* UINT64_MAX if failures alone never hold it. */
+    uint64_t max_hold_ms;
     const char **former_names; /* Whole, like `name`. */
     size_t former_name_count;
+
+    /* The rest is of an export. */
+    const hop_operation_type **operations; /* Those that it offers. */
+    size_t operation_count;
+    const char *http_path; /* With no slash at its end. NULL if it has none. */
+    size_t *bottlenecks;   /* The destinations with a max_depth that its messages can lead to. */
+    size_t bottleneck_count;
 } hop_destination_model;
+
+typedef struct {
+    const char **items;
+    size_t count;
+} hop_texts;
+
+/* Where the module listens. What is not set is NULL. */
+typedef struct {
+    const char *zmq_endpoint;
+    const char *curve_secret_key;
+    hop_texts allowed_keys;
+
+    const char *http_address; /* As it was written. */
+    const char *http_host;    /* An IPv4 or IPv6 address. */
+    uint16_t http_port;
+    const char *tls_certificate; /* Both in PEM. */
+    const char *tls_key;
+    hop_texts tokens;
+} hop_listen_model;
 
 typedef struct {
     const char *module;
@@ -67,9 +102,10 @@ typedef struct {
     uint64_t max_worker_memory;
     uint64_t quota;
     uint64_t shutdown_grace_ms;
-    const char *zmq_endpoint; /* May be NULL. */
+    hop_listen_model listen;
+    hop_texts propagated_headers;
 
-    hop_component_model *components;
+    hop_component_model *components; /* The imports come last. */
     size_t component_count;
     /* The internal queue of each component has that component's index. The exports follow. */
     hop_destination_model *destinations;
@@ -100,6 +136,19 @@ HOP_MUST_USE hop_assembly *hop_assembly_load(const char *path, hop_inspector ins
 
 /* Takes NULL. */
 void hop_assembly_free(hop_assembly *assembly);
+
+/* Whether its one-way messages are forwarded to another module, and not handed to a worker. */
+static inline bool hop_component_is_link(const hop_component_model *component) {
+    return component->import != NULL && component->import->zmq != NULL;
+}
+
+/* Returns NULL with HOP_INVALID, and the names that exist, unless there is such an export. */
+HOP_MUST_USE const hop_destination_model *
+hop_assembly_export(const hop_assembly *assembly, const char *short_name, hop_error *error);
+
+/* Likewise, for an operation that `export` offers. */
+HOP_MUST_USE const hop_operation_type *hop_export_operation(const hop_destination_model *export,
+                                                            const char *name, hop_error *error);
 
 /* The wiring, as a worker needs it. It refers to the assembly's memory as well as to `arena`. */
 Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena *arena);

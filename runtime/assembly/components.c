@@ -1,9 +1,10 @@
-/* The `components` of a descriptor. */
+/* The `components` of a descriptor, and what its `imports` have in common with them. */
 #include "runtime/assembly/reader.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 
-#define DEFAULT_TIMEOUT_MS 300000
+#define DEFAULT_HANDLER_TIMEOUT_MS 300000
 #define MOST_CONCURRENCY 1000000
 
 static hop_place place_of_implementation(hop_pair entry) {
@@ -46,51 +47,77 @@ static void bind_implementation(hop_reader *reader, hop_component_model *compone
                          implementation->missing_handlers[index], implementation->name);
 }
 
-static void read_settings(hop_reader *reader, hop_component_model *component, hop_pair entry) {
+/* What components and imports share. */
+static hop_component_model *add_target(hop_reader *reader, hop_destination_kind kind,
+                                       const hop_node *section, hop_pair entry) {
     hop_findings *findings = reader->findings;
-    component->name = entry.key->text;
-    hop_check_name(findings, entry.key->place, component->name);
-    const char *what = hop_arena_printf(findings->arena, "component \"%s\"", component->name);
-    const hop_node *map =
-        hop_read_map(findings, entry.value, what,
-                     HOP_WORDS("implementation", "style", "references", "properties", "timeout",
-                               "concurrency", "isolated", HOP_DELIVERY_KEYS));
+    hop_assembly *assembly = reader->assembly;
+    hop_check_name(findings, entry.key->place, entry.key->text);
+    hop_read_destination(reader, kind, section, entry, assembly->component_count);
 
+    hop_component_model *component = &assembly->components[assembly->component_count++];
+    component->name = entry.key->text;
+    component->style =
+        hop_setting_choice(findings, entry.value, "style", HOP_WORDS("any", "sync", "async"));
+    component->timeout_ms =
+        kind == HOP_DESTINATION_IMPORT ? HOP_DEFAULT_TIMEOUT_MS : DEFAULT_HANDLER_TIMEOUT_MS;
+    hop_setting_duration(findings, entry.value, "timeout", 1, &component->timeout_ms);
+    component->concurrency = UINT64_MAX;
+    hop_setting_count(findings, entry.value, "concurrency", 1, MOST_CONCURRENCY,
+                      &component->concurrency);
+    return component;
+}
+
+static const hop_implementation *read_component(hop_reader *reader, const hop_node *components,
+                                                hop_pair entry) {
+    hop_findings *findings = reader->findings;
+    hop_component_model *component =
+        add_target(reader, HOP_DESTINATION_COMPONENT, components, entry);
+    const char *what = hop_arena_printf(findings->arena, "component \"%s\"", component->name);
+    const hop_node *map = hop_read_map(
+        findings, entry.value, what,
+        HOP_WORDS("implementation", "references", "properties", "isolated", HOP_TARGET_KEYS));
     const hop_node *named = hop_node_get(map, "implementation");
     component->implementation =
         named == NULL ? component->name : hop_read_text(findings, named, "implementation");
-    component->style =
-        hop_setting_choice(findings, map, "style", HOP_WORDS("any", "sync", "async"));
     component->is_isolated =
         hop_setting_choice(findings, map, "isolated", HOP_WORDS("false", "true"));
-    component->timeout_ms = DEFAULT_TIMEOUT_MS;
-    hop_setting_duration(findings, map, "timeout", 1, &component->timeout_ms);
-    component->concurrency = UINT64_MAX;
-    hop_setting_count(findings, map, "concurrency", 1, MOST_CONCURRENCY, &component->concurrency);
+
+    const hop_implementation *implementation = find_implementation(reader, component, entry);
+    if (implementation == NULL)
+        return NULL;
+    bind_implementation(reader, component, entry, implementation);
+    hop_read_properties(reader, component, entry, implementation);
+    return implementation;
 }
 
-void hop_read_components(hop_reader *reader, const hop_node *components) {
-    if (hop_read_map(reader->findings, components, "components", NULL) == NULL)
-        return;
+static void read_import(hop_reader *reader, const hop_node *components, const hop_node *imports,
+                        hop_pair entry) {
+    if (hop_node_find(components, entry.key->text) != NULL)
+        hop_findings_add(reader->findings, entry.key->place,
+                         "\"%s\" is the name of a component already. Rename one of the two.",
+                         entry.key->text);
+    hop_read_import(reader, add_target(reader, HOP_DESTINATION_IMPORT, imports, entry), entry);
+}
+
+static size_t count_entries(hop_reader *reader, const hop_node *section, const char *name) {
+    return hop_read_map(reader->findings, section, name, NULL) == NULL ? 0 : section->child_count;
+}
+
+void hop_read_components(hop_reader *reader, const hop_node *components, const hop_node *imports) {
     hop_assembly *assembly = reader->assembly;
-    size_t count = components->child_count;
-    assembly->component_count = count;
-    assembly->components = HOP_NEW_ARRAY(&assembly->arena, hop_component_model, count);
+    size_t count = count_entries(reader, components, "components");
+    size_t import_count = count_entries(reader, imports, "imports");
+    assembly->components =
+        HOP_NEW_ARRAY(&assembly->arena, hop_component_model, count + import_count);
     const hop_implementation **implementations =
         HOP_NEW_ARRAY(&assembly->arena, const hop_implementation *, count);
 
-    for (size_t index = 0; index < count; index++) {
-        hop_component_model *component = &assembly->components[index];
-        hop_pair entry = components->children[index];
-        read_settings(reader, component, entry);
-        hop_read_destination(reader, HOP_DESTINATION_COMPONENT, components, entry, index);
-        implementations[index] = find_implementation(reader, component, entry);
-        if (implementations[index] == NULL)
-            continue;
-        bind_implementation(reader, component, entry, implementations[index]);
-        hop_read_properties(reader, component, entry, implementations[index]);
-    }
-    /* A wire may point to a component further down, so wires come second. */
+    for (size_t index = 0; index < count; index++)
+        implementations[index] = read_component(reader, components, components->children[index]);
+    for (size_t index = 0; index < import_count; index++)
+        read_import(reader, components, imports, imports->children[index]);
+    /* A wire may point to a component further down, so wires come last. */
     for (size_t index = 0; index < count; index++)
         hop_read_wires(reader, &assembly->components[index], components->children[index],
                        implementations[index]);

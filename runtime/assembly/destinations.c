@@ -1,13 +1,15 @@
-/* The delivery keys of everything that has a destination, and the `exports` of a descriptor. */
+/* The delivery keys of everything that has a destination. */
 #include "runtime/assembly/reader.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 
 #define LARGEST_FACTOR 1000
 #define DEFAULT_MAX_DELAY_MS 300000
+#define DEFAULT_MAX_HOLD_MS (UINT64_C(24) * 3600 * 1000)
 
 static const char *const prefixes[] = {
     [HOP_DESTINATION_COMPONENT] = "component",
+    [HOP_DESTINATION_IMPORT] = "import",
     [HOP_DESTINATION_EXPORT] = "export",
 };
 
@@ -54,8 +56,9 @@ static void read_former_name(hop_reader *reader, hop_destination_model *destinat
         HOP_PUSH(findings->arena, destination->former_names, destination->former_name_count, name);
 }
 
-void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const hop_node *section,
-                          hop_pair entry, size_t component) {
+hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_kind kind,
+                                            const hop_node *section, hop_pair entry,
+                                            size_t component) {
     hop_assembly *assembly = reader->assembly;
     hop_destination_model destination = {
         .name = hop_arena_printf(&assembly->arena, "%s.%s", prefixes[kind], entry.key->text),
@@ -64,37 +67,21 @@ void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const h
         .component = component,
         .retry = reader->default_retry,
         .max_depth = UINT64_MAX,
+        .hold_after = UINT64_MAX,
+        .max_hold_ms = DEFAULT_MAX_HOLD_MS,
     };
     hop_read_retry(reader, entry.value, &destination.retry);
     if (destination.retry.max_delay_ms == HOP_UNSET_MAX_DELAY)
         destination.retry.max_delay_ms = hop_max(DEFAULT_MAX_DELAY_MS, destination.retry.delay_ms);
     hop_setting_count(reader->findings, entry.value, "max_depth", 1, INT64_MAX,
                       &destination.max_depth);
+    hop_setting_rate(reader->findings, entry.value, "rate", &destination.interval_ns);
+    hop_setting_count(reader->findings, entry.value, "hold_after", 1, UINT32_MAX,
+                      &destination.hold_after);
+    hop_setting_duration(reader->findings, entry.value, "max_hold", 0, &destination.max_hold_ms);
     const hop_node *former_names = hop_node_get(entry.value, "renamed_from");
     for (size_t index = 0; index < hop_item_count(former_names); index++)
         read_former_name(reader, &destination, section, hop_item_at(former_names, index));
     HOP_PUSH(&assembly->arena, assembly->destinations, assembly->destination_count, destination);
-}
-
-static void read_export(hop_reader *reader, const hop_node *exports, hop_pair entry) {
-    hop_findings *findings = reader->findings;
-    hop_check_name(findings, entry.key->place, entry.key->text);
-    const char *what = hop_arena_printf(findings->arena, "export \"%s\"", entry.key->text);
-    const hop_node *map =
-        hop_read_map(findings, entry.value, what, HOP_WORDS("target", HOP_DELIVERY_KEYS));
-    const hop_node *target = hop_node_get(map, "target");
-    if (target == NULL && (map != NULL || entry.value->kind == HOP_NODE_EMPTY))
-        hop_findings_add(findings, entry.key->place,
-                         "%s has no target. Add \"target: NAME\" for the component that takes its "
-                         "messages.",
-                         what);
-    hop_read_destination(reader, HOP_DESTINATION_EXPORT, exports, entry,
-                         hop_read_target(reader, target, what));
-}
-
-void hop_read_exports(hop_reader *reader, const hop_node *exports) {
-    if (hop_read_map(reader->findings, exports, "exports", NULL) == NULL)
-        return;
-    for (size_t index = 0; index < exports->child_count; index++)
-        read_export(reader, exports, exports->children[index]);
+    return &assembly->destinations[assembly->destination_count - 1];
 }

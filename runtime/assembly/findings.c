@@ -34,7 +34,7 @@ static const char *format_finding(const hop_finding *finding, const char *path, 
                             finding->place.column, finding->text);
 }
 
-void hop_findings_report(hop_findings *findings, const char *path, hop_mistakes *mistakes) {
+void hop_findings_report(hop_findings *findings, hop_mistakes *mistakes) {
     if (findings->count > 0)
         qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
     for (size_t index = 0; index < findings->count; index++) {
@@ -42,7 +42,7 @@ void hop_findings_report(hop_findings *findings, const char *path, hop_mistakes 
         /* What an anchor holds is read once for each alias. */
         if (index > 0 && compare_findings(finding - 1, finding) == 0)
             continue;
-        const char *line = format_finding(finding, path, findings->arena);
+        const char *line = format_finding(finding, findings->path, findings->arena);
         HOP_PUSH(&mistakes->arena, mistakes->lines, mistakes->count,
                  hop_text_printable(&mistakes->arena, line));
     }

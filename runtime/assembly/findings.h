@@ -11,9 +11,10 @@ typedef struct {
 
 typedef struct hop_finding hop_finding;
 
-/* Start one with only `arena` set. */
+/* Start one with only `arena` and `path` set. */
 typedef struct {
     hop_arena *arena;
+    const char *path; /* Of the descriptor. */
     hop_finding *items;
     size_t count;
 } hop_findings;
@@ -22,4 +23,4 @@ HOP_PRINTF(3, 4)
 void hop_findings_add(hop_findings *findings, hop_place place, const char *format, ...);
 
 /* Sorts the findings, and writes each of them once. */
-void hop_findings_report(hop_findings *findings, const char *path, hop_mistakes *mistakes);
+void hop_findings_report(hop_findings *findings, hop_mistakes *mistakes);

@@ -1,10 +1,10 @@
 /* The keys at the top of a descriptor. */
 #include <inttypes.h>
 
+#include "runtime/assembly/environment.h"
 #include "runtime/assembly/reader.h"
 #include "runtime/base/bounds.h"
-#include "runtime/base/quantity.h"
-#include "runtime/base/text.h"
+#include "runtime/base/headers.h"
 
 #define DEFAULT_MAX_WORKERS 16
 #define MOST_WORKERS 256
@@ -55,57 +55,31 @@ static void read_store(hop_reader *reader, const hop_node *root) {
                      &reader->assembly->quota);
 }
 
-static bool is_tcp_endpoint(const char *endpoint) {
-    uint64_t port = 0;
-    hop_error ignored;
-    return hop_text_starts_with(endpoint, "tcp://") &&
-           hop_parse_count(strrchr(endpoint, ':') + 1, 1, UINT16_MAX, &port, &ignored);
+/* The trace always goes on. */
+static void read_propagated_headers(hop_reader *reader, const hop_node *root) {
+    hop_arena *arena = &reader->assembly->arena;
+    hop_texts *names = &reader->assembly->propagated_headers;
+    HOP_PUSH(arena, names->items, names->count, "traceparent");
+    HOP_PUSH(arena, names->items, names->count, "tracestate");
+    const hop_node *list = hop_node_get(root, "propagate");
+    for (size_t index = 0; index < hop_item_count(list); index++) {
+        const hop_node *node = hop_item_at(list, index);
+        const char *name = hop_read_text(reader->findings, node, "a header's name");
+        hop_error error;
+        if (name == NULL)
+            continue;
+        if (!hop_header_check((hop_header_field){name, ""}, &error))
+            hop_findings_add(reader->findings, node->place, "propagate: %s.", error.text);
+        else if (hop_header_is_credential(name))
+            hop_findings_add(reader->findings, node->place,
+                             "propagate: \"%s\" is a credential, which no message takes in. Give "
+                             "an import its own, under headers.",
+                             name);
+        HOP_PUSH(arena, names->items, names->count, name);
+    }
 }
 
-static bool is_loopback(const char *endpoint) {
-    const char *host = endpoint + strlen("tcp://");
-    bool is_numeric = host[strspn(host, "0123456789.")] == ':';
-    return (is_numeric && hop_text_starts_with(host, "127.")) ||
-           hop_text_starts_with(host, "[::1]:");
-}
-
-static void read_listen(hop_reader *reader, const hop_node *root) {
-    hop_findings *findings = reader->findings;
-    const hop_node *listen = hop_read_map(findings, hop_node_get(root, "listen"), "listen",
-                                          HOP_WORDS("zmq", "insecure"));
-    bool is_insecure = hop_setting_choice(findings, listen, "insecure", HOP_WORDS("false", "true"));
-    const hop_node *node = hop_node_get(listen, "zmq");
-    const char *endpoint = hop_read_text(findings, node, "zmq");
-    if (endpoint == NULL)
-        return;
-
-    if (hop_text_starts_with(endpoint, "tcp://localhost:"))
-        endpoint = hop_arena_printf(findings->arena, "tcp://127.0.0.1%s", strrchr(endpoint, ':'));
-    if (!is_tcp_endpoint(endpoint))
-        hop_findings_add(findings, node->place,
-                         "zmq: \"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400.",
-                         endpoint);
-    else if (!is_loopback(endpoint) && !is_insecure)
-        hop_findings_add(findings, node->place,
-                         "zmq: anyone who can reach %s could send messages. Listen on 127.0.0.1, "
-                         "or add \"insecure: true\" under listen.",
-                         endpoint);
-    reader->assembly->zmq_endpoint = endpoint;
-}
-
-/* The result always holds a slash, or dlopen would search the system's libraries for it. */
-static const char *beside(const char *descriptor_path, const char *library, hop_arena *arena) {
-    const char *slash = strrchr(descriptor_path, '/');
-    if (library[0] == '/')
-        return library;
-    if (slash == NULL)
-        return hop_arena_printf(arena, "./%s", library);
-    return hop_arena_printf(arena, "%.*s/%s", (int)(slash - descriptor_path), descriptor_path,
-                            library);
-}
-
-static void read_library(hop_reader *reader, const hop_node *root, const char *path,
-                         hop_inspector inspector) {
+static void read_library(hop_reader *reader, const hop_node *root, hop_inspector inspector) {
     hop_assembly *assembly = reader->assembly;
     const hop_node *node = hop_node_get(root, "library");
     const char *library = hop_read_text(reader->findings, node, "library");
@@ -116,7 +90,8 @@ static void read_library(hop_reader *reader, const hop_node *root, const char *p
     if (node == NULL || library == NULL)
         return;
 
-    assembly->library = beside(path, library, &assembly->arena);
+    /* With no slash in it, dlopen would search the system's libraries. */
+    assembly->library = hop_path_beside(reader->findings->path, library, &assembly->arena);
     hop_error error;
     const Twohop__Worker__Catalogue *catalogue =
         inspector.inspect(inspector.self, assembly->library, &assembly->arena, &error);
@@ -131,17 +106,17 @@ static void read_library(hop_reader *reader, const hop_node *root, const char *p
         reader->catalogue = catalogue;
 }
 
-void hop_read_module(hop_reader *reader, const hop_node *root, const char *path,
-                     hop_inspector inspector) {
+void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector inspector) {
     hop_assembly *assembly = reader->assembly;
     hop_read_map(reader->findings, root, "the descriptor",
                  HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
-                           "max_message_size", "store", "listen", "components", "exports"));
+                           "max_message_size", "store", "listen", "propagate", "components",
+                           "exports", "imports"));
     read_name(reader, root);
-    read_library(reader, root, path, inspector);
+    read_library(reader, root, inspector);
     read_workers(reader, root);
     read_store(reader, root);
-    read_listen(reader, root);
+    read_propagated_headers(reader, root);
 
     reader->default_retry = default_retry;
     hop_read_retry(reader, root, &reader->default_retry);

@@ -6,7 +6,10 @@ static Twohop__Worker__Plan__Wire *plan_wire(const hop_wire_model *model, hop_ar
         hop_arena_message(arena, &twohop__worker__plan__wire__descriptor);
     wire->reference = (char *)model->reference;
     wire->target = (uint32_t)model->target;
-    wire->is_async = model->is_async;
+    wire->queues_one_way = model->queues_one_way;
+    wire->queues_two_way = model->queues_two_way;
+    wire->delivers_at_call = model->delivers_at_call;
+    wire->timeout_ms = model->timeout_ms;
     return wire;
 }
 
@@ -18,6 +21,8 @@ static Twohop__Worker__Plan__Component *plan_component(const hop_component_model
     component->implementation = (char *)model->implementation;
     component->properties = hop_field_of_bytes(model->properties);
     component->is_isolated = model->is_isolated;
+    component->timeout_ms = model->timeout_ms;
+    component->import = model->import;
     component->needs = model->needs;
     component->n_needs = model->need_count;
     for (size_t index = 0; index < model->wire_count; index++)
@@ -39,9 +44,14 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
     Twohop__Worker__Plan *plan = hop_arena_message(arena, &twohop__worker__plan__descriptor);
     plan->library = (char *)assembly->library;
     plan->max_message_size = assembly->max_message_size;
-    for (size_t index = 0; index < assembly->component_count; index++)
-        HOP_PUSH(arena, plan->components, plan->n_components,
-                 plan_component(&assembly->components[index], arena));
+    plan->propagated_headers = (char **)assembly->propagated_headers.items;
+    plan->n_propagated_headers = assembly->propagated_headers.count;
+    for (size_t index = 0; index < assembly->component_count; index++) {
+        const hop_component_model *component = &assembly->components[index];
+        HOP_PUSH(arena, plan->components, plan->n_components, plan_component(component, arena));
+        if (component->import != NULL && component->import->http != NULL)
+            plan->schema = hop_field_of_bytes(assembly->descriptor_set);
+    }
     for (size_t index = 0; index < assembly->destination_count; index++)
         HOP_PUSH(arena, plan->destinations, plan->n_destinations,
                  plan_destination(&assembly->destinations[index], arena));

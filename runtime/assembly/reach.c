@@ -16,7 +16,7 @@ static void visit(search *self, size_t index) {
 
     const hop_component_model *component = &self->assembly->components[index];
     for (size_t wire = 0; wire < component->wire_count; wire++)
-        if (self->crosses_async_wires || !component->wires[wire].is_async)
+        if (self->crosses_async_wires || !component->wires[wire].queues_one_way)
             visit(self, component->wires[wire].target);
     self->reached[self->count++] = index;
 }

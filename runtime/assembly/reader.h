@@ -9,7 +9,10 @@
 #define HOP_UNSET_MAX_DELAY UINT64_MAX
 
 /* What hop_read_destination reads. */
-#define HOP_DELIVERY_KEYS "retry", "max_depth", "renamed_from"
+#define HOP_DELIVERY_KEYS "retry", "max_depth", "rate", "renamed_from"
+/* Those, and what else components and imports share. */
+#define HOP_TARGET_KEYS                                                                            \
+    "style", "timeout", "concurrency", "hold_after", "max_hold", HOP_DELIVERY_KEYS
 
 typedef Twohop__Worker__Catalogue__Implementation hop_implementation;
 
@@ -18,14 +21,27 @@ typedef struct {
     hop_findings *findings;
     const Twohop__Worker__Catalogue *catalogue; /* NULL if the library did not load. */
     hop_retry_policy default_retry;
+    bool listens_for_http;
 } hop_reader;
 
 /* module.c: the keys at the top, the library included. */
-void hop_read_module(hop_reader *reader, const hop_node *root, const char *path,
-                     hop_inspector inspector);
+void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector inspector);
 
-/* components.c: each component, with its internal queue. */
-void hop_read_components(hop_reader *reader, const hop_node *components);
+/* listen.c */
+void hop_read_listen(hop_reader *reader, const hop_node *node);
+
+/* listen.c: returns a TCP endpoint and sets its `host`, or returns NULL. `node` may be NULL. */
+const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, const char **host);
+
+/* components.c: each component and import, with its internal queue. */
+void hop_read_components(hop_reader *reader, const hop_node *components, const hop_node *imports);
+
+/* imports.c: what only an import has. */
+void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pair entry);
+
+/* http_import.c: the keys of an import that has `http`. `service` may be NULL. */
+Twohop__Worker__Import__Http *hop_read_http_import(hop_findings *findings, const hop_node *map,
+                                                   const hop_service_type *service);
 
 /* wires.c: one component's references. `implementation` may be NULL. */
 void hop_read_wires(hop_reader *reader, hop_component_model *component, hop_pair entry,
@@ -44,9 +60,11 @@ void hop_read_properties(hop_reader *reader, hop_component_model *component, hop
 /* destinations.c: the `retry` of `map`, over the values in `policy`. */
 void hop_read_retry(hop_reader *reader, const hop_node *map, hop_retry_policy *policy);
 
-/* destinations.c: adds the destination of the entry, with the delivery keys that all share. */
-void hop_read_destination(hop_reader *reader, hop_destination_kind kind, const hop_node *section,
-                          hop_pair entry, size_t component);
+/* destinations.c: adds the destination of the entry, with the delivery keys that all share. The
+ * result lasts until the next is added. */
+hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_kind kind,
+                                            const hop_node *section, hop_pair entry,
+                                            size_t component);
 
-/* destinations.c */
+/* exports.c */
 void hop_read_exports(hop_reader *reader, const hop_node *exports);

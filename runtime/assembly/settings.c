@@ -4,6 +4,7 @@
 
 #include "runtime/assembly/environment.h"
 #include "runtime/base/bounds.h"
+#include "runtime/base/curve.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
@@ -51,10 +52,42 @@ const char *hop_read_text(hop_findings *findings, const hop_node *node, const ch
         return NULL;
     }
     hop_error error;
-    const char *text = hop_environment_expand(node->text, findings->arena, &error);
+    const char *text = hop_environment_expand(node->text, findings->path, findings->arena, &error);
     if (text == NULL)
         report(findings, node, what, &error);
     return text;
+}
+
+const char *hop_read_secret(hop_findings *findings, const hop_node *node, const char *what) {
+    if (node != NULL && node->kind == HOP_NODE_SCALAR && !hop_text_starts_with(node->text, "${")) {
+        hop_findings_add(findings, node->place,
+                         "%s is a secret, and does not belong in a descriptor. Write \"${NAME}\" "
+                         "for a variable, or \"${file:PATH}\".",
+                         what);
+        return NULL;
+    }
+    return hop_read_text(findings, node, what);
+}
+
+const char *hop_read_curve_key(hop_findings *findings, const hop_node *node, const char *what,
+                               bool is_secret) {
+    const char *key = (is_secret ? hop_read_secret : hop_read_text)(findings, node, what);
+    if (key == NULL || hop_is_curve_key(key))
+        return key;
+    hop_findings_add(findings, node->place,
+                     "%s is not a key of 40 characters. Make a pair with \"twohop keygen NAME\", "
+                     "and write \"${file:NAME.%s}\".",
+                     what, is_secret ? "key" : "pub");
+    return NULL;
+}
+
+const hop_node *hop_require(hop_findings *findings, const hop_node *map, const char *key,
+                            const char *example) {
+    const hop_node *node = hop_node_get(map, key);
+    if (map != NULL && node == NULL)
+        hop_findings_add(findings, map->place, "%s is missing here. Add \"%s: %s\".", key, key,
+                         example);
+    return node;
 }
 
 bool hop_check_name(hop_findings *findings, hop_place place, const char *name) {
@@ -128,6 +161,15 @@ void hop_setting_size(hop_findings *findings, const hop_node *map, const char *k
     else if (*size < low || *size > high)
         hop_findings_add(findings, node->place, "%s: make it from %s to %s.", key,
                          hop_format_size(low).text, hop_format_size(high).text);
+}
+
+void hop_setting_rate(hop_findings *findings, const hop_node *map, const char *key,
+                      uint64_t *interval_ns) {
+    const hop_node *node = hop_node_get(map, key);
+    const char *text = hop_read_text(findings, node, key);
+    hop_error error;
+    if (text != NULL && !hop_parse_rate(text, interval_ns, &error))
+        report(findings, node, key, &error);
 }
 
 size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const char *key,

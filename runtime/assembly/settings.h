@@ -17,6 +17,18 @@ const hop_node *hop_read_map(hop_findings *findings, const hop_node *node, const
 /* Returns a scalar's text with the environment's variables put in, or NULL. */
 const char *hop_read_text(hop_findings *findings, const hop_node *node, const char *what);
 
+/* The same for a secret, which has to come from a variable or a file. No finding quotes it. */
+const char *hop_read_secret(hop_findings *findings, const hop_node *node, const char *what);
+
+/* The same for a key of CURVE, or NULL. */
+const char *hop_read_curve_key(hop_findings *findings, const hop_node *node, const char *what,
+                               bool is_secret);
+
+/* The setting `key` of `map`. Unless `map` is NULL, its absence is a finding that shows `example`.
+ */
+const hop_node *hop_require(hop_findings *findings, const hop_node *map, const char *key,
+                            const char *example);
+
 /* Whether `name`, found at `place`, may be the name of a module, a component or an export. */
 bool hop_check_name(hop_findings *findings, hop_place place, const char *name);
 
@@ -34,6 +46,8 @@ void hop_setting_duration(hop_findings *findings, const hop_node *map, const cha
                           uint64_t low_ms, uint64_t *duration_ms);
 void hop_setting_size(hop_findings *findings, const hop_node *map, const char *key, uint64_t low,
                       uint64_t high, uint64_t *size);
+void hop_setting_rate(hop_findings *findings, const hop_node *map, const char *key,
+                      uint64_t *interval_ns);
 
 /* Returns the index of the setting among `choices`, in any letter case. The default is 0. */
 size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const char *key,

@@ -31,8 +31,7 @@ static const hop_operation_type *two_way_operation(const reference_end *referenc
 }
 
 static void check_services(hop_reader *reader, const reference_end *reference,
-                           const hop_component_model *target, bool is_async, hop_place place) {
-    const hop_operation_type *two_way = two_way_operation(reference);
+                           const hop_component_model *target, hop_place place) {
     if (reference->service != NULL && target->service != NULL &&
         reference->service != target->service)
         hop_findings_add(reader->findings, place,
@@ -40,26 +39,35 @@ static void check_services(hop_reader *reader, const reference_end *reference,
                          "implements %s.",
                          reference->description, reference->service->name, target->name,
                          target->service->name, reference->service->name);
-    else if (is_async && two_way != NULL)
-        hop_findings_add(reader->findings, place,
-                         "%s cannot be async, because %s.%s is two-way. Make the wire and \"%s\" "
-                         "sync or any.",
-                         reference->description, reference->service->name, two_way->name,
-                         target->name);
 }
 
-static bool read_is_async(hop_reader *reader, const hop_node *wire,
-                          const hop_component_model *target) {
+/* Returns HOP_STYLE_ANY if neither the wire nor its target has a style. */
+static hop_style read_style(hop_reader *reader, const hop_node *wire,
+                            const hop_component_model *target) {
     const char *const *styles = HOP_WORDS("any", "sync", "async");
     hop_style style = hop_setting_choice(reader->findings, wire, "style", styles);
     if (style == HOP_STYLE_ANY)
-        return target->style == HOP_STYLE_ASYNC;
+        return target->style;
     if (target->style != HOP_STYLE_ANY && target->style != style)
         hop_findings_add(reader->findings, hop_node_get(wire, "style")->place,
                          "this wire is %s, but \"%s\" is %s. Remove the wire's style, or make "
                          "\"%s\" any.",
                          styles[style], target->name, styles[target->style], target->name);
-    return style == HOP_STYLE_ASYNC;
+    return style;
+}
+
+/* Left to choose, an import stores what needs no answer, and all that its rate has to count. */
+static void read_manner(hop_reader *reader, const hop_node *node, hop_wire_model *wire) {
+    const hop_component_model *target = &reader->assembly->components[wire->target];
+    hop_style style = read_style(reader, node, target);
+    bool is_free_import = style == HOP_STYLE_ANY && target->import != NULL;
+    bool has_rate = reader->assembly->destinations[wire->target].interval_ns != 0;
+    wire->queues_one_way = style == HOP_STYLE_ASYNC || is_free_import;
+    wire->queues_two_way = style == HOP_STYLE_ASYNC || (is_free_import && has_rate);
+    wire->delivers_at_call =
+        hop_setting_choice(reader->findings, node, "deliver", HOP_WORDS("commit", "call"));
+    wire->timeout_ms = UINT64_MAX;
+    hop_setting_duration(reader->findings, node, "timeout", 1, &wire->timeout_ms);
 }
 
 static bool has_wire(const hop_component_model *component, const char *reference, size_t target) {
@@ -74,7 +82,8 @@ static void read_wire(hop_reader *reader, hop_component_model *component,
                       const reference_end *reference, const hop_node *node) {
     const hop_node *target_node = node;
     if (node->kind == HOP_NODE_MAP) {
-        hop_read_map(reader->findings, node, "a wire", HOP_WORDS("target", "style"));
+        hop_read_map(reader->findings, node, "a wire",
+                     HOP_WORDS("target", "style", "deliver", "timeout"));
         target_node = hop_node_get(node, "target");
     }
     if (target_node == NULL) {
@@ -88,9 +97,9 @@ static void read_wire(hop_reader *reader, hop_component_model *component,
         return;
 
     const hop_component_model *target = &reader->assembly->components[wire.target];
-    wire.is_async = read_is_async(reader, node, target);
-    check_services(reader, reference, target, wire.is_async, target_node->place);
-    if (target->is_isolated && !wire.is_async && target != component)
+    read_manner(reader, node, &wire);
+    check_services(reader, reference, target, target_node->place);
+    if (target->is_isolated && !wire.queues_one_way && target != component)
         hop_findings_add(reader->findings, target_node->place,
                          "%s is synchronous, so \"%s\" would run in its caller's worker, but it is "
                          "isolated. Make it async.",

@@ -15,6 +15,14 @@
 #define HOP_MAX_NAME_LENGTH 128
 #define HOP_MAX_PAYLOAD_DEPTH 64
 #define HOP_MAX_CALL_DEPTH 64
+#define HOP_MAX_NESTED_WAITS 8
+#define HOP_MAX_CONTEXT_SIZE (64 * HOP_KIB)
+#define HOP_MAX_KEY_LENGTH 256
+#define HOP_MAX_HEADER_COUNT 64
+#define HOP_MAX_HEADERS_SIZE (16 * HOP_KIB)
+
+#define HOP_MAX_RETRY_AFTER_MS (UINT64_C(24) * 3600 * 1000)
+#define HOP_DEFAULT_TIMEOUT_MS 30000 /* Of a client, a command and an import. */
 
 /* The engine reads this many requests ahead from a peer, so a client leaves no more unanswered. */
 #define HOP_QUEUED_FRAMES_PER_PEER 16

@@ -32,8 +32,7 @@ uint64_t hop_system_steady_ms(void) {
 }
 
 void hop_system_sleep_ms(uint64_t duration_ms) {
-    struct timespec duration = {.tv_sec = (time_t)(duration_ms / 1000),
-                                .tv_nsec = (long)(duration_ms % 1000 * HOP_NS_PER_MS)};
+    struct timespec duration = hop_timespec_of(duration_ms * HOP_NS_PER_MS);
     nanosleep(&duration, NULL);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 #define HOP_NEVER UINT64_MAX
 #define HOP_NS_PER_MS UINT64_C(1000000)
@@ -19,6 +20,12 @@ hop_clock hop_system_clock(void);
 uint64_t hop_system_steady_ns(void);
 uint64_t hop_system_steady_ms(void);
 void hop_system_sleep_ms(uint64_t duration_ms);
+
+static inline struct timespec hop_timespec_of(uint64_t time_ns) {
+    const uint64_t ns_per_second = 1000 * HOP_NS_PER_MS;
+    return (struct timespec){.tv_sec = (time_t)(time_ns / ns_per_second),
+                             .tv_nsec = (long)(time_ns % ns_per_second)};
+}
 
 typedef struct {
     char text[40];

@@ -10,10 +10,14 @@ typedef struct {
     uint64_t id_number;
     uint64_t attempt;
     int64_t sent_at_ms;
+    uint8_t level; /* How many handlers wait above it. */
+    bool wants_answer;
     bool redelivered;
 
     /* Borrowed. In the packed form their bytes follow all that is above. */
     const char *operation;
+    hop_bytes headers;
+    hop_bytes callback; /* A packed twohop.Callback, if the message brings an answer. */
     hop_bytes payload;
 } hop_delivery;
 

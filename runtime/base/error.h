@@ -14,6 +14,7 @@ typedef enum {
     HOP_STORE_FAILED,    /* The store did not take or give what was asked. */
     HOP_SYSTEM_FAILED,   /* The operating system refused. */
     HOP_UNREACHABLE,     /* No engine answered, and nothing was done. */
+    HOP_FAULTED,         /* A call was answered with a fault. */
     HOP_OUTCOME_UNKNOWN, /* No engine answered, but it may have been done. */
 } hop_error_code;
 

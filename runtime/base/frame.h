@@ -10,7 +10,7 @@ typedef enum {
     HOP_FRAME_PROTOBUF, /* A Command or a Report, of proto/twohop/worker.proto. */
     HOP_FRAME_DELIVERY, /* A 64-bit ticket, and what hop_delivery_pack writes. */
     HOP_FRAME_TRIAL,    /* A 64-bit ticket, and the 32-bit index of a component to open. */
-    HOP_FRAME_SUCCESS,  /* An outcome that is DONE. See runtime/schema/reports.h. */
+    HOP_FRAME_SUCCESS,  /* A plain outcome that is DONE. See runtime/schema/reports.h. */
 } hop_frame_kind;
 
 typedef struct {

@@ -7,7 +7,8 @@
 
 hop_id_text hop_id_format(hop_id id) {
     hop_id_text result;
-    snprintf(result.text, sizeof result.text, "%08" PRIx32 "-%" PRIu64, id.run, id.number);
+    snprintf(result.text, sizeof result.text, "%08" PRIx32 "-%s%" PRIu64, id.run,
+             id.number < HOP_FIRST_CALL_NUMBER ? "" : "c", id.number % HOP_FIRST_CALL_NUMBER);
     return result;
 }
 

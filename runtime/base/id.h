@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A call that is not stored has a number from here on, which is unique only in its run. */
+#define HOP_FIRST_CALL_NUMBER (UINT64_C(1) << 63)
+
 typedef struct {
     uint32_t run;
     uint64_t number;
@@ -17,5 +20,5 @@ typedef struct {
 
 hop_id_text hop_id_format(hop_id id);
 
-/* Returns false unless hop_id_format could have written `text`. */
+/* Returns false unless `text` is the id of something stored. */
 bool hop_id_parse(const char *text, hop_id *id);

@@ -12,6 +12,8 @@
 
 #define DIGITS "0123456789"
 #define LARGEST_SIZE 1e18
+#define SHORTEST_INTERVAL_MS 0.001
+#define LONGEST_INTERVAL_MS (365 * 86400000.0)
 
 typedef struct {
     const char *name;
@@ -103,6 +105,28 @@ bool hop_parse_duration(const char *text, uint64_t *duration_ms, hop_error *erro
         return hop_error_set(error, HOP_INVALID, "\"%.64s\" is longer than the limit of 100 years",
                              text);
     *duration_ms = (uint64_t)(total + 0.999); /* A positive duration never becomes 0. */
+    return true;
+}
+
+bool hop_parse_rate(const char *text, uint64_t *interval_ns, hop_error *error) {
+    double count = 0;
+    const char *rest = text;
+    bool has_count = read_decimal(&rest, &count) && count > 0;
+    rest += strspn(rest, " ");
+    char period[64] = "";
+    if (has_count && *rest == '/') {
+        rest += 1 + strspn(rest + 1, " ");
+        snprintf(period, sizeof period, "%s%s", isalpha((unsigned char)*rest) ? "1" : "", rest);
+    }
+    uint64_t period_ms = 0;
+    double interval_ms =
+        hop_parse_duration(period, &period_ms, error) ? (double)period_ms / count : 0;
+    if (interval_ms < SHORTEST_INTERVAL_MS || interval_ms > LONGEST_INTERVAL_MS)
+        return hop_error_set(error, HOP_INVALID,
+                             "\"%.64s\" is not a rate from 1/365d to 1000000/s. Write one like "
+                             "10/s, 600/m or 1/5s",
+                             text);
+    *interval_ns = (uint64_t)(interval_ms * 1e6 + 0.5);
     return true;
 }
 

@@ -20,6 +20,9 @@ HOP_MUST_USE bool hop_parse_duration(const char *text, uint64_t *duration_ms, ho
 /* Such as 512, 64KiB or 10MB. */
 HOP_MUST_USE bool hop_parse_size(const char *text, uint64_t *size, hop_error *error);
 
+/* Such as 10/s, 600/m or 1/5s. Gives the time from one to the next. */
+HOP_MUST_USE bool hop_parse_rate(const char *text, uint64_t *interval_ns, hop_error *error);
+
 typedef struct {
     char text[32];
 } hop_quantity_text;

@@ -1,8 +1,12 @@
 #include "runtime/base/stream.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+#include "runtime/base/bounds.h"
+#include "runtime/base/text.h"
 
 #include "runtime/base/bounds.h"
 
@@ -45,4 +49,22 @@ bool hop_stream_write_all(int descriptor, hop_bytes bytes) {
         bytes = hop_bytes_after(bytes, (size_t)count);
     }
     return true;
+}
+
+static const char *keep_trimmed(hop_bytes content, hop_arena *arena) {
+    content = hop_text_skip_mark(content);
+    while (content.size > 0 && isspace(content.data[content.size - 1]))
+        content.size--;
+    return hop_is_text(content) ? hop_arena_text(arena, content) : NULL;
+}
+
+const char *hop_read_text_file(const char *path, hop_arena *arena, hop_error *error) {
+    hop_buffer content = {0};
+    const char *text = NULL;
+    if (!hop_stream_read_file(path, HOP_MIB, &content))
+        hop_error_set_errno(error, "cannot read %s", path);
+    else if ((text = keep_trimmed(hop_buffer_bytes(&content), arena)) == NULL)
+        hop_error_set(error, HOP_INVALID, "%s is not text. Save it as UTF-8", path);
+    hop_buffer_free(&content);
+    return text;
 }

@@ -1,3 +1,4 @@
 twohop_library(twohop_destinations
-    SOURCES directory.c message.c producers.c queue.c retry.c timeline.c
-    USES twohop_store twohop_assembly m)
+    SOURCES directory.c idempotency.c links.c message.c producers.c queue.c requests.c retry.c
+            timeline.c
+    USES twohop_store twohop_assembly PkgConfig::sodium m)

@@ -13,6 +13,15 @@ static inline hop_id hop_message_id_of(const hop_message *message) {
     return (hop_id){.run = message->id_run, .number = message->id_number};
 }
 
+/* Whether somebody is to be told how it ends: a caller that waits, or a callback. */
+static inline bool hop_message_wants_answer(const hop_message *message) {
+    return message->is_request || (message->callback != NULL && message->callback->answer == NULL);
+}
+
+static inline bool hop_message_brings_answer(const hop_message *message) {
+    return message->callback != NULL && message->callback->answer != NULL;
+}
+
 /* Lives as long as the transaction's arena. */
 hop_bytes hop_message_payload(hop_transaction *transaction, const hop_message *message);
 

@@ -3,6 +3,8 @@
 #include "runtime/base/bounds.h"
 #include "runtime/store/record.h"
 
+#define PARKED_TICK (UINT64_C(1) << 62)
+
 typedef struct {
     hop_queue_record record;
     bool is_changed;
@@ -98,6 +100,12 @@ bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot) {
     return slot.retry_tick == 0 && slot.position < queue->inherited_mark;
 }
 
+/* The mark covers untried messages. One that was recalled is a retry, though it has never run. */
+static void flag_if_begun(const hop_queue *queue, hop_slot slot, hop_message *message) {
+    message->interrupted |= hop_queue_may_have_begun(queue, slot) ||
+                            (message->out_in_start != 0 && message->attempts == 0);
+}
+
 static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
     if (slot.retry_tick == 0) {
         queue->state.untried_taken_count--;
@@ -107,18 +115,24 @@ static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slo
     hop_queue_amend(queue)->retrying--;
 }
 
+static hop_message *find_fresh(const hop_queue *queue, uint64_t position) {
+    uint64_t end = queue->state.record.next_position;
+    return position < end && end - position <= queue->fresh_count
+               ? queue->fresh[queue->fresh_count - (end - position)]
+               : NULL;
+}
+
 /* Moves `position` up to the first message from there on, and returns that, or NULL. */
 static hop_message *find_message(const hop_queue *queue, hop_transaction *transaction,
                                  uint64_t *position) {
-    uint64_t end = queue->state.record.next_position;
-    if (*position < end && end - *position <= queue->fresh_count)
-        return queue->fresh[queue->fresh_count - (end - *position)];
+    hop_message *message = find_fresh(queue, *position);
+    if (message != NULL)
+        return message;
 
     hop_store_key key = message_key(queue, *position);
-    hop_message *message =
-        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    message = hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
     *position = hop_key_number(hop_key_bytes(&key), 1);
-    if (message == NULL || *position < end)
+    if (message == NULL || *position < queue->state.record.next_position)
         return message;
     hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
     return NULL;
@@ -137,7 +151,7 @@ hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transacti
     if (message->retry_tick != 0)
         return NULL;
 
-    message->interrupted |= hop_queue_may_have_begun(queue, *slot);
+    flag_if_begun(queue, *slot, message);
     state->untried_taken_count++;
     hop_queue_amend(queue)->mark = hop_max(state->record.mark, state->untried_cursor);
     return message;
@@ -162,6 +176,8 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
                                           &twohop__store__message__descriptor);
     if (message == NULL) /* It was damaged, and its stand-in has been taken as untried. */
         release(queue, transaction, *slot);
+    else
+        flag_if_begun(queue, *slot, message);
     return message;
 }
 
@@ -180,6 +196,76 @@ hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transact
     record->scheduled--;
     record->depth--;
     return message;
+}
+
+static bool is_taken(const hop_queue *queue, hop_slot slot) {
+    const queue_state *state = &queue->state;
+    if (slot.retry_tick == 0)
+        return slot.position < state->untried_cursor;
+    if (slot.retry_tick == state->retry_cursor.retry_tick)
+        return slot.position < state->retry_cursor.position;
+    return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == PARKED_TICK;
+}
+
+hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                               uint64_t tick, hop_slot *slot, uint64_t *due_tick) {
+    *due_tick = HOP_NEVER;
+    hop_slot found = {.position = position};
+    if (find_fresh(queue, position) != NULL && is_taken(queue, found))
+        return NULL; /* It may have been removed since. */
+    hop_message *message = find_message(queue, transaction, &found.position);
+    if (message == NULL || found.position != position)
+        return NULL;
+    found.retry_tick = message->retry_tick;
+    if (is_taken(queue, found))
+        return NULL;
+    *due_tick = found.retry_tick;
+    if (found.retry_tick > tick)
+        return NULL;
+
+    flag_if_begun(queue, found, message);
+    queue->state.untried_taken_count += found.retry_tick == 0;
+    hop_queue_postpone(queue, transaction, found, message, PARKED_TICK);
+    *slot = (hop_slot){.position = position, .retry_tick = PARKED_TICK};
+    return message;
+}
+
+void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t tick) {
+    hop_slot slot = {.retry_tick = PARKED_TICK};
+    hop_store_key key = retry_key(queue, slot);
+    while (hop_record_seek_key(transaction, &key, 2)) {
+        slot.position = hop_key_number(hop_key_bytes(&key), 2);
+        hop_message *message = hop_queue_read(queue, transaction, slot);
+        if (message == NULL)
+            return;
+        message->interrupted = true;
+        hop_queue_postpone(queue, transaction, slot, message, tick);
+    }
+}
+
+/* Returns the end of the queue if no message lies there or further on. */
+static uint64_t position_from(const hop_queue *queue, hop_transaction *transaction, uint64_t from) {
+    hop_store_key key = message_key(queue, from);
+    return hop_record_seek_key(transaction, &key, 1) ? hop_key_number(hop_key_bytes(&key), 1)
+                                                     : queue->state.record.next_position;
+}
+
+uint64_t hop_queue_first_position(const hop_queue *queue, hop_transaction *transaction) {
+    return position_from(queue, transaction, 0);
+}
+
+/* The store only seeks forward, so this halves the range in which the last one can lie. */
+uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transaction) {
+    uint64_t last = hop_queue_first_position(queue, transaction);
+    for (uint64_t end = queue->state.record.next_position; last + 1 < end;) {
+        uint64_t middle = last + (end - last) / 2;
+        uint64_t found = position_from(queue, transaction, middle);
+        if (found < end)
+            last = found;
+        else
+            end = middle;
+    }
+    return last;
 }
 
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot) {

@@ -54,6 +54,21 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
 hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
                                      uint64_t *due_tick);
 
+/* Takes the message at `position` out of turn, if it is due and is not taken. Otherwise returns
+ * NULL, and gives the tick at which to ask again, or HOP_NEVER.
+ * The message is parked under a retry that never falls due, so the other ways of taking pass it by.
+ */
+hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                               uint64_t tick, hop_slot *slot, uint64_t *due_tick);
+
+/* At a start: makes the messages that an earlier run left parked due, as ones that may have begun.
+ */
+void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t tick);
+
+/* Where the first and the last message lie, scheduled ones aside. With none, no message does. */
+uint64_t hop_queue_first_position(const hop_queue *queue, hop_transaction *transaction);
+uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transaction);
+
 /* Reads a taken message again. NULL means that the transaction has failed. */
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot);
 

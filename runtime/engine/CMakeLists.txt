@@ -1,4 +1,6 @@
 twohop_library(twohop_engine
-  SOURCES agenda.c deployment.c dispatches.c engine.c intake.c listener.c outcome.c pressure.c
-    room.c route.c settlement.c splitting.c suspects.c turn.c
+  SOURCES admission.c agenda.c answers.c call_outcome.c calls.c deadlock.c departure.c
+    deployment.c dispatches.c engine.c forwarder.c hold.c intake.c link_intake.c listener.c
+    outcome.c pressure.c questions.c room.c route.c settlement.c shift.c splitting.c
+    suspects.c sweeping.c turn.c waiters.c
   USES twohop_recovery)

@@ -1,11 +1,15 @@
 /* Whoever runs the engine's deliveries. Destinations are named by their index in the assembly.
- * The engine calls these only from hop_engine_turn; none of them may call the engine back. */
+ * The engine calls these only from hop_engine_turn; only `recall` calls the engine back. */
 #pragma once
 
 #include "runtime/base/delivery.h"
+#include "runtime/schema/answer.h"
 #include "twohop/worker.pb-c.h"
 
 typedef Twohop__Worker__Outcome hop_outcome;
+typedef Twohop__Worker__Question hop_question;
+
+#define HOP_EVERY_TOKEN 0
 
 /* The last delivery that fits may pass `bytes`, so that any message can be delivered. */
 typedef struct {
@@ -17,8 +21,13 @@ typedef struct {
     /* How much more it would take from `destination` now. */
     hop_room (*room)(void *self, size_t destination);
     /* Hands over a delivery whose dispatch is committed. The consumer copies what it keeps, and
-     * answers in time with hop_engine_report. */
+     * answers in time with hop_engine_report. Calls, and requests that a handler waits for, come
+     * even when there is no room. */
     void (*deliver)(void *self, const hop_delivery *delivery);
+    /* Reports the delivery with `token`, or all of `destination`, as NOT_BEGUN if that is so. */
+    void (*recall)(void *self, size_t destination, uint64_t token);
+    /* Answers what the delivery with `token` has asked with hop_engine_ask. */
+    void (*respond)(void *self, uint64_t token, const hop_answer *answer);
     /* What keeps the deliveries of `destination` from running, or NULL. */
     const char *(*obstacle)(void *self, size_t destination);
     size_t (*worker_count)(void *self);

@@ -1,6 +1,9 @@
 #include "runtime/engine/deployment.h"
 
 #include "runtime/base/memory.h"
+#include "runtime/destinations/links.h"
+#include "runtime/destinations/requests.h"
+#include "runtime/engine/forwarder.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/store/counter.h"
@@ -16,8 +19,11 @@ static hop_listener listen_to(hop_engine *engine, size_t index) {
     record->retired = false;
     record->service = (char *)target->service->name;
     record->component = (char *)target->name;
-    return (hop_listener){
-        .index = index, .destination = destination, .target = target, .queue = queue};
+    return (hop_listener){.index = index,
+                          .destination = destination,
+                          .target = target,
+                          .queue = queue,
+                          .awaited_tick = HOP_NEVER};
 }
 
 static bool has_listener(const hop_engine *engine, const hop_queue *queue) {
@@ -27,7 +33,8 @@ static bool has_listener(const hop_engine *engine, const hop_queue *queue) {
     return false;
 }
 
-static void inherit_former_names(hop_engine *engine, const hop_listener *heir) {
+static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
+    const hop_engine *engine = turn->engine;
     for (size_t index = 0; index < heir->destination->former_name_count; index++) {
         hop_queue *former =
             hop_directory_find(&engine->directory, heir->destination->former_names[index]);
@@ -35,7 +42,17 @@ static void inherit_former_names(hop_engine *engine, const hop_listener *heir) {
             continue;
         hop_queue_amend(former)->successor = hop_queue_record_of(heir->queue)->number;
         hop_queue_amend(heir->queue)->completed += hop_queue_record_of(former)->completed;
+        hop_link_inherit(heir->queue, former, turn->transaction);
     }
+}
+
+static void open_link(hop_turn *turn, hop_listener *listener) {
+    uint64_t link = hop_link_id(listener->queue, turn->transaction);
+    if (link == 0) {
+        link = hop_random_next(&turn->engine->random) | 1;
+        hop_link_set_id(listener->queue, turn->transaction, link);
+    }
+    listener->forwarder = hop_forwarder_new(turn->engine, listener->index, link);
 }
 
 static bool declare_destinations(hop_engine *engine, hop_error *error) {
@@ -43,15 +60,20 @@ static bool declare_destinations(hop_engine *engine, hop_error *error) {
     engine->listener_count = engine->assembly->destination_count;
     engine->listeners = hop_allocate(engine->listener_count, sizeof *engine->listeners);
     for (size_t index = 0; index < engine->listener_count; index++) {
-        engine->listeners[index] = listen_to(engine, index);
-        inherit_former_names(engine, &engine->listeners[index]);
+        hop_listener *listener = &engine->listeners[index];
+        *listener = listen_to(engine, index);
+        inherit_former_names(&turn, listener);
+        if (!hop_is_export(listener) && hop_component_is_link(listener->target))
+            open_link(&turn, listener);
     }
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];
+        hop_queue_unpark(queue, turn.transaction, turn.now.tick);
         if (!hop_queue_record_of(queue)->retired && !has_listener(engine, queue))
             hop_directory_retire(queue, turn.transaction);
     }
     hop_suspects_start(&turn);
+    hop_requests_release_calls(turn.transaction);
     hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
     hop_counter_set(turn.transaction, HOP_COUNTER_MAX_MESSAGE_SIZE,
                     engine->assembly->max_message_size);
@@ -76,6 +98,17 @@ static hop_message *evict(hop_queue *queue, hop_transaction *transaction, uint64
     return message;
 }
 
+static void append_to_heir(hop_turn *turn, hop_queue *heir, hop_message *message) {
+    hop_request *request =
+        message->is_request ? hop_request_find(turn->transaction, message->id_number) : NULL;
+    if (request != NULL) {
+        request->position = hop_queue_record_of(heir)->next_position;
+        hop_request_save(turn->transaction, message->id_number, request);
+    }
+    message->failed_in_epoch = 0;
+    hop_queue_append(heir, turn->transaction, message);
+}
+
 static void rehome_one(hop_turn *turn, hop_queue *retired) {
     uint64_t due_tick = 0;
     hop_message *message = evict(retired, turn->transaction, &due_tick);
@@ -86,13 +119,11 @@ static void rehome_one(hop_turn *turn, hop_queue *retired) {
     const hop_queue_record *record = hop_queue_record_of(retired);
     hop_queue *heir = hop_directory_resolve(&turn->engine->directory, record->number);
     if (heir == NULL || hop_queue_record_of(heir)->retired)
-        hop_give_up(
-            turn, retired, message, record->component, TWOHOP__REASON__REMOVED,
-            hop_arena_printf(turn->arena, "%s is no longer in the descriptor", record->name));
+        hop_give_up_as_removed(turn, retired, message);
     else if (due_tick != 0)
         hop_queue_schedule(heir, turn->transaction, message, due_tick);
     else
-        hop_queue_append(heir, turn->transaction, message);
+        append_to_heir(turn, heir, message);
 }
 
 static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *error) {

@@ -53,6 +53,15 @@ hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t tok
     return entry->is_used && entry->generation == token >> INDEX_BITS ? &entry->dispatch : NULL;
 }
 
+uint64_t hop_dispatches_token_of(const hop_dispatches *dispatches, uint64_t id_number) {
+    for (uint32_t index = 0; index < dispatches->capacity; index++) {
+        const hop_dispatch_entry *entry = &dispatches->entries[index];
+        if (entry->is_used && entry->dispatch.id_number == id_number)
+            return (uint64_t)entry->generation << INDEX_BITS | index;
+    }
+    return 0;
+}
+
 void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token) {
     assert(hop_dispatches_find(dispatches, token) != NULL);
     dispatches->entries[(uint32_t)token].is_used = false;

@@ -10,6 +10,13 @@ typedef struct {
     size_t destination;
     hop_slot slot;
     uint64_t id_number;
+    uint64_t link_number; /* 0 unless it has been forwarded. */
+    uint32_t id_run;
+    uint8_t level;
+    bool is_call; /* Then no message is stored, and it has no slot. */
+    bool wants_answer;
+    bool may_have_asked; /* In this delivery or an earlier one. See destinations/requests.h. */
+    bool is_asking;
     bool payload_is_apart;
     bool resubmitted;
     bool is_reported;
@@ -29,6 +36,9 @@ uint64_t hop_dispatches_add(hop_dispatches *dispatches, hop_dispatch dispatch);
 
 /* Returns NULL unless `token` is current. The pointer lasts until the next addition. */
 hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t token);
+
+/* The token of the dispatch of a message or call, or 0. It searches the whole table. */
+uint64_t hop_dispatches_token_of(const hop_dispatches *dispatches, uint64_t id_number);
 
 /* `token` must be current. */
 void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token);

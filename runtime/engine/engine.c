@@ -6,10 +6,14 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 #include "runtime/engine/deployment.h"
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/hold.h"
 #include "runtime/engine/listener.h"
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/sweeping.h"
+#include "runtime/engine/waiters.h"
 #include "runtime/store/identity.h"
 
 static bool load(hop_engine *engine, hop_clock clock, hop_error *error) {
@@ -46,6 +50,9 @@ void hop_engine_close(hop_engine *engine) {
     if (engine == NULL)
         return;
     assert(engine->tasks == NULL);
+    hop_waiters_dismiss(engine, NULL);
+    for (size_t index = 0; index < engine->listener_count; index++)
+        hop_forwarder_free(engine->listeners[index].forwarder);
     hop_trouble_free(&engine->trouble);
     hop_dispatches_free(&engine->dispatches);
     hop_directory_free(&engine->directory);
@@ -77,10 +84,14 @@ void hop_engine_report(hop_engine *engine, const hop_outcome *outcome) {
 
     dispatch->is_reported = true;
     HOP_PUSH(&engine->inbox, engine->outcomes, engine->outcome_count,
-             hop_outcome_vet(outcome, engine->assembly, &engine->inbox));
+             hop_outcome_vet(outcome, dispatch, engine->assembly, &engine->inbox));
 }
 
-static bool is_delivering(const hop_engine *engine) {
+static size_t count_active_listeners(const hop_engine *engine) {
+    return engine->consumer.operations == NULL ? 0 : engine->listener_count;
+}
+
+static bool sweeps(const hop_engine *engine) {
     return engine->consumer.operations != NULL && !engine->is_draining;
 }
 
@@ -91,9 +102,9 @@ static hop_agenda take_agenda(hop_engine *engine) {
         .tasks = engine->tasks,
         .task_count = engine->task_count,
         .first_listener = ++engine->first_listener,
-        .listener_count = is_delivering(engine) ? engine->listener_count : 0,
+        .listener_count = count_active_listeners(engine),
         .step_limit = HOP_MOST_STEPS,
-        .sweeps = is_delivering(engine),
+        .sweeps = sweeps(engine),
     };
     engine->outcomes = NULL;
     engine->outcome_count = 0;
@@ -103,24 +114,22 @@ static hop_agenda take_agenda(hop_engine *engine) {
     return agenda;
 }
 
-static uint64_t now_tick(const hop_engine *engine) {
-    return hop_timeline_now(&engine->timeline).tick;
-}
-
-static uint64_t next_tick(const hop_engine *engine) {
-    uint64_t tick = is_delivering(engine) ? engine->sweep_tick : HOP_NEVER;
-    for (size_t index = 0; is_delivering(engine) && index < engine->listener_count; index++)
-        tick = hop_min(tick, hop_listener_next_tick(&engine->listeners[index], engine));
+static uint64_t next_tick(const hop_engine *engine, uint64_t now_tick) {
+    uint64_t tick = sweeps(engine) ? hop_sweep_next_tick(engine) : HOP_NEVER;
+    for (size_t index = 0; index < count_active_listeners(engine); index++)
+        tick = hop_min(tick, hop_listener_next_tick(&engine->listeners[index], engine, now_tick));
 
     const hop_trouble *trouble = &engine->trouble;
-    return hop_min(hop_max(tick, trouble->pause_tick),
+    tick = hop_min(hop_max(tick, trouble->pause_tick),
                    trouble->count > 0 ? trouble->retry_tick : HOP_NEVER);
+    return engine->outcome_count > 0 ? 0 : hop_min(tick, hop_waiters_next_tick(engine));
 }
 
 uint64_t hop_engine_turn(hop_engine *engine) {
     uint64_t earlier_write_count = engine->write_count;
-    if (engine->trouble.count > 0 && engine->trouble.retry_tick <= now_tick(engine))
+    if (engine->trouble.count > 0 && engine->trouble.retry_tick <= hop_engine_tick(engine))
         hop_settle_waiting(engine);
+    hop_waiters_expire(engine, hop_engine_tick(engine));
 
     hop_agenda agenda = take_agenda(engine);
     hop_error error;
@@ -128,9 +137,11 @@ uint64_t hop_engine_turn(hop_engine *engine) {
         hop_split(engine, agenda);
     hop_arena_reset(&engine->inbox);
     hop_trouble_log(engine, engine->write_count > earlier_write_count);
+    hop_holds_recall(engine);
 
-    uint64_t tick = next_tick(engine);
-    return tick == HOP_NEVER ? HOP_NEVER : tick - hop_min(tick, now_tick(engine));
+    uint64_t now_tick = hop_engine_tick(engine);
+    uint64_t tick = next_tick(engine, now_tick);
+    return tick == HOP_NEVER ? HOP_NEVER : tick - hop_min(tick, now_tick);
 }
 
 void hop_engine_drain(hop_engine *engine) {
@@ -141,6 +152,8 @@ bool hop_engine_stop(hop_engine *engine, hop_error *error) {
     hop_engine_drain(engine);
     engine->trouble.retry_tick = 0;
     hop_engine_turn(engine);
+    hop_waiters_dismiss(engine, hop_answer_failure(&engine->turn_arena, HOP_ANSWER(TIMEOUT),
+                                                   "the module stopped before it had an answer"));
     if (engine->trouble.count > 0)
         return hop_error_set(error, HOP_STORE_FAILED,
                              "%s. %zu deliveries that have ended will run again",

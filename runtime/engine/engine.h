@@ -55,12 +55,17 @@ hop_arena *hop_engine_inbox(hop_engine *engine);
  * is ignored unless it is the first for the token of a current dispatch. */
 void hop_engine_report(hop_engine *engine, const hop_outcome *outcome);
 
+/* Passes on a question of a running delivery, which is in the inbox and is not trusted. The
+ * consumer gets a response unless the delivery ends first. */
+void hop_engine_ask(hop_engine *engine, const hop_question *question);
+
 /* Returns how long the host may wait for input before the next turn: 0 or more, or HOP_NEVER. */
 uint64_t hop_engine_turn(hop_engine *engine);
 
-/* Makes no more deliveries. Outcomes and tasks are still applied. */
+/* Makes no more deliveries, but of requests that running handlers wait for. Outcomes and tasks are
+ * still applied. */
 void hop_engine_drain(hop_engine *engine);
 
 /* The last step of an orderly stop, once every delivery that began has been reported. The others
- * will not count as redelivered. */
+ * will not count as redelivered. Callers that still wait are answered. */
 HOP_MUST_USE bool hop_engine_stop(hop_engine *engine, hop_error *error);

@@ -1,10 +1,10 @@
 #include "runtime/engine/intake.h"
 
 #include "runtime/base/bounds.h"
-#include "runtime/base/hint.h"
-#include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/destinations/producers.h"
+#include "runtime/engine/admission.h"
+#include "runtime/engine/link_intake.h"
 #include "runtime/engine/pressure.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/turn.h"
@@ -37,49 +37,17 @@ void hop_reply_problem(Twohop__Wire__Reply *reply, Twohop__Wire__Problem__Code c
     reply->problem->text = hop_text_keep(arena, text);
 }
 
-static void explain_unknown_export(const hop_engine *engine, const char *name, hop_error *error) {
-    hop_hint hint = {.wanted = name};
-    for (size_t index = engine->assembly->component_count; index < engine->listener_count; index++)
-        hop_hint_offer(&hint, engine->listeners[index].destination->short_name);
-    hop_error_set(error, HOP_INVALID, "module \"%s\" has no export \"%.128s\". Its exports are: %s",
-                  engine->module, name, hop_hint_names(&hint));
-}
-
-static const hop_listener *find_export(const hop_engine *engine, const char *name,
-                                       hop_error *error) {
-    for (size_t index = engine->assembly->component_count; index < engine->listener_count; index++)
-        if (hop_text_equals(engine->listeners[index].destination->short_name, name))
-            return &engine->listeners[index];
-    explain_unknown_export(engine, name, error);
-    return NULL;
-}
-
-static bool check_limits(const hop_assembly *assembly, const Twohop__Wire__Message *message,
-                         hop_error *error) {
-    if (message->payload.len > assembly->max_message_size)
-        return hop_error_set(
-            error, HOP_INVALID, "a message of %zu bytes is past the max_message_size of %s",
-            message->payload.len, hop_format_size(assembly->max_message_size).text);
-    if (strlen(message->operation) > HOP_MAX_NAME_LENGTH)
-        return hop_error_set(error, HOP_INVALID,
-                             "the operation's name is past the limit of %d bytes",
-                             HOP_MAX_NAME_LENGTH);
-    if (message->delay_ms > HOP_MAX_DURATION_MS)
-        return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
-    return hop_room_check_size(assembly, message->payload.len, error);
-}
-
-/* The batch is of the producer's round, and leaves no gap. Payloads are not looked at: one that is
- * wrong becomes a failed event, which can be mended. Returns why the rest has to wait, or NULL. */
+/* The batch is of the producer's round, and leaves no gap. Returns why the rest has to wait, or
+ * NULL. */
 static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
                                hop_producer *producer) {
     hop_intake_room room = hop_room_for_intake(turn);
     uint64_t duplicate_count = producer->stored_through + 1 - batch->first_sequence;
     for (uint64_t index = duplicate_count; index < batch->n_messages; index++) {
-        const Twohop__Wire__Message *message = batch->messages[index];
+        hop_parcel parcel;
         hop_error refusal;
-        const hop_listener *export = find_export(turn->engine, message->export_name, &refusal);
-        if (export == NULL || !check_limits(turn->engine->assembly, message, &refusal)) {
+        const hop_listener *export = hop_admit(turn, batch->messages[index], &parcel, &refusal);
+        if (export == NULL) {
             producer->round++;
             producer->refusal = hop_text_keep(turn->arena, refusal.text);
             return NULL;
@@ -87,11 +55,10 @@ static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
 
         const char *wait_reason = hop_pressure_refusal(turn->engine, export, turn->arena);
         if (wait_reason == NULL)
-            wait_reason = hop_room_take(&room, message->payload.len);
+            wait_reason = hop_room_take(&room, parcel.payload.size + parcel.headers.size);
         if (wait_reason != NULL)
             return wait_reason;
-        hop_turn_send(turn, export->queue, message->operation, hop_bytes_of_field(message->payload),
-                      message->delay_ms);
+        hop_turn_send(turn, export->queue, &parcel);
         producer->stored_through++;
     }
     return NULL;
@@ -166,17 +133,21 @@ static void serve_goodbye(hop_turn *turn, const Twohop__Wire__Goodbye *goodbye,
 static void serve_describe(hop_turn *turn, const Twohop__Wire__Describe *describe,
                            Twohop__Wire__Reply *reply) {
     hop_error error;
-    const hop_listener *export = find_export(turn->engine, describe->export_name, &error);
+    const hop_assembly *assembly = turn->engine->assembly;
+    const hop_destination_model *export =
+        hop_assembly_export(assembly, describe->export_name, &error);
     if (export == NULL) {
         hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID, error.text, turn->arena);
         return;
     }
-    const hop_assembly *assembly = turn->engine->assembly;
     reply->kind_case = TWOHOP__WIRE__REPLY__KIND_DESCRIPTION;
     reply->description = hop_arena_message(turn->arena, &twohop__wire__description__descriptor);
-    reply->description->service = (char *)export->target->service->name;
+    reply->description->service = (char *)assembly->components[export->component].service->name;
     reply->description->schema = hop_field_of_bytes(assembly->descriptor_set);
     reply->description->max_message_size = assembly->max_message_size;
+    for (size_t index = 0; index < export->operation_count; index++)
+        HOP_PUSH(turn->arena, reply->description->operations, reply->description->n_operations,
+                 (char *)export->operations[index]->name);
 }
 
 void hop_intake_serve(hop_turn *turn, const Twohop__Wire__Request *request,
@@ -193,6 +164,10 @@ void hop_intake_serve(hop_turn *turn, const Twohop__Wire__Request *request,
         break;
     case TWOHOP__WIRE__REQUEST__KIND_DESCRIBE:
         serve_describe(turn, request->describe, reply);
+        break;
+    case TWOHOP__WIRE__REQUEST__KIND_FORWARD:
+        reply->kind_case = TWOHOP__WIRE__REPLY__KIND_VERDICTS;
+        reply->verdicts = hop_link_receive(turn, request->forward);
         break;
     default:
         hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID,

@@ -1,20 +1,58 @@
 #include "runtime/engine/outcome.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/base/headers.h"
+#include "runtime/base/text.h"
 #include "runtime/schema/service.h"
 
-static bool is_sound_send(const Twohop__Worker__Send *send, const hop_assembly *assembly) {
+#define LONGEST_TYPE_NAME 1024
+
+static bool is_name(const char *text) {
+    return strlen(text) <= LONGEST_TYPE_NAME && hop_is_text(hop_bytes_of_text(text));
+}
+
+static bool is_sound_callback(const Twohop__Callback *callback, const hop_assembly *assembly) {
+    return callback->caller < assembly->component_count &&
+           assembly->components[callback->caller].import == NULL && is_name(callback->reference) &&
+           is_name(callback->operation) && is_name(callback->answer_type) &&
+           is_name(callback->context_type) && callback->context.len <= HOP_MAX_CONTEXT_SIZE &&
+           callback->answer == NULL;
+}
+
+static bool is_sound_send(const Twohop__Worker__Send *send, bool is_request,
+                          const hop_assembly *assembly) {
+    if (send->target >= assembly->component_count ||
+        send->payload.len > assembly->max_message_size || send->delay_ms > HOP_MAX_DURATION_MS ||
+        (send->headers.len > 0 && !hop_headers_are_sound(hop_bytes_of_field(send->headers))))
+        return false;
     hop_error ignored;
-    return send->target < assembly->component_count &&
-           send->payload.len <= assembly->max_message_size &&
-           send->delay_ms <= HOP_MAX_DURATION_MS &&
-           hop_service_select(assembly->components[send->target].service, send->operation,
-                              &ignored) != NULL;
+    const hop_operation_type *operation =
+        hop_service_find(assembly->components[send->target].service, send->operation, &ignored);
+    if (operation == NULL)
+        return false;
+    if (send->callback != NULL)
+        return !is_request && !operation->is_one_way && is_sound_callback(send->callback, assembly);
+    return is_request ? send->delay_ms == 0 : operation->is_one_way;
+}
+
+bool hop_question_is_sound(const hop_question *question, const hop_assembly *assembly) {
+    if (question->target >= assembly->component_count || question->wait_ms > HOP_MAX_DURATION_MS)
+        return false;
+    if (question->send == NULL)
+        return question->is_request;
+    return question->send->target == question->target &&
+           is_sound_send(question->send, question->is_request, assembly);
+}
+
+static bool is_sound_answer(const hop_answer *answer, const hop_assembly *assembly) {
+    return answer != NULL && !hop_answer_is_failure(answer) &&
+           answer->payload.len <= assembly->max_message_size && is_name(answer->fault_type) &&
+           *answer->error == '\0';
 }
 
 static bool is_sound_failure(const Twohop__Worker__Failure *failure, const hop_assembly *assembly) {
     if (failure == NULL || (unsigned)failure->reason > TWOHOP__REASON__SELECTOR ||
-        failure->n_path > HOP_MAX_CALL_DEPTH)
+        failure->n_path > HOP_MAX_CALL_DEPTH || failure->retry_after_ms > HOP_MAX_DURATION_MS)
         return false;
     for (size_t index = 0; index < failure->n_path; index++)
         if (failure->path[index] >= assembly->component_count)
@@ -22,19 +60,22 @@ static bool is_sound_failure(const Twohop__Worker__Failure *failure, const hop_a
     return true;
 }
 
-static bool is_sound(const hop_outcome *outcome, const hop_assembly *assembly) {
+static bool is_sound(const hop_outcome *outcome, const hop_dispatch *dispatch,
+                     const hop_assembly *assembly) {
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED)
         return is_sound_failure(outcome->failure, assembly);
+    if (outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE)
+        return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED ||
+               outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
     for (size_t index = 0; index < outcome->n_sends; index++)
-        if (!is_sound_send(outcome->sends[index], assembly))
+        if (!is_sound_send(outcome->sends[index], false, assembly))
             return false;
-    return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE ||
-           outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED;
+    return !dispatch->wants_answer || is_sound_answer(outcome->answer, assembly);
 }
 
-const hop_outcome *hop_outcome_vet(const hop_outcome *outcome, const hop_assembly *assembly,
-                                   hop_arena *arena) {
-    if (is_sound(outcome, assembly))
+const hop_outcome *hop_outcome_vet(const hop_outcome *outcome, const hop_dispatch *dispatch,
+                                   const hop_assembly *assembly, hop_arena *arena) {
+    if (is_sound(outcome, dispatch, assembly))
         return outcome;
     hop_outcome *crash = hop_arena_message(arena, &twohop__worker__outcome__descriptor);
     crash->token = outcome->token;

@@ -28,13 +28,17 @@ static const hop_listener *find_tightest(const hop_engine *engine, const hop_lis
     return tightest;
 }
 
+static bool is_fed_by_link(const hop_listener *listener) {
+    return hop_queue_record_of(listener->queue)->is_fed_by_link;
+}
+
 uint64_t hop_pressure_allowance(const hop_engine *engine, const hop_listener *listener) {
     if (listener->waiting_count >= MOST_WAITING_OUTCOMES ||
         listener->waiting_size >= MOST_WAITING_SIZE)
         return 0;
 
     const hop_listener *tightest = find_tightest(engine, listener);
-    if (tightest == NULL)
+    if (tightest == NULL || is_fed_by_link(listener))
         return UINT64_MAX;
 
     /* Each delivery that is out is likely to add a message. */
@@ -47,10 +51,19 @@ static const char *describe_full(const hop_listener *full, hop_arena *arena) {
                             full->destination->name, full->destination->max_depth);
 }
 
+const char *hop_pressure_bottleneck(const hop_engine *engine, const hop_listener *export,
+                                    hop_arena *arena) {
+    const hop_listener *tightest = find_tightest(engine, export);
+    return tightest != NULL && headroom_of(tightest) == 0 ? describe_full(tightest, arena) : NULL;
+}
+
 const char *hop_pressure_obstacle(const hop_engine *engine, const hop_listener *listener,
                                   hop_arena *arena) {
-    const hop_listener *tightest = find_tightest(engine, listener);
-    return tightest != NULL && headroom_of(tightest) == 0 ? describe_full(tightest, arena) : NULL;
+    return is_fed_by_link(listener) ? NULL : hop_pressure_bottleneck(engine, listener, arena);
+}
+
+const char *hop_pressure_own_refusal(const hop_listener *export, hop_arena *arena) {
+    return headroom_of(export) == 0 ? describe_full(export, arena) : NULL;
 }
 
 /* If it took more while it was not paused, its producers would later wait for all that to drain. */
@@ -72,7 +85,12 @@ static const char *refuse_for_bottleneck(const hop_engine *engine, const hop_lis
 
 const char *hop_pressure_refusal(const hop_engine *engine, const hop_listener *export,
                                  hop_arena *arena) {
+    /* Nothing piles up on an export that never pauses, so its other producers wait at once. */
+    const char *refusal =
+        is_fed_by_link(export) ? hop_pressure_bottleneck(engine, export, arena) : NULL;
+    if (refusal != NULL)
+        return refusal;
     if (export->destination->max_depth == UINT64_MAX)
         return refuse_for_bottleneck(engine, export, arena);
-    return headroom_of(export) == 0 ? describe_full(export, arena) : NULL;
+    return hop_pressure_own_refusal(export, arena);
 }

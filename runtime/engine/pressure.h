@@ -1,6 +1,8 @@
 /* Back-pressure, which acts only at the edge. What a handler sends is always taken, so components
  * that feed each other cannot deadlock. Instead the exports that lead to a full destination pause,
- * and then make their producers wait.  */
+ * and then make their producers wait.
+ *
+ * An export that a link feeds never pauses, so that linked modules cannot deadlock either. */
 #pragma once
 
 #include "runtime/engine/turn.h"
@@ -15,3 +17,10 @@ const char *hop_pressure_obstacle(const hop_engine *engine, const hop_listener *
 /* Why the producers of `export` have to wait, or NULL. */
 const char *hop_pressure_refusal(const hop_engine *engine, const hop_listener *export,
                                  hop_arena *arena);
+
+/* The same for a link, which waits only for the export's own max_depth. */
+const char *hop_pressure_own_refusal(const hop_listener *export, hop_arena *arena);
+
+/* Why a call of `export` has to wait, as what it sends would meet a full destination; or NULL. */
+const char *hop_pressure_bottleneck(const hop_engine *engine, const hop_listener *export,
+                                    hop_arena *arena);

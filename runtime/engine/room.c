@@ -21,13 +21,17 @@ static uint64_t intake_limit(const hop_assembly *assembly) {
     return assembly->quota - assembly->quota / RESERVES_PER_QUOTA;
 }
 
-static hop_store_room measure(const hop_turn *turn) {
+static hop_store_room measure_up_to(const hop_turn *turn, uint64_t limit) {
     const hop_assembly *assembly = turn->engine->assembly;
     hop_space space = hop_transaction_space(turn->transaction);
-    uint64_t below_limit = intake_limit(assembly) - hop_min(intake_limit(assembly), space.used);
+    uint64_t below_limit = limit - hop_min(limit, space.used);
     return (hop_store_room){.bytes = hop_min(space.room, below_limit),
                             .is_by_quota =
                                 assembly->quota != UINT64_MAX && below_limit <= space.room};
+}
+
+static hop_store_room measure(const hop_turn *turn) {
+    return measure_up_to(turn, intake_limit(turn->engine->assembly));
 }
 
 static const char *describe_limit(const hop_engine *engine, hop_store_room room, hop_arena *arena) {
@@ -86,13 +90,22 @@ void hop_room_fit_attempt(const hop_turn *turn, hop_message *message, Twohop__At
     attempt->backtrace[strcspn(attempt->backtrace, "\n")] = '\0';
 }
 
-hop_intake_room hop_room_for_intake(hop_turn *turn) {
+static hop_intake_room room_up_to(hop_turn *turn, uint64_t limit) {
     const hop_engine *engine = turn->engine;
     if (engine->trouble.count > 0) /* What has run already comes first. */
         return (hop_intake_room){
             .cause = hop_arena_printf(turn->arena, "%s", engine->trouble.cause.text)};
-    hop_store_room room = measure(turn);
+    hop_store_room room = measure_up_to(turn, limit);
     return (hop_intake_room){room.bytes, describe_limit(engine, room, turn->arena)};
+}
+
+hop_intake_room hop_room_for_intake(hop_turn *turn) {
+    return room_up_to(turn, intake_limit(turn->engine->assembly));
+}
+
+hop_intake_room hop_room_for_link(hop_turn *turn) {
+    uint64_t quota = turn->engine->assembly->quota;
+    return room_up_to(turn, quota - quota / RESERVES_PER_QUOTA / 2);
 }
 
 static uint64_t stored_size(size_t payload_size) {

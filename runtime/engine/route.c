@@ -2,14 +2,20 @@
 
 #include "runtime/destinations/retry.h"
 
-bool hop_route_may_bypass(const hop_component_model *target) {
-    return target->style != HOP_STYLE_ASYNC;
+bool hop_route_calls_directly(const hop_assembly *assembly, const hop_destination_model *export) {
+    return assembly->components[export->component].style != HOP_STYLE_ASYNC &&
+           assembly->destinations[export->component].interval_ns == 0;
 }
 
-hop_route hop_route_from_export(const hop_component_model *target, const hop_message *message) {
+bool hop_route_may_bypass(const hop_assembly *assembly, const hop_destination_model *export) {
+    return hop_route_calls_directly(assembly, export) &&
+           assembly->components[export->component].import == NULL;
+}
+
+hop_route hop_route_from_export(bool may_bypass, const hop_message *message) {
     if (message->failures > 0 || message->interrupted)
         return HOP_ROUTE_REROUTE;
-    return hop_route_may_bypass(target) ? HOP_ROUTE_BYPASS : HOP_ROUTE_FORWARD;
+    return may_bypass ? HOP_ROUTE_BYPASS : HOP_ROUTE_FORWARD;
 }
 
 bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,

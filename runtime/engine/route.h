@@ -10,11 +10,14 @@ typedef enum {
     HOP_ROUTE_REROUTE, /* Move it there because it has been delivered before. */
 } hop_route;
 
-/* Whether first deliveries from an export go straight to `target`. */
-bool hop_route_may_bypass(const hop_component_model *target);
+/* Whether calls of `export` run its target directly, and are not queued for it. */
+bool hop_route_calls_directly(const hop_assembly *assembly, const hop_destination_model *export);
+
+/* Whether first deliveries from `export` go straight to its target, unless that is held. */
+bool hop_route_may_bypass(const hop_assembly *assembly, const hop_destination_model *export);
 
 /* The way of a well-formed message that is on an export. */
-hop_route hop_route_from_export(const hop_component_model *target, const hop_message *message);
+hop_route hop_route_from_export(bool may_bypass, const hop_message *message);
 
 /* Whether `message` becomes a failed event, now that it has failed on `destination` for `reason`
  * and the failure is counted. */

@@ -3,15 +3,33 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
+#include "runtime/destinations/links.h"
 #include "runtime/destinations/retry.h"
+#include "runtime/engine/answers.h"
+#include "runtime/engine/call_outcome.h"
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/hold.h"
 #include "runtime/engine/room.h"
-#include "runtime/engine/route.h"
 #include "runtime/engine/suspects.h"
 
 #include <inttypes.h>
 
+static hop_listener *target_of(const hop_turn *turn, const hop_listener *listener) {
+    return hop_internal_listener(turn->engine, listener->destination->component);
+}
+
+void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome) {
+    if (dispatch->may_have_asked)
+        hop_requests_release(turn->transaction, dispatch->id_number);
+    for (size_t index = 0; index < outcome->n_sends; index++)
+        hop_send_commit(turn, outcome->sends[index]);
+}
+
 static void settle_success(hop_turn *turn, const hop_listener *listener,
                            const hop_dispatch *dispatch, const hop_outcome *outcome) {
+    const hop_message *request =
+        dispatch->wants_answer ? hop_queue_read(listener->queue, turn->transaction, dispatch->slot)
+                               : NULL;
     hop_queue_remove(listener->queue, turn->transaction, dispatch->slot);
     hop_queue_amend(listener->queue)->completed++;
     if (dispatch->payload_is_apart)
@@ -19,11 +37,25 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
     if (dispatch->resubmitted)
         hop_events_resolve(turn->transaction, dispatch->id_number);
 
-    for (size_t index = 0; index < outcome->n_sends; index++) {
-        const Twohop__Worker__Send *send = outcome->sends[index];
-        hop_turn_send(turn, hop_internal_listener(turn->engine, send->target)->queue,
-                      send->operation, hop_bytes_of_field(send->payload), send->delay_ms);
-    }
+    hop_settle_effects(turn, dispatch, outcome);
+    if (request != NULL && hop_message_wants_answer(request))
+        hop_answer_message(turn, request, outcome->answer);
+    hop_hold_note_success(turn, target_of(turn, listener));
+}
+
+void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
+                        hop_message *message, hop_route route) {
+    const hop_listener *target = target_of(turn, export);
+    hop_queue_remove(export->queue, turn->transaction, slot);
+    hop_message_arrive(message, turn->now.wall_ms);
+    hop_queue_append(target->queue, turn->transaction, message);
+
+    hop_log_line line = {
+        .level = HOP_LEVEL_INFO, .event = "reroute", .destination = export->destination->name};
+    if (route == HOP_ROUTE_REROUTE)
+        hop_turn_note(turn, line, message, "rerouted to %s", target->destination->name);
+    else
+        hop_queue_amend(export->queue)->completed++;
 }
 
 /* A retry is never due in the turn that sets it, as the queue requires. */
@@ -50,6 +82,11 @@ static Twohop__Attempt *describe_attempt(hop_turn *turn, const hop_listener *lis
 
 void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
                  const char *component, Twohop__Reason reason, const char *error) {
+    /* A request with a callback stays silent, as it can still be mended. */
+    if (message->is_request &&
+        hop_answer_message(turn, message, hop_answer_of_exception(reason, error, turn->arena)))
+        message->is_abandoned = true;
+
     hop_event event = TWOHOP__STORE__FAILED_EVENT__INIT;
     event.message = message;
     event.destination = hop_queue_record_of(queue)->number;
@@ -67,6 +104,12 @@ void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
                   message->attempts, hop_plural(message->attempts), hop_reason_name(reason));
 }
 
+void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message) {
+    const hop_queue_record *record = hop_queue_record_of(queue);
+    hop_give_up(turn, queue, message, record->component, TWOHOP__REASON__REMOVED,
+                hop_arena_printf(turn->arena, "%s is no longer in the descriptor", record->name));
+}
+
 void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                         hop_message *message, const Twohop__Worker__Failure *failure) {
     Twohop__Attempt *attempt = describe_attempt(turn, listener, failure);
@@ -77,6 +120,7 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
         hop_route_gives_up(turn->engine->assembly, destination, message, attempt->reason);
     uint64_t wait_ms = hop_retry_wait_ms(destination->retry, message->failures,
                                          hop_random_fraction(&turn->engine->random));
+    wait_ms = hop_max(wait_ms, failure->retry_after_ms);
 
     const char *component =
         attempt->n_path > 0 ? attempt->path[attempt->n_path - 1] : listener->target->name;
@@ -107,23 +151,72 @@ void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot 
     hop_give_up(turn, listener->queue, message, listener->target->name, reason, error);
 }
 
-void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
-    const hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, outcome->token);
-    const hop_listener *listener = &turn->engine->listeners[dispatch->destination];
-    hop_suspects_end_delivery(turn, dispatch);
-    if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE) {
-        settle_success(turn, listener, dispatch, outcome);
+void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                          hop_message *message) {
+    const char *error = "its caller has stopped waiting for the answer";
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    if (message->attempts > 0 || message->interrupted) {
+        hop_give_up(turn, listener->queue, message, listener->target->name, TWOHOP__REASON__TIMEOUT,
+                    error);
         return;
     }
-    hop_message *message = hop_queue_read(listener->queue, turn->transaction, dispatch->slot);
+    if (message->payload_is_apart)
+        hop_message_remove_payload(turn->transaction, message->id_number);
+    hop_answer_message(turn, message,
+                       hop_answer_of_exception(TWOHOP__REASON__TIMEOUT, error, turn->arena));
+    hop_log_line line = {
+        .level = HOP_LEVEL_INFO, .event = "drop", .destination = listener->destination->name};
+    hop_turn_note(turn, line, message, "request dropped before it began: %s", error);
+}
+
+/* What an outage has turned back waits it out in the target's own queue. */
+static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                             hop_message *message) {
+    if (hop_is_export(listener))
+        hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message));
+    else
+        postpone(turn, listener, slot, message, 0);
+}
+
+static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                           const hop_outcome *outcome) {
+    hop_message *message = hop_queue_read(listener->queue, turn->transaction, slot);
     if (message == NULL)
         return;
     hop_turn_identify(turn, message);
     hop_suspect_acquit(message);
-    if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED) {
-        hop_settle_failure(turn, listener, dispatch->slot, message, outcome->failure);
-        return;
+    if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN) {
+        message->interrupted |= hop_queue_may_have_begun(listener->queue, slot);
+        return_uncharged(turn, listener, slot, message);
+    } else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED) {
+        message->interrupted = true;
+        postpone(turn, listener, slot, message, 0);
+    } else if (hop_hold_absorbs(turn, target_of(turn, listener), message, outcome->failure)) {
+        message->interrupted = true;
+        return_uncharged(turn, listener, slot, message);
+    } else {
+        hop_settle_failure(turn, listener, slot, message, outcome->failure);
     }
-    message->interrupted = true;
-    postpone(turn, listener, dispatch->slot, message, 0);
+}
+
+static void settle_link_number(hop_turn *turn, const hop_listener *listener,
+                               const hop_dispatch *dispatch) {
+    uint64_t link = hop_forwarder_link(listener->forwarder);
+    hop_link_settle(turn->transaction, link, dispatch->link_number, dispatch->id_number);
+    if (hop_queue_record_of(listener->queue)->depth == 0)
+        hop_link_clear(turn->transaction, link);
+}
+
+void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
+    const hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, outcome->token);
+    const hop_listener *listener = &turn->engine->listeners[dispatch->destination];
+    hop_suspects_end_delivery(turn, dispatch);
+    if (dispatch->is_call)
+        hop_call_settle(turn, dispatch, outcome);
+    else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE)
+        settle_success(turn, listener, dispatch, outcome);
+    else
+        settle_setback(turn, listener, dispatch->slot, outcome);
+    if (dispatch->link_number != 0)
+        settle_link_number(turn, listener, dispatch);
 }

@@ -1,6 +1,7 @@
 /* How a delivery ends. Each way is part of one transaction, so a message is always in one place. */
 #pragma once
 
+#include "runtime/engine/route.h"
 #include "runtime/engine/turn.h"
 #include "runtime/recovery/failed_events.h"
 
@@ -15,6 +16,20 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
 void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                          hop_message *message, Twohop__Reason reason, const char *error);
 
+/* Ends a taken request that nobody waits for any more. One that never began is dropped. */
+void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                          hop_message *message);
+
+/* Moves a taken message from an export to its target's queue. */
+void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
+                        hop_message *message, hop_route route);
+
+/* What a unit of work that has succeeded leaves behind, apart from its message's removal. */
+void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome);
+
 /* Makes a failed event of a message that has been removed from `queue`. */
 void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
                  const char *component, Twohop__Reason reason, const char *error);
+
+/* The same, because `queue` is retired. */
+void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message);

@@ -19,10 +19,6 @@ struct hop_waiting_outcome {
     uint8_t packed[];
 };
 
-static uint64_t now_tick(const hop_engine *engine) {
-    return hop_timeline_now(&engine->timeline).tick;
-}
-
 static void push(hop_trouble *trouble, hop_waiting_outcome *outcome) {
     outcome->next = NULL;
     if (trouble->first == NULL)
@@ -92,7 +88,8 @@ void hop_settle_waiting(hop_engine *engine) {
     }
 
     trouble->failed_rounds = trouble->count < earlier_count ? 1 : trouble->failed_rounds + 1;
-    trouble->retry_tick = now_tick(engine) + hop_retry_wait_ms(backoff, trouble->failed_rounds, 0);
+    trouble->retry_tick =
+        hop_engine_tick(engine) + hop_retry_wait_ms(backoff, trouble->failed_rounds, 0);
 }
 
 static bool apply_alone(hop_engine *engine, hop_task *task) {
@@ -136,13 +133,13 @@ void hop_split(hop_engine *engine, hop_agenda agenda) {
         is_cured &= take_alone(engine, agenda.first_listener + count);
 
     if (!is_cured)
-        engine->trouble.pause_tick = now_tick(engine) + PAUSE_MS;
+        engine->trouble.pause_tick = hop_engine_tick(engine) + PAUSE_MS;
 }
 
 const char *hop_trouble_obstacle(const hop_engine *engine) {
     const hop_trouble *trouble = &engine->trouble;
-    return trouble->count > 0 || trouble->pause_tick > now_tick(engine) ? trouble->cause.text
-                                                                        : NULL;
+    return trouble->count > 0 || trouble->pause_tick > hop_engine_tick(engine) ? trouble->cause.text
+                                                                               : NULL;
 }
 
 void hop_trouble_log(hop_engine *engine, bool has_written) {

@@ -6,13 +6,21 @@
 #include "runtime/engine/dispatches.h"
 #include "runtime/engine/engine.h"
 
+typedef struct hop_forwarder hop_forwarder;
+typedef struct hop_waiter hop_waiter;
+typedef struct hop_inquiry hop_inquiry;
+
 /* Takes messages from one destination and delivers them. */
 typedef struct {
     size_t index; /* Of the destination, in the assembly. */
     const hop_destination_model *destination;
     const hop_component_model *target;
     hop_queue *queue;
+    hop_forwarder *forwarder; /* NULL unless it feeds a link. */
     uint64_t in_flight;
+    uint64_t awaited_tick; /* When to look again for requests that handlers wait for. */
+    bool must_recall;      /* A hold has begun. */
+    char hold_cause[256];
     /* Its share of the outcomes that wait for the store. */
     size_t waiting_count;
     size_t waiting_size;
@@ -48,6 +56,15 @@ typedef struct {
     bool is_by_quota; /* Or else it is the disk that sets the limit. */
 } hop_store_room;
 
+#define HOP_WAITER_CHAINS 1024
+
+/* See waiters.h. */
+typedef struct {
+    hop_waiter *chains[HOP_WAITER_CHAINS]; /* By the number that they await. */
+    size_t count;
+    uint64_t deadline_tick; /* No waiter's is earlier. */
+} hop_waiters;
+
 struct hop_engine {
     hop_store *store;
     const hop_assembly *assembly; /* NULL for a stopped module, which has no listeners. */
@@ -64,6 +81,10 @@ struct hop_engine {
     size_t listener_count;
     size_t first_listener; /* Rotates, so that a full turn does not always skip the same ones. */
     hop_dispatches dispatches;
+    hop_waiters waiters;
+    hop_inquiry *inquiries; /* The handlers that wait. See questions.h. */
+    size_t call_count;      /* Those that have not been answered. */
+    uint64_t last_call_number;
 
     /* What waits for the next turn. */
     hop_task *tasks;
@@ -84,9 +105,18 @@ struct hop_engine {
     hop_suspect suspect;
     uint64_t sweep_tick;
     uint64_t sweep_from;
+    uint64_t key_sweep_tick;
 };
 
 /* The listener of a component's internal queue. */
 static inline hop_listener *hop_internal_listener(const hop_engine *engine, size_t component) {
     return &engine->listeners[component];
+}
+
+static inline bool hop_is_export(const hop_listener *listener) {
+    return listener->destination->kind == HOP_DESTINATION_EXPORT;
+}
+
+static inline uint64_t hop_engine_tick(const hop_engine *engine) {
+    return hop_timeline_now(&engine->timeline).tick;
 }

@@ -1,5 +1,7 @@
 #include "runtime/engine/suspects.h"
 
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/questions.h"
 #include "runtime/store/counter.h"
 
 void hop_suspects_start(hop_turn *turn) {
@@ -24,9 +26,11 @@ void hop_suspect_review(const hop_engine *engine, const hop_queue *queue, hop_sl
 
 void hop_suspect_note_delivery(hop_turn *turn, const hop_queue *queue, hop_slot slot,
                                hop_message *message) {
-    /* A tight store may have no room for the note, and must not be kept from draining. */
-    if ((slot.retry_tick == 0 || turn->engine->is_tight) && message->unclean_stops == 0 &&
-        message->out_in_start == 0)
+    /* A tight store may have no room for the note, and must not be kept from draining. But for a
+     * message that was recalled, nothing else would tell that it has begun. */
+    bool is_flagged = message->attempts > 0 || message->interrupted;
+    if ((slot.retry_tick == 0 || (turn->engine->is_tight && is_flagged)) &&
+        message->unclean_stops == 0 && message->out_in_start == 0)
         return;
     message->out_in_start = turn->engine->start_number;
     hop_queue_rewrite(queue, turn->transaction, slot, message);
@@ -49,6 +53,14 @@ static bool is_blocked(const hop_engine *engine, size_t destination) {
     return engine->consumer.operations->obstacle(engine->consumer.self, destination) != NULL;
 }
 
+/* Nor is what has been forwarded, or a handler that waits, perhaps for the suspect itself. */
+static bool runs_handlers(const hop_engine *engine, const hop_listener *listener) {
+    size_t resting_count =
+        listener->waiting_count + hop_inquiries_from(engine, listener) +
+        (listener->forwarder == NULL ? 0 : hop_forwarder_count(listener->forwarder));
+    return listener->in_flight > resting_count && !is_blocked(engine, listener->index);
+}
+
 bool hop_suspect_stops_others(const hop_engine *engine, hop_suspect suspect) {
     return suspect.state == HOP_SUSPECT_HELD ||
            (suspect.state == HOP_SUSPECT_RUNNING && !is_blocked(engine, suspect.destination));
@@ -58,10 +70,8 @@ bool hop_suspect_may_leave(const hop_engine *engine) {
     if (engine->suspect.state != HOP_SUSPECT_HELD)
         return false;
 
-    for (size_t index = 0; index < engine->listener_count; index++) {
-        const hop_listener *listener = &engine->listeners[index];
-        if (listener->in_flight > listener->waiting_count && !is_blocked(engine, index))
+    for (size_t index = 0; index < engine->listener_count; index++)
+        if (runs_handlers(engine, &engine->listeners[index]))
             return false;
-    }
     return true;
 }

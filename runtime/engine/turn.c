@@ -43,31 +43,42 @@ void hop_log_remarks(const hop_engine *engine, const hop_transaction *committed)
         hop_logger_printf(engine->logger, HOP_LEVEL_ERROR, "store", "%s", remarks.texts[index]);
 }
 
-static uint64_t next_message_number(hop_turn *turn) {
+hop_id hop_turn_new_id(hop_turn *turn) {
     if (turn->last_message_number == 0)
         turn->last_message_number = hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES);
-    return ++turn->last_message_number;
+    return (hop_id){.run = turn->engine->run, .number = ++turn->last_message_number};
 }
 
 void hop_turn_identify(hop_turn *turn, hop_message *message) {
     if (message->id_number != 0)
         return;
-    message->id_run = turn->engine->run;
-    message->id_number = next_message_number(turn);
+    hop_id id = hop_turn_new_id(turn);
+    message->id_run = id.run;
+    message->id_number = id.number;
 }
 
-void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
-                   uint64_t delay_ms) {
+hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel) {
     hop_message message = TWOHOP__STORE__MESSAGE__INIT;
     hop_turn_identify(turn, &message);
-    message.operation = (char *)operation;
+    message.operation = (char *)parcel->operation;
     message.sent_at_ms = turn->now.wall_ms;
+    if (parcel->headers.size > 0)
+        message.headers = hop_field_of_bytes(parcel->headers);
+    message.callback = parcel->callback;
+    message.is_request = parcel->is_request;
+    message.level = parcel->level;
     hop_message_arrive(&message, turn->now.wall_ms);
-    hop_message_set_payload(turn->transaction, &message, payload);
-    if (delay_ms == 0)
+    hop_message_set_payload(turn->transaction, &message, parcel->payload);
+    return message;
+}
+
+hop_id hop_turn_send(hop_turn *turn, hop_queue *queue, const hop_parcel *parcel) {
+    hop_message message = hop_turn_make_message(turn, parcel);
+    if (parcel->delay_ms == 0)
         hop_queue_append(queue, turn->transaction, &message);
     else
-        hop_queue_schedule(queue, turn->transaction, &message, turn->now.tick + delay_ms);
+        hop_queue_schedule(queue, turn->transaction, &message, turn->now.tick + parcel->delay_ms);
+    return hop_message_id_of(&message);
 }
 
 void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message,

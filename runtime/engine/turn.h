@@ -7,7 +7,25 @@
 typedef struct {
     hop_dispatch dispatch;
     hop_delivery *delivery;
+    uint64_t link_floor; /* If it is forwarded. */
 } hop_departure;
+
+/* An answer that is told, once the turn has committed, to those who wait for it. */
+typedef struct {
+    uint64_t id_number;
+    const hop_answer *answer;
+} hop_telling;
+
+/* What a new message is made of. All that it points to has to last as long as the turn. */
+typedef struct {
+    const char *operation;
+    hop_bytes payload;
+    hop_bytes headers;
+    uint64_t delay_ms;
+    Twohop__Callback *callback;
+    bool is_request;
+    uint32_t level;
+} hop_parcel;
 
 struct hop_turn {
     hop_engine *engine;
@@ -20,6 +38,8 @@ struct hop_turn {
     size_t note_count;
     hop_departure *departures;
     size_t departure_count;
+    hop_telling *tellings;
+    size_t telling_count;
     hop_suspect suspect; /* It becomes the engine's if the turn commits. */
 };
 
@@ -31,8 +51,12 @@ HOP_MUST_USE bool hop_turn_commit(hop_turn *turn, hop_error *error);
 void hop_log_remarks(const hop_engine *engine, const hop_transaction *committed);
 
 /* Makes a new message on `queue`, with an id and a count of its own. */
-void hop_turn_send(hop_turn *turn, hop_queue *queue, const char *operation, hop_bytes payload,
-                   uint64_t delay_ms);
+hop_id hop_turn_send(hop_turn *turn, hop_queue *queue, const hop_parcel *parcel);
+
+/* The message of `parcel`, for one that goes elsewhere than on a queue. */
+hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel);
+
+hop_id hop_turn_new_id(hop_turn *turn);
 
 /* Gives a message an id, unless it has one. A stand-in for a damaged one has none. */
 void hop_turn_identify(hop_turn *turn, hop_message *message);

@@ -2,19 +2,22 @@
  * and answers when they finish. */
 #pragma once
 
-#include <stdbool.h>
+#include "runtime/base/arena.h"
 
 typedef struct {
     /* Becomes readable when there may be input. */
     int (*descriptor)(void *self);
-    /* Whether input waits that the descriptor will not announce. Asked before each sleep. */
-    bool (*has_input)(void *self);
-    /* Submits a bounded amount of input to the engine, without blocking. */
+    /* How long it can do without `receive` if the descriptor stays quiet: 0 or more, or HOP_NEVER.
+     * Asked before each sleep. */
+    uint64_t (*patience_ms)(void *self);
+    /* Submits a bounded amount of input to the engine, and sends what is due, without blocking. */
     void (*receive)(void *self);
-    /* Whether its answers in the last turn are likely to bring more input within a moment. */
+    /* Whether its answers in the last turn are likely to bring more input within a moment. This one
+     * and the next may be NULL. */
     bool (*expects_input)(void *self);
+    /* The turn will finish every task that has been submitted. */
     void (*begin_turn)(void *self);
-    /* None of its tasks is unfinished. */
+    /* The engine has stopped, and so has given every answer. */
     void (*close)(void *self);
 } hop_binding_operations;
 
@@ -22,3 +25,16 @@ typedef struct {
     const hop_binding_operations *operations;
     void *self;
 } hop_binding;
+
+/* A zeroed list is empty. Its bindings are closed in reverse order. */
+typedef struct {
+    hop_binding *items;
+    size_t count;
+    hop_arena arena;
+} hop_bindings;
+
+static inline void hop_bindings_add(hop_bindings *bindings,
+                                    const hop_binding_operations *operations, void *self) {
+    hop_binding binding = {operations, self};
+    HOP_PUSH(&bindings->arena, bindings->items, bindings->count, binding);
+}

@@ -10,8 +10,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND (1000 * HOP_NS_PER_MS)
-
 /* Some senders signal both the process and its group. That is one request to stop, not two. */
 #define REPEATED_SIGNAL_MS 200
 
@@ -82,13 +80,12 @@ static void sleep_until(host *self, uint64_t wake_ns) {
         hop_binding binding = self->options.bindings[index];
         self->watched[1 + index] =
             (struct pollfd){.fd = binding.operations->descriptor(binding.self), .events = POLLIN};
-        if (binding.operations->has_input(binding.self))
-            wake_ns = 0;
+        uint64_t patience_ms = binding.operations->patience_ms(binding.self);
+        if (patience_ms != HOP_NEVER)
+            wake_ns = hop_min(wake_ns, hop_system_steady_ns() + patience_ms * HOP_NS_PER_MS);
     }
     size_t count = 1 + self->options.binding_count + hop_pool_watch(self->pool, pool_watched(self));
-    uint64_t wait_ns = wake_ns - hop_min(wake_ns, hop_system_steady_ns());
-    struct timespec wait = {.tv_sec = (time_t)(wait_ns / NS_PER_SECOND),
-                            .tv_nsec = (long)(wait_ns % NS_PER_SECOND)};
+    struct timespec wait = hop_timespec_of(wake_ns - hop_min(wake_ns, hop_system_steady_ns()));
     ppoll(self->watched, count, wake_ns == HOP_NEVER ? NULL : &wait, NULL);
 }
 
@@ -104,10 +101,12 @@ static void gather_input(host *self) {
 }
 
 static bool expects_input(const host *self) {
-    for (size_t index = 0; index < self->options.binding_count; index++)
-        if (self->options.bindings[index].operations->expects_input(
-                self->options.bindings[index].self))
+    for (size_t index = 0; index < self->options.binding_count; index++) {
+        hop_binding binding = self->options.bindings[index];
+        if (binding.operations->expects_input != NULL &&
+            binding.operations->expects_input(binding.self))
             return true;
+    }
     return false;
 }
 
@@ -131,8 +130,11 @@ static uint64_t wait_for_more(const host *self) {
 
 /* Returns when the next turn is due. */
 static uint64_t take_turn(host *self) {
-    for (size_t index = 0; index < self->options.binding_count; index++)
-        self->options.bindings[index].operations->begin_turn(self->options.bindings[index].self);
+    for (size_t index = 0; index < self->options.binding_count; index++) {
+        hop_binding binding = self->options.bindings[index];
+        if (binding.operations->begin_turn != NULL)
+            binding.operations->begin_turn(binding.self);
+    }
     uint64_t began_ns = hop_system_steady_ns();
     uint64_t wait_ms = hop_engine_turn(self->engine);
     uint64_t ended_ns = hop_system_steady_ns();
@@ -148,8 +150,9 @@ bool hop_host_run(hop_host_options options, hop_error *error) {
     if (self.signals < 0)
         return hop_error_set_errno(error, "cannot read signals");
     self.pool = hop_pool_new(options.pool);
-    self.watched = hop_allocate(1 + options.binding_count + 2 * options.pool.assembly->max_workers,
-                                sizeof *self.watched);
+    self.watched =
+        hop_allocate(1 + options.binding_count + 2 * hop_pool_capacity(options.pool.assembly),
+                     sizeof *self.watched);
 
     for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool);) {
         sleep_until(&self, wake_ns);

@@ -58,6 +58,7 @@ hop_job *hop_job_of_delivery(hop_job_block **open_block, const hop_delivery *del
     hop_job *job =
         new_job(block_for(open_block, footprint(size)), HOP_FRAME_DELIVERY, size, now_ns);
     job->token = delivery->token;
+    job->level = delivery->level;
     hop_delivery_pack(delivery, job->command);
     return job;
 }
@@ -100,6 +101,15 @@ void hop_jobs_prepend(hop_jobs *jobs, hop_jobs earlier) {
     earlier.last->next = jobs->first;
     jobs->first = earlier.first;
     jobs->count += earlier.count;
+}
+
+hop_job *hop_jobs_remove(hop_jobs *jobs, uint64_t token) {
+    hop_jobs earlier = {0};
+    while (jobs->first != NULL && jobs->first->token != token)
+        hop_jobs_push(&earlier, hop_jobs_pop(jobs));
+    hop_job *job = hop_jobs_pop(jobs);
+    hop_jobs_prepend(jobs, earlier);
+    return job;
 }
 
 void hop_jobs_free(hop_jobs *jobs) {

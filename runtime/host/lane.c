@@ -1,7 +1,5 @@
 #include "runtime/host/lane.h"
 
-#include "runtime/base/bounds.h"
-
 #include <stdlib.h>
 
 #define PREFETCH_NS (10 * HOP_NS_PER_MS)
@@ -18,7 +16,11 @@
 
 hop_lane hop_lane_of(const hop_assembly *assembly, size_t destination) {
     size_t component = assembly->destinations[destination].component;
+    /* What is fetched ahead could leave in a burst after a stall, whatever the rate. */
+    uint64_t interval_ns = assembly->destinations[destination].interval_ns;
     return (hop_lane){
+        .most_ahead =
+            hop_min(interval_ns == 0 ? SIZE_MAX : PREFETCH_NS / interval_ns, MAX_PREFETCH_COUNT),
         .component = component,
         .most_workers = hop_min(assembly->components[component].concurrency, assembly->max_workers),
     };
@@ -30,21 +32,21 @@ static size_t count_within(const hop_lane *lane, uint64_t time_ns) {
 }
 
 hop_room hop_lane_room(const hop_lane *lane) {
-    size_t ahead =
-        hop_min(count_within(lane, lane->most_workers * PREFETCH_NS), MAX_PREFETCH_COUNT);
+    size_t ahead = hop_min(count_within(lane, lane->most_workers * PREFETCH_NS), lane->most_ahead);
     size_t capacity = lane->most_workers + ahead;
     return (hop_room){.count = capacity - hop_min(capacity, lane->held_count),
                       .bytes = MAX_HELD_SIZE - hop_min(MAX_HELD_SIZE, lane->held_size)};
 }
 
 void hop_lane_free(hop_lane *lane) {
-    hop_jobs_free(&lane->waiting);
+    for (size_t level = 0; level < HOP_COUNT(lane->waiting); level++)
+        hop_jobs_free(&lane->waiting[level]);
     hop_job_block_release(lane->open_block);
 }
 
 void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns) {
     hop_job *job = hop_job_of_delivery(&lane->open_block, delivery, now_ns);
-    hop_jobs_push(&lane->waiting, job);
+    hop_jobs_push(&lane->waiting[job->level], job);
     lane->held_count++;
     lane->held_size += job->size;
 }
@@ -53,20 +55,49 @@ void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns)
  * pairs, as long as that leaves work for the next worker that falls idle. */
 static size_t batch_count(const hop_lane *lane) {
     bool may_pair = count_within(lane, HOP_OVERDUE_BATCH_NS) >= 2 &&
-                    lane->held_count > lane->most_workers && lane->waiting.count > 2;
+                    lane->held_count > lane->most_workers && lane->waiting[0].count > 2;
     return hop_min(hop_max(count_within(lane, BATCH_NS), may_pair ? 2 : 1), MAX_BATCH_COUNT);
 }
 
+uint32_t hop_lane_level(const hop_lane *lane) {
+    uint32_t level = HOP_MAX_NESTED_WAITS;
+    while (level > 0 && lane->waiting[level].count == 0)
+        level--;
+    return level;
+}
+
+size_t hop_lane_waiting_count(const hop_lane *lane) {
+    size_t count = 0;
+    for (size_t level = 0; level < HOP_COUNT(lane->waiting); level++)
+        count += lane->waiting[level].count;
+    return count;
+}
+
 hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns) {
-    size_t count = hop_min(batch_count(lane), most);
+    uint32_t level = hop_lane_level(lane);
+    hop_jobs *waiting = &lane->waiting[level];
+    size_t count = level > 0 ? 1 : hop_min(batch_count(lane), most);
     hop_jobs batch = {0};
     size_t size = 0;
-    while (lane->waiting.count > 0 && batch.count < count && size < MAX_BATCH_SIZE) {
-        size += lane->waiting.first->size;
-        hop_jobs_push(&batch, hop_jobs_pop(&lane->waiting));
+    while (waiting->count > 0 && batch.count < count && size < MAX_BATCH_SIZE) {
+        size += waiting->first->size;
+        hop_jobs_push(&batch, hop_jobs_pop(waiting));
     }
     lane->served_ns = now_ns;
     return batch;
+}
+
+void hop_lane_return(hop_lane *lane, hop_jobs jobs) {
+    if (jobs.first != NULL)
+        hop_jobs_prepend(&lane->waiting[jobs.first->level], jobs);
+}
+
+hop_job *hop_lane_remove(hop_lane *lane, uint64_t token) {
+    hop_job *job = NULL;
+    for (size_t level = 0; job == NULL && level < HOP_COUNT(lane->waiting); level++)
+        job = token == HOP_EVERY_TOKEN ? hop_jobs_pop(&lane->waiting[level])
+                                       : hop_jobs_remove(&lane->waiting[level], token);
+    return job;
 }
 
 void hop_lane_finish(hop_lane *lane, hop_job *job) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runtime/assembly/assembly.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
 #include "runtime/engine/consumer.h"
 #include "runtime/host/job.h"
@@ -14,9 +15,11 @@
 typedef struct {
     size_t component;
     size_t most_workers;
+    size_t most_ahead;
 
     hop_job_block *open_block;
-    hop_jobs waiting;
+    /* By level. The highest goes first, since handlers wait for it. */
+    hop_jobs waiting[HOP_MAX_NESTED_WAITS + 1];
     size_t held_count; /* Those that wait, and those that are with workers. */
     size_t held_size;
     size_t worker_count;
@@ -32,9 +35,21 @@ void hop_lane_free(hop_lane *lane);
 hop_room hop_lane_room(const hop_lane *lane);
 void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns);
 
+/* The highest level at which a job waits, or 0. */
+uint32_t hop_lane_level(const hop_lane *lane);
+size_t hop_lane_waiting_count(const hop_lane *lane);
+
 /* Takes from one job to `most` of those that wait: a few milliseconds of work, or under a backlog
- * a pair of slow ones. */
+ * a pair of slow ones. A request that a handler waits for goes alone. */
 hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns);
+
+/* Takes back what is left of a batch. */
+void hop_lane_return(hop_lane *lane, hop_jobs jobs);
+
+/* Takes out the waiting job with `token`, or any for HOP_EVERY_TOKEN. Returns NULL if there is
+ * none.
+ */
+hop_job *hop_lane_remove(hop_lane *lane, uint64_t token);
 
 /* Frees a job that has its outcome. */
 void hop_lane_finish(hop_lane *lane, hop_job *job);

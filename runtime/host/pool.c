@@ -32,6 +32,31 @@ static void deliver(void *self, const hop_delivery *delivery) {
     hop_lane_add(&pool->lanes[delivery->destination], delivery, pool->now_ns);
 }
 
+static void recall(void *self, size_t destination, uint64_t token) {
+    hop_pool *pool = self;
+    hop_lane *lane = &pool->lanes[destination];
+    for (size_t index = 0; index < pool->worker_count; index++)
+        if (pool->workers[index].is_occupied && pool->workers[index].lane == lane)
+            hop_pool_take_back(pool, &pool->workers[index]);
+    for (hop_job *job; (job = hop_lane_remove(lane, token)) != NULL;) {
+        hop_outcome *outcome =
+            hop_arena_message(hop_engine_inbox(pool->engine), &twohop__worker__outcome__descriptor);
+        outcome->token = job->token;
+        outcome->result = TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
+        hop_lane_finish(lane, job);
+        hop_engine_report(pool->engine, outcome);
+    }
+}
+
+static void respond(void *self, uint64_t token, const hop_answer *answer) {
+    const hop_pool *pool = self;
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        hop_worker *worker = &pool->workers[index];
+        if (worker->is_asking && worker->jobs.count > 0 && worker->jobs.first->token == token)
+            hop_worker_respond(worker, answer);
+    }
+}
+
 static const char *obstacle(void *self, size_t destination) {
     const hop_pool *pool = self;
     size_t usable_count =
@@ -60,8 +85,12 @@ static size_t count_cores(void) {
 }
 
 hop_pool *hop_pool_new(hop_pool_options options) {
-    static const hop_consumer_operations operations = {
-        .room = room, .deliver = deliver, .obstacle = obstacle, .worker_count = worker_count};
+    static const hop_consumer_operations operations = {.room = room,
+                                                       .deliver = deliver,
+                                                       .recall = recall,
+                                                       .respond = respond,
+                                                       .obstacle = obstacle,
+                                                       .worker_count = worker_count};
     const hop_assembly *assembly = options.assembly;
     hop_pool *pool = hop_allocate(1, sizeof *pool);
     *pool = (hop_pool){
@@ -73,7 +102,7 @@ hop_pool *hop_pool_new(hop_pool_options options) {
         .lanes = hop_allocate(assembly->destination_count, sizeof(hop_lane)),
         .running_counts = hop_allocate(assembly->component_count, sizeof(size_t)),
         .openings = hop_openings_new(assembly),
-        .workers = hop_allocate(assembly->max_workers, sizeof(hop_worker)),
+        .workers = hop_allocate(hop_pool_capacity(assembly), sizeof(hop_worker)),
         .stop_deadline_ns = HOP_NEVER,
     };
     for (size_t index = 0; index < assembly->destination_count; index++)
@@ -107,6 +136,18 @@ size_t hop_pool_count(const hop_pool *pool, hop_worker_state state) {
     return count;
 }
 
+size_t hop_pool_asking_count(const hop_pool *pool) {
+    size_t count = 0;
+    for (size_t index = 0; index < pool->worker_count; index++)
+        count += pool->workers[index].is_asking;
+    return count;
+}
+
+bool hop_pool_is_winding_down(const hop_pool *pool) {
+    return hop_pool_is_stopping(pool) &&
+           (hop_pool_asking_count(pool) == 0 || pool->stop_deadline_ns <= pool->now_ns);
+}
+
 void hop_pool_set_back(hop_pool *pool, const hop_error *error) {
     pool->setback_count++;
     pool->start_not_before_ns =
@@ -138,7 +179,7 @@ void hop_pool_enforce_deadlines(hop_pool *pool) {
 
 uint64_t hop_pool_tend(hop_pool *pool) {
     pool->now_ns = hop_system_steady_ns();
-    uint64_t next_ns = hop_pool_is_stopping(pool) ? HOP_NEVER : hop_pool_dispatch(pool);
+    uint64_t next_ns = hop_pool_is_winding_down(pool) ? HOP_NEVER : hop_pool_dispatch(pool);
     for (size_t index = 0; index < pool->worker_count; index++)
         next_ns = hop_min(next_ns, hop_watchdog_next_ns(pool, &pool->workers[index]));
     return next_ns;
@@ -147,7 +188,7 @@ uint64_t hop_pool_tend(hop_pool *pool) {
 bool hop_pool_expects_outcomes(const hop_pool *pool, uint64_t time_ns) {
     for (size_t index = 0; index < pool->worker_count; index++) {
         const hop_worker *worker = &pool->workers[index];
-        if (worker->state == HOP_WORKER_BUSY && worker->lane != NULL &&
+        if (worker->state == HOP_WORKER_BUSY && worker->lane != NULL && !worker->is_asking &&
             pool->now_ns + worker->jobs.count * worker->lane->typical_ns <= time_ns)
             return true;
     }

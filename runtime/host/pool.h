@@ -2,6 +2,7 @@
  * from dispatch to outcome, so moving one to another worker costs no turn and no sync. */
 #pragma once
 
+#include "runtime/base/bounds.h"
 #include "runtime/engine/engine.h"
 
 #include <poll.h>
@@ -29,7 +30,12 @@ uint64_t hop_pool_tend(hop_pool *pool);
 /* Whether a worker is likely to finish its batch by `time_ns`. */
 bool hop_pool_expects_outcomes(const hop_pool *pool, uint64_t time_ns);
 
-/* Fills in what to wait for, at most two for each of `workers.max`, and returns how many. */
+/* The pool passes `workers.max` by one for each level of handlers that wait. */
+static inline size_t hop_pool_capacity(const hop_assembly *assembly) {
+    return assembly->max_workers + HOP_MAX_NESTED_WAITS;
+}
+
+/* Fills in what to wait for, at most two for each of its capacity, and returns how many. */
 size_t hop_pool_watch(const hop_pool *pool, struct pollfd *watched);
 
 /* Serves what poll() found among those, and reports outcomes to the engine. */
@@ -42,8 +48,8 @@ void hop_pool_bury(hop_pool *pool);
  * that ended while the engine was busy is not taken for a late one. */
 void hop_pool_enforce_deadlines(hop_pool *pool);
 
-/* Begins no more deliveries. Those that run get `grace_ms`, and are then reported as interrupted.
- */
+/* Begins no more deliveries but the requests that running ones wait for. Those that run get
+ * `grace_ms`, and are then reported as interrupted. */
 void hop_pool_stop(hop_pool *pool, uint64_t grace_ms);
 
 /* Whether it has been stopped, and its last worker is gone. */

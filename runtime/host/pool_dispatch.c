@@ -40,11 +40,32 @@ static hop_worker *find_idle(const hop_pool *pool, const hop_lane *lane) {
     return unready;
 }
 
+/* How many workers may be occupied once the lane's next job is. Each level of waiting adds one, so
+ * the innermost request finds a worker even if all the others wait. */
+static size_t ceiling_for(const hop_pool *pool, const hop_lane *lane) {
+    uint32_t level = hop_lane_level(lane);
+    return pool->assembly->max_workers +
+           (level == 0 ? 0 : hop_min(level, hop_pool_asking_count(pool)));
+}
+
+/* Whether handlers may be waiting for the lane's requests, while no worker gets on with one. */
+static bool is_stalled(const hop_pool *pool, const hop_lane *lane) {
+    if (hop_lane_level(lane) == 0)
+        return false;
+    for (size_t index = 0; index < pool->worker_count; index++) {
+        const hop_worker *worker = &pool->workers[index];
+        if (worker->lane == lane && worker->jobs.count > 0 && worker->jobs.first->level > 0 &&
+            !worker->is_asking)
+            return false;
+    }
+    return true;
+}
+
 /* For work that none of the idle workers may do. If the pool is full, one of them gives way. */
-static void make_way(hop_pool *pool) {
+static void make_way(hop_pool *pool, size_t ceiling) {
     size_t settled_count =
         hop_pool_count(pool, HOP_WORKER_IDLE) + hop_pool_count(pool, HOP_WORKER_BUSY);
-    if (settled_count < pool->assembly->max_workers)
+    if (settled_count < ceiling)
         return;
 
     for (size_t index = pool->worker_count; index-- > 0;) {
@@ -58,15 +79,17 @@ static void make_way(hop_pool *pool) {
 /* How many more workers may be taken by a lane that has some, and by a component that has some.
  * The rest are kept for those that have none, so that whatever hangs leaves the others running. */
 typedef struct {
+    size_t occupied_count;
     size_t for_served_lane;
     size_t for_served_component;
 } shares;
 
 static shares count_shares(const hop_pool *pool) {
     const hop_assembly *assembly = pool->assembly;
-    size_t free_count = assembly->max_workers;
+    size_t occupied_count = 0;
     for (size_t index = 0; index < pool->worker_count; index++)
-        free_count -= pool->workers[index].is_occupied;
+        occupied_count += pool->workers[index].is_occupied;
+    size_t free_count = assembly->max_workers - hop_min(assembly->max_workers, occupied_count);
 
     size_t unserved_count = 0;
     bool has_unserved_component = false;
@@ -77,18 +100,24 @@ static shares count_shares(const hop_pool *pool) {
     size_t reserve =
         hop_min(1 + assembly->max_workers / WORKERS_PER_RESERVED_ONE, MOST_RESERVED_WORKERS);
     return (shares){
+        .occupied_count = occupied_count,
         .for_served_lane = free_count - hop_min(free_count, hop_min(reserve, unserved_count)),
         .for_served_component = free_count - hop_min(free_count, has_unserved_component)};
 }
 
 /* How many more workers the lane could use, and may have. */
 static size_t demand_of(const hop_pool *pool, const hop_lane *lane, shares left) {
+    size_t waiting_count = hop_lane_waiting_count(lane);
+    if (waiting_count == 0 || left.occupied_count >= ceiling_for(pool, lane) ||
+        (hop_pool_is_stopping(pool) && hop_lane_level(lane) == 0))
+        return 0;
     size_t running_count = pool->running_counts[lane->component];
     size_t allowed = pool->assembly->components[lane->component].concurrency - running_count;
-    bool may_use_reserve =
-        running_count == 0 || (lane->worker_count == 0 && left.for_served_component > 0);
+    bool may_use_reserve = running_count == 0 ||
+                           (lane->worker_count == 0 && left.for_served_component > 0) ||
+                           is_stalled(pool, lane);
     size_t share = hop_max(left.for_served_lane, may_use_reserve);
-    return hop_min(lane->waiting.count, hop_min(allowed, share));
+    return hop_min(waiting_count, hop_min(allowed, share));
 }
 
 /* Whether a worker that is not ready for the lane should be made so. */
@@ -98,6 +127,8 @@ static bool wants_trial(const hop_pool *pool, const hop_lane *lane, size_t deman
 }
 
 static bool is_needier(const hop_lane *lane, const hop_lane *other) {
+    if (hop_lane_level(lane) != hop_lane_level(other))
+        return hop_lane_level(lane) > hop_lane_level(other);
     if (lane->worker_count != other->worker_count)
         return lane->worker_count < other->worker_count;
     return lane->served_ns < other->served_ns;
@@ -176,7 +207,7 @@ void hop_pool_release_if_done(hop_pool *pool, hop_worker *worker) {
 void hop_pool_take_back(hop_pool *pool, hop_worker *worker) {
     hop_jobs unclaimed = hop_worker_take_back(worker);
     if (worker->lane != NULL)
-        hop_jobs_prepend(&worker->lane->waiting, unclaimed);
+        hop_lane_return(worker->lane, unclaimed);
     else
         hop_jobs_free(&unclaimed);
     hop_pool_release_if_done(pool, worker);
@@ -197,7 +228,7 @@ static bool settle_doubt(hop_pool *pool, size_t component) {
     if (open_count > 0)
         hop_openings_let_be(pool->openings, component);
     else
-        make_way(pool);
+        make_way(pool, pool->assembly->max_workers);
     return open_count > 0;
 }
 
@@ -220,7 +251,7 @@ static bool serve(hop_pool *pool, hop_lane *lane) {
     if (!wants_trial(pool, lane, demand_of(pool, lane, count_shares(pool))))
         return false;
     if (worker == NULL)
-        make_way(pool);
+        make_way(pool, ceiling_for(pool, lane));
     else
         give_trial(pool, worker,
                    hop_openings_missing(pool->openings, lane->component, worker->is_open), lane);
@@ -246,6 +277,7 @@ static size_t shortage(const hop_pool *pool, uint64_t *next_ns) {
 
     shares left = count_shares(pool);
     size_t busy_count = hop_pool_count(pool, HOP_WORKER_BUSY);
+    busy_count -= hop_min(busy_count, hop_pool_asking_count(pool));
     size_t free_cores = pool->core_count - hop_min(pool->core_count, busy_count);
     for (size_t index = 0; index < pool->assembly->destination_count; index++) {
         const hop_lane *lane = &pool->lanes[index];
@@ -253,8 +285,8 @@ static size_t shortage(const hop_pool *pool, uint64_t *next_ns) {
         if (!wants_trial(pool, lane, demand))
             continue;
         demand -= lane->opening_count;
-        uint64_t impatient_ns = lane->waiting.first->made_ns + PATIENCE_NS;
-        if (hop_lane_is_slow(lane) || impatient_ns <= pool->now_ns) {
+        uint64_t impatient_ns = lane->waiting[hop_lane_level(lane)].first->made_ns + PATIENCE_NS;
+        if (hop_lane_is_slow(lane) || is_stalled(pool, lane) || impatient_ns <= pool->now_ns) {
             count += demand;
             continue;
         }
@@ -264,10 +296,17 @@ static size_t shortage(const hop_pool *pool, uint64_t *next_ns) {
     return hop_min(count, MOST_STARTING_AT_ONCE);
 }
 
+static size_t highest_ceiling(const hop_pool *pool) {
+    size_t ceiling = pool->assembly->max_workers;
+    for (size_t index = 0; index < pool->assembly->destination_count; index++)
+        ceiling = hop_max(ceiling, ceiling_for(pool, &pool->lanes[index]));
+    return ceiling;
+}
+
 static uint64_t grow(hop_pool *pool) {
     uint64_t next_ns = HOP_NEVER;
     size_t wanted_count = shortage(pool, &next_ns);
-    while (pool->worker_count < pool->assembly->max_workers &&
+    while (pool->worker_count < highest_ceiling(pool) &&
            (pool->worker_count < pool->assembly->min_workers ||
             hop_pool_count(pool, HOP_WORKER_STARTING) < wanted_count)) {
         if (pool->now_ns < pool->start_not_before_ns)

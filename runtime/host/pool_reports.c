@@ -51,7 +51,7 @@ static void conclude_trial(hop_pool *pool, hop_worker *worker, const hop_outcome
 static void conclude_delivery(hop_pool *pool, hop_worker *worker, const hop_outcome *outcome) {
     if (outcome->failure != NULL && outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__FAILED) {
         note_open_failure(pool, worker, outcome->failure);
-        hop_jobs_prepend(&worker->lane->waiting, hop_worker_take_back(worker));
+        hop_lane_return(worker->lane, hop_worker_take_back(worker));
     }
     if (worker->jobs.count == 0) /* It reported on a job that it had not claimed. */
         return;
@@ -59,7 +59,7 @@ static void conclude_delivery(hop_pool *pool, hop_worker *worker, const hop_outc
     if (outcome->failure != NULL && outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN) {
         hop_jobs again = {0};
         hop_jobs_push(&again, job);
-        hop_jobs_prepend(&worker->lane->waiting, again);
+        hop_lane_return(worker->lane, again);
         return;
     }
     hop_lane_finish(worker->lane, job);
@@ -75,6 +75,7 @@ static void conclude(hop_pool *pool, hop_worker *worker, hop_outcome *outcome) {
     else
         conclude_delivery(pool, worker, outcome);
     worker->first_since_ns = pool->now_ns;
+    worker->is_asking = false;
     hop_pool_release_if_done(pool, worker);
 }
 
@@ -87,6 +88,17 @@ static bool take_outcome(hop_pool *pool, hop_worker *worker, hop_outcome *outcom
     }
     pool->setback_count = 0;
     conclude(pool, worker, outcome);
+    return true;
+}
+
+/* What was sent behind the job must not wait with it. */
+static bool take_question(hop_pool *pool, hop_worker *worker, const hop_question *question) {
+    if (worker->lane == NULL || !hop_worker_has_begun(worker) ||
+        worker->jobs.first->token != question->token || worker->is_asking)
+        return false;
+    worker->is_asking = true;
+    hop_pool_take_back(pool, worker);
+    hop_engine_ask(pool->engine, question);
     return true;
 }
 
@@ -123,6 +135,8 @@ static bool take_report(hop_pool *pool, hop_worker *worker, const Twohop__Worker
     switch (report == NULL ? TWOHOP__WORKER__REPORT__KIND__NOT_SET : report->kind_case) {
     case TWOHOP__WORKER__REPORT__KIND_OUTCOME:
         return take_outcome(pool, worker, report->outcome);
+    case TWOHOP__WORKER__REPORT__KIND_QUESTION:
+        return take_question(pool, worker, report->question);
     case TWOHOP__WORKER__REPORT__KIND_LOG:
         return take_log_line(pool, report->log);
     case TWOHOP__WORKER__REPORT__KIND_LOADED:

@@ -34,6 +34,9 @@ static inline bool hop_pool_is_stopping(const hop_pool *pool) {
 }
 
 /* pool.c */
+size_t hop_pool_asking_count(const hop_pool *pool);
+/* Whether it is stopping, and no handler that is still running may need another worker. */
+bool hop_pool_is_winding_down(const hop_pool *pool);
 size_t hop_pool_count(const hop_pool *pool, hop_worker_state state);
 void hop_pool_start_worker(hop_pool *pool);
 /* Logs `error`, shows it in the status, and delays the next start of a worker. */

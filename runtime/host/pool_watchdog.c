@@ -12,7 +12,7 @@ static bool is_spare(const hop_pool *pool) {
 
 static uint64_t dismissal_ns(const hop_pool *pool, const hop_worker *worker) {
     bool is_cut_off = worker->process.report_pipe < 0 || worker->process.command_pipe < 0;
-    if (hop_pool_is_stopping(pool) || is_cut_off)
+    if (hop_pool_is_winding_down(pool) || is_cut_off)
         return 0;
     return is_spare(pool) ? worker->state_since_ns + IDLE_LIFETIME_NS : HOP_NEVER;
 }
@@ -39,7 +39,7 @@ static void time_out(hop_pool *pool, hop_worker *worker) {
 }
 
 static void check_busy(hop_pool *pool, hop_worker *worker) {
-    if (hop_pool_is_stopping(pool))
+    if (hop_pool_is_winding_down(pool) || (hop_pool_is_stopping(pool) && worker->jobs.count > 1))
         hop_pool_take_back(pool, worker);
     if (worker->state != HOP_WORKER_BUSY)
         return;
@@ -59,7 +59,7 @@ void hop_pool_dismiss(hop_pool *pool, hop_worker *worker) {
 void hop_watchdog_check(hop_pool *pool, hop_worker *worker) {
     if (worker->state == HOP_WORKER_BUSY)
         check_busy(pool, worker);
-    if (worker->state == HOP_WORKER_STARTING && hop_pool_is_stopping(pool))
+    if (worker->state == HOP_WORKER_STARTING && hop_pool_is_winding_down(pool))
         hop_worker_doom(worker, HOP_DOOM_SHUTDOWN, pool->now_ns);
     if (worker->state == HOP_WORKER_IDLE && dismissal_ns(pool, worker) <= pool->now_ns)
         hop_pool_dismiss(pool, worker);

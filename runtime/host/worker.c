@@ -40,6 +40,15 @@ void hop_worker_give(hop_worker *worker, hop_jobs jobs, uint64_t now_ns) {
     hop_process_write(&worker->process);
 }
 
+void hop_worker_respond(hop_worker *worker, const hop_answer *answer) {
+    Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
+    command.kind_case = TWOHOP__WORKER__COMMAND__KIND_ANSWER;
+    command.answer = (hop_answer *)answer;
+    hop_frame_append(&worker->process.commands, &command.base);
+    hop_process_write(&worker->process);
+    worker->is_asking = false;
+}
+
 hop_jobs hop_worker_take_back(hop_worker *worker) {
     uint64_t first_unclaimed =
         atomic_exchange(&worker->process.progress->next_ticket, worker->next_ticket);

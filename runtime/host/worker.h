@@ -40,7 +40,8 @@ typedef struct {
     hop_lane *opens_for; /* The lane that waits for the trial, if any. */
     size_t component;
     uint64_t timeout_ms;
-    hop_jobs jobs; /* Those without an outcome. Only the first can be running. */
+    bool is_asking; /* Its first job waits for the engine's response. */
+    hop_jobs jobs;  /* Those without an outcome. Only the first can be running. */
     uint64_t next_ticket;
     uint64_t first_since_ns; /* The first job cannot have begun much before this. */
 } hop_worker;
@@ -49,6 +50,9 @@ void hop_worker_enter(hop_worker *worker, hop_worker_state state, uint64_t now_n
 
 /* Sends jobs to an idle worker, which is then busy. */
 void hop_worker_give(hop_worker *worker, hop_jobs jobs, uint64_t now_ns);
+
+/* Answers the question of its first job. */
+void hop_worker_respond(hop_worker *worker, const hop_answer *answer);
 
 /* Returns the jobs that it has not claimed, which it now never will. */
 hop_jobs hop_worker_take_back(hop_worker *worker);

@@ -1,5 +1,6 @@
 #include "runtime/recovery/failed_events.h"
 
+#include "runtime/destinations/requests.h"
 #include "runtime/store/counter.h"
 #include "runtime/store/record.h"
 
@@ -89,12 +90,14 @@ bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
     message->interrupted &= message->attempts == 0;
     message->resubmitted = true;
     message->unclean_stops = 0;
+    message->failed_in_epoch = 0;
     hop_queue_append(queue, transaction, message);
     return true;
 }
 
 void hop_event_discard(hop_transaction *transaction, const hop_event *event) {
     hop_events_resolve(transaction, event->message->id_number);
+    hop_requests_release(transaction, event->message->id_number);
     if (event->message->payload_is_apart)
         hop_message_remove_payload(transaction, event->message->id_number);
     hop_counter_add(transaction, HOP_COUNTER_OPEN_EVENTS, -1);

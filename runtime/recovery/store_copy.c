@@ -37,7 +37,8 @@ static void copy_entry(copying *self, hop_transaction *target, hop_entry entry) 
     if (self->order.is_salvaging && !hop_salvage_screen(&self->salvage, entry))
         return;
     uint8_t kind = entry.key.data[0];
-    if (self->order.is_restoring && kind == HOP_KEY_PRODUCER)
+    if (self->order.is_restoring &&
+        (kind == HOP_KEY_PRODUCER || kind == HOP_KEY_LINK || kind == HOP_KEY_TRANSMITTED))
         return;
     if (self->order.is_restoring && (kind == HOP_KEY_QUEUED || kind == HOP_KEY_SCHEDULED))
         entry.value = flag_redelivered(entry, &self->part_arena);

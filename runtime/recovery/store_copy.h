@@ -8,7 +8,8 @@ typedef struct {
     hop_store *to;
 
     /* The module has lived on since the copy was taken. So a restored store flags every message as
-     * redelivered, and forgets its producers, which then learn that their outcome is unknown. */
+     * redelivered, and forgets its producers, which then learn that their outcome is unknown. Its
+     * links get new ids, since the numbers that would come next have been used. */
     bool is_restoring;
     bool is_salvaging; /* See salvage.h. */
 

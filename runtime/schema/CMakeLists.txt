@@ -1,5 +1,7 @@
 # These stand apart, so that a worker needs neither libprotobuf nor C++.
-twohop_library(twohop_payload SOURCES payload.c reports.c USES twohop_base twohop_formats)
+twohop_library(twohop_payload
+    SOURCES answer.c payload.c reports.c wire_headers.c
+    USES twohop_base twohop_formats)
 twohop_library(twohop_schema
-    SOURCES json.c schema.cc service.c
+    SOURCES json.c schema.cc service.c template.c
     USES twohop_payload PkgConfig::protobuf PkgConfig::jansson)

@@ -33,9 +33,16 @@ static void append_success(hop_buffer *stream, const Twohop__Worker__Outcome *ou
     }
 }
 
+static bool is_plain_success(const Twohop__Worker__Outcome *outcome) {
+    for (size_t index = 0; index < outcome->n_sends; index++)
+        if (outcome->sends[index]->headers.len > 0 || outcome->sends[index]->callback != NULL)
+            return false;
+    return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE && outcome->answer == NULL;
+}
+
 void hop_report_append(hop_buffer *stream, const Twohop__Worker__Report *report) {
     if (report->kind_case == TWOHOP__WORKER__REPORT__KIND_OUTCOME &&
-        report->outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE)
+        is_plain_success(report->outcome))
         append_success(stream, report->outcome);
     else
         hop_frame_append(stream, &report->base);

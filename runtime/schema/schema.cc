@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <list>
 #include <map>
 #include <memory>
 #include <set>
@@ -13,6 +14,7 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/descriptor.pb.h>
 #include <google/protobuf/dynamic_message.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/json_util.h>
 #include <protobuf-c/protobuf-c.h>
 
@@ -41,6 +43,7 @@ struct hop_schema {
     struct service {
         hop_service_type type;
         std::vector<hop_operation_type> operations;
+        std::list<std::vector<const hop_type *>> fault_lists;
     };
 
     protobuf::DescriptorPool pool;
@@ -130,6 +133,28 @@ const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor) {
     return type;
 }
 
+// To libprotobuf the option (twohop.fault) is an unknown field. A name may leave its package out.
+std::vector<const hop_type *> faults_of(hop_schema *schema,
+                                        const protobuf::MethodDescriptor *method) {
+    const int fault_option = 52001;
+    std::vector<const hop_type *> faults;
+    const protobuf::UnknownFieldSet &options = method->options().unknown_fields();
+    for (int index = 0; index < options.field_count(); index++) {
+        const protobuf::UnknownField &option = options.field(index);
+        if (option.number() != fault_option ||
+            option.type() != protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
+            continue;
+        string name = option.length_delimited();
+        name.erase(0, name.find_first_not_of('.'));
+        const Descriptor *fault = schema->pool.FindMessageTypeByName(name);
+        if (fault == nullptr)
+            fault = schema->pool.FindMessageTypeByName(method->file()->package() + "." + name);
+        if (fault != nullptr)
+            faults.push_back(type_of(schema, fault));
+    }
+    return faults;
+}
+
 // ---- Messages
 
 std::unique_ptr<Message> decode(const hop_type *type, hop_bytes payload, hop_error *error) {
@@ -142,8 +167,15 @@ std::unique_ptr<Message> decode(const hop_type *type, hop_bytes payload, hop_err
     return nullptr;
 }
 
+// Maps are put in order, so that the same JSON always gives the same bytes.
 hop_bytes encode(const Message &message, hop_arena *arena) {
-    string bytes = message.SerializeAsString();
+    string bytes;
+    {
+        protobuf::io::StringOutputStream target(&bytes);
+        protobuf::io::CodedOutputStream stream(&target);
+        stream.SetSerializationDeterministic(true);
+        message.SerializeToCodedStream(&stream);
+    }
     return hop_arena_copy(arena, hop_bytes_at(bytes.data(), bytes.size()));
 }
 
@@ -235,9 +267,17 @@ bool explain(const Descriptor *type, const string &complaint, hop_error *error) 
                          path.c_str(), path.empty() ? "" : ": ", rest.c_str());
 }
 
-bool parse_json(const string &json, Message *message, hop_error *error) {
-    auto status = protobuf::util::JsonStringToMessage(json, message);
-    return status.ok() || explain(message->GetDescriptor(), status.message().ToString(), error);
+bool parse_json(const hop_type *type, hop_bytes json, bool ignores_unknown_fields, hop_arena *arena,
+                hop_bytes *payload, hop_error *error) {
+    std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
+    protobuf::util::JsonParseOptions options;
+    options.ignore_unknown_fields = ignores_unknown_fields;
+    auto status = protobuf::util::JsonStringToMessage(
+        string(reinterpret_cast<const char *>(json.data), json.size), message.get(), options);
+    if (!status.ok())
+        return explain(type->descriptor, status.message().ToString(), error);
+    *payload = encode(*message, arena);
+    return true;
 }
 
 // ---- Edits
@@ -470,8 +510,11 @@ const hop_service_type *hop_schema_service(hop_schema *schema, const char *name)
     hop_schema::service &service = entry->second;
     for (int index = 0; is_new && index < descriptor->method_count(); index++) {
         const protobuf::MethodDescriptor *method = descriptor->method(index);
+        const auto &faults = service.fault_lists.emplace_back(faults_of(schema, method));
         service.operations.push_back({method->name().c_str(), type_of(schema, method->input_type()),
-                                      method->output_type()->full_name() == "twohop.OneWay"});
+                                      type_of(schema, method->output_type()),
+                                      method->output_type()->full_name() == "twohop.OneWay",
+                                      faults.data(), faults.size()});
     }
     service.type = {entry->first.c_str(), service.operations.data(), service.operations.size()};
     return &service.type;
@@ -504,12 +547,12 @@ bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_arena *arena,
 
 bool hop_type_from_json(const hop_type *type, hop_bytes json, hop_arena *arena, hop_bytes *payload,
                         hop_error *error) {
-    std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
-    if (!parse_json(string(reinterpret_cast<const char *>(json.data), json.size), message.get(),
-                    error))
-        return false;
-    *payload = encode(*message, arena);
-    return true;
+    return parse_json(type, json, false, arena, payload, error);
+}
+
+bool hop_type_from_foreign_json(const hop_type *type, hop_bytes json, hop_arena *arena,
+                                hop_bytes *payload, hop_error *error) {
+    return parse_json(type, json, true, arena, payload, error);
 }
 
 bool hop_type_set_field(const hop_type *type, const char *path, const char *value, hop_arena *arena,

@@ -12,7 +12,10 @@ typedef struct hop_type hop_type;
 typedef struct {
     const char *name;
     const hop_type *input;
+    const hop_type *output;
     bool is_one_way;
+    const hop_type *const *faults;
+    size_t fault_count;
 } hop_operation_type;
 
 typedef struct {
@@ -41,6 +44,10 @@ HOP_MUST_USE bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_
  * required fields may be missing, so what people wrote goes through hop_json_to_payload instead. */
 HOP_MUST_USE bool hop_type_from_json(const hop_type *type, hop_bytes json, hop_arena *arena,
                                      hop_bytes *payload, hop_error *error);
+
+/* The same for what another system wrote: fields that the type does not have are ignored. */
+HOP_MUST_USE bool hop_type_from_foreign_json(const hop_type *type, hop_bytes json, hop_arena *arena,
+                                             hop_bytes *payload, hop_error *error);
 
 /* Changes one field of `payload`, and nothing else. `path` is such as `address.city`,
  * `items[2].count` or `labels[colour]`. `value` is a string field's own text; for any other field

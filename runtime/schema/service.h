@@ -3,10 +3,17 @@
 
 #include "runtime/schema/schema.h"
 
-/* Returns the one-way operation called `name`. If there is none, sets HOP_INVALID and says which
- * there are. */
+/* Returns the operation called `name`. If there is none, sets HOP_INVALID and says which there are.
+ */
+HOP_MUST_USE const hop_operation_type *hop_service_find(const hop_service_type *service,
+                                                        const char *name, hop_error *error);
+
+/* The same, for a one-way operation. */
 HOP_MUST_USE const hop_operation_type *hop_service_select(const hop_service_type *service,
                                                           const char *name, hop_error *error);
 
 /* Returns the first operation that has an answer, or NULL. */
 const hop_operation_type *hop_service_first_two_way(const hop_service_type *service);
+
+/* Returns the fault with this full name, if the operation declares it, or NULL. */
+const hop_type *hop_operation_fault(const hop_operation_type *operation, const char *name);

@@ -10,7 +10,7 @@ static bool is_empty(hop_transaction *transaction) {
     return !hop_transaction_seek(transaction, hop_bytes_at(&lowest_key, 1), 0, &entry);
 }
 
-static const char *claim_empty(hop_transaction *transaction, const char *module) {
+static const char *claim(hop_transaction *transaction, const char *module) {
     Twohop__Store__Identity identity = TWOHOP__STORE__IDENTITY__INIT;
     identity.format = HOP_STORE_FORMAT;
     identity.module = hop_arena_text(hop_transaction_arena(transaction), hop_bytes_of_text(module));
@@ -37,10 +37,13 @@ static bool check(const Twohop__Store__Identity *identity, const char *module, h
 
 const char *hop_identity_claim(hop_transaction *transaction, const char *module, hop_error *error) {
     if (module != NULL && is_empty(transaction))
-        return claim_empty(transaction, module);
+        return claim(transaction, module);
     const Twohop__Store__Identity *identity = hop_record_get(
         transaction, hop_key_alone(HOP_KEY_IDENTITY), &twohop__store__identity__descriptor);
-    return check(identity, module, error) ? identity->module : NULL;
+    if (!check(identity, module, error))
+        return NULL;
+    return module != NULL && identity->format < HOP_STORE_FORMAT ? claim(transaction, module)
+                                                                 : identity->module;
 }
 
 const char *hop_identity_peek(hop_transaction *transaction, hop_error *error) {

@@ -3,10 +3,11 @@
 
 #include "runtime/store/store.h"
 
-#define HOP_STORE_FORMAT 1
+#define HOP_STORE_FORMAT 2
 
 /* Returns the name of the store's module, in the transaction's arena. An empty store becomes that
- * of `module`. A `module` of NULL takes any store but an empty one.
+ * of `module`. One of an earlier format is marked as of this one, which has only added to it.
+ * A `module` of NULL takes any store but an empty one.
  * Returns NULL with HOP_CONFLICT, having written nothing, for another module or a newer format. */
 HOP_MUST_USE const char *hop_identity_claim(hop_transaction *transaction, const char *module,
                                             hop_error *error);

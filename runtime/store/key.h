@@ -16,9 +16,16 @@ typedef enum {
     HOP_KEY_DESTINATION = 0x05, /* destination -> Destination */
     HOP_KEY_MIRROR = 0x08,      /* Added to each kind above, for a second copy of the record. */
     HOP_KEY_PRODUCER = 0x10,    /* producer -> Producer */
+    HOP_KEY_LINK = 0x11,        /* destination -> Link */
+    HOP_KEY_LINKED = 0x12,      /* link -> Linked */
     HOP_KEY_EVENT = 0x20,       /* message -> FailedEvent */
     HOP_KEY_ORIGINAL = 0x21,    /* message -> its payload before the first edit */
     HOP_KEY_SET_ASIDE = 0x30,   /* count -> SetAside */
+    HOP_KEY_IDEMPOTENCY = 0x40, /* the two halves of a key's hash -> IdempotencyKey */
+    HOP_KEY_KEY_EXPIRY = 0x41,  /* expiry tick, those two halves -> nothing */
+    HOP_KEY_ASKED = 0x50,       /* caller's message, fingerprint, occurrence -> Asked */
+    HOP_KEY_REQUEST = 0x51,     /* message -> Request */
+    HOP_KEY_TRANSMITTED = 0x60, /* link, number, message -> nothing */
     HOP_KEY_PAYLOAD = 0xE0,     /* message -> a payload that is kept apart */
     HOP_KEY_SCHEDULED = 0xE1,   /* destination, due tick, message -> Message */
     HOP_KEY_RETRY = 0xE2,       /* destination, due tick, position -> nothing */
@@ -72,7 +79,7 @@ bool hop_key_is_well_formed(hop_bytes key);
 uint64_t hop_key_number(hop_bytes key, size_t index);
 
 typedef struct {
-    char text[80];
+    char text[96];
 } hop_key_text;
 
 /* A key's name for people, such as "queued/2/17". */

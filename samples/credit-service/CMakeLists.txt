@@ -8,6 +8,12 @@ twohop_add_module(credit
     SOURCES mapper.c scoring.c approval.c drill.c
     DESCRIPTOR module.yaml)
 
+# A second module, which imports the first.
+twohop_add_module(message_sender
+    PROTOS credit.proto message_sender.proto
+    SOURCES message_sender.c
+    DESCRIPTOR message_sender.yaml)
+
 # A program outside the module, which sends to it.
 twohop_add_messages(credit_messages PROTOS credit.proto)
 add_executable(credit-sender sender.c)

@@ -3,6 +3,10 @@ module: credit
 # Short waits, so that the retries can be watched. The default is 1s, and then twice as long each time.
 retry: {delay: 100ms}
 
+listen:
+  zmq: "${CREDIT_ZMQ:-tcp://127.0.0.1:7400}"
+  http: "${CREDIT_HTTP:-127.0.0.1:8080}"
+
 components:
   intake:
     implementation: mapper
@@ -22,3 +26,7 @@ components:
 exports:
   applications:
     target: intake
+    http: /applications
+  scores:
+    target: scoring
+    http: /scores

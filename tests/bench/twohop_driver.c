@@ -75,8 +75,7 @@ static uint64_t await_due_time(const order *job, uint64_t number) {
     if (job->rate == 0)
         return 0;
     uint64_t due_ns = job->began_ns + number * NS_PER_SECOND / job->rate;
-    struct timespec due = {.tv_sec = (time_t)(due_ns / NS_PER_SECOND),
-                           .tv_nsec = (long)(due_ns % NS_PER_SECOND)};
+    struct timespec due = hop_timespec_of(due_ns);
     /* Even a sleep that is over sets a timer, and that would keep a late producer late. */
     if (hop_system_steady_ns() < due_ns)
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
@@ -125,7 +124,7 @@ static producer *connect_producers(const order *job) {
 int main(int argc, char **argv) {
     order job = read_order(argc, argv);
     hop_error error;
-    hop_connection *admin = hop_connection_open(job.data_directory, &error);
+    hop_connection *admin = hop_connection_open(job.data_directory, (hop_keys){0}, &error);
     must(admin != NULL, error.text);
     producer *producers = connect_producers(&job);
 

@@ -1,6 +1,5 @@
 find_package(twohop REQUIRED)
 
-twohop_add_messages(probe_messages PROTOS ../support/probe/probe.proto IMPORT_DIRS ../support/probe)
 add_executable(crash-producer producer.c)
 target_link_libraries(crash-producer PRIVATE probe_messages twohop::client twohop_internal)
 

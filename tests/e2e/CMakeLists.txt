@@ -6,11 +6,14 @@ twohop_add_module(awkward IMPORT_DIRS awkward PROTOS awkward/shop/v1/orders.prot
 
 find_library(FAKETIME_LIBRARY libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
 
+# Debian's packages for ZeroMQ and protobuf belong to its own Python.
+find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(e2e-tests ${sources})
-target_link_libraries(e2e-tests PRIVATE test_processes twohop::client twohop_formats PkgConfig::zmq
+target_link_libraries(e2e-tests PRIVATE test_processes probe_messages twohop::client twohop_formats PkgConfig::zmq
   Threads::Threads)
 target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
-  FAKETIME_LIBRARY="${FAKETIME_LIBRARY}")
-add_dependencies(e2e-tests awkward credit credit-sender)
+  FAKETIME_LIBRARY="${FAKETIME_LIBRARY}" PYTHON="${TEST_PYTHON}")
+add_dependencies(e2e-tests awkward credit credit-sender message_sender)

@@ -6,6 +6,11 @@ SUITE(authoring);
 #define SAMPLE_DIR SOURCE_DIR "/samples/credit-service"
 #define SANITIZER_FLAGS (IS_SANITIZED ? "-fsanitize=address,undefined" : "")
 
+static void choose_sample_ports(void) {
+    setenv("CREDIT_ZMQ", text_of("tcp://127.0.0.1:%d", free_port()), 1);
+    setenv("CREDIT_HTTP", text_of("127.0.0.1:%d", free_port()), 1);
+}
+
 static process *run_module(const char *command, const char *descriptor) {
     process *engine = start_process(WORDS(command, "run", descriptor));
     output_of(TWOHOP("wait", "--ready", "--timeout", "1m"));
@@ -13,6 +18,7 @@ static process *run_module(const char *command, const char *descriptor) {
 }
 
 Test(authoring, sample_builds_against_an_installation_and_runs) {
+    choose_sample_ports();
     output_of(run_shell("cmake --install " BUILD_DIR " --prefix 'first prefix' && "
                         "mv 'first prefix' 'moved prefix' && cp -r " SAMPLE_DIR " source && "
                         "cmake -S source -B build -DCMAKE_PREFIX_PATH=\"$PWD/moved prefix\" "
@@ -22,6 +28,11 @@ Test(authoring, sample_builds_against_an_installation_and_runs) {
     process *engine = run_module("moved prefix/bin/twohop", "build/module.yaml");
     EXPECT_TEXT(output_of(run_shell("build/credit-sender")), "3 applications are stored\n");
     wait_until_idle();
+    process *sender = start_process(
+        WORDS("moved prefix/bin/twohop", "run", "build/message_sender.yaml", "--data", "sender"));
+    output_of(TWOHOP("send", "submissions", "Submit", "{\"employee\": {\"id\": \"E-2\"}}", "--data",
+                     "sender"));
+    AWAIT(logged(sender, "E-2 scores 655") == 1);
     const char *log = stop_engine(engine);
     EXPECT_CONTAINS(log, "approved 5000 for Employee One");
     EXPECT_CONTAINS(log, "refused 20000 for Employee Three");
@@ -94,6 +105,7 @@ Test(authoring, wrong_type_or_dropped_status_does_not_compile) {
 }
 
 Test(authoring, demo_tells_its_story) {
+    choose_sample_ports();
     const char *story = output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SAMPLE_DIR
                                             "/demo " BUILD_DIR "/samples/credit-service"));
     EXPECT_NUMBER(count_of(story, "rerouted to component.intake"), 2);
@@ -101,6 +113,11 @@ Test(authoring, demo_tells_its_story) {
     EXPECT_CONTAINS(story, "component.approval approval: failed event after 5 attempts");
     EXPECT_NUMBER(count_of(story, "mapping E-1"), 1 + 6 + 6 + 1 + 1);
     EXPECT_NUMBER(count_of(story, "approved 900 for Employee One"), 1);
+    EXPECT_CONTAINS(story, "{\"score\":655,\"is_creditworthy\":true}");
+    EXPECT_CONTAINS(story, "\"fault_type\":\"credit.Unknown\"");
+    EXPECT_CONTAINS(story, "E-2 scores 655");
+    EXPECT_CONTAINS(story, "E-4 scores 710");
+    EXPECT_NUMBER(count_of(story, "approved 700 for Employee"), 2);
     EXPECT_CONTAINS(story, "has 2 failed events");
 }
 
@@ -118,4 +135,16 @@ Test(authoring, first_module_of_the_manual_works_as_written) {
                                 SANITIZER_FLAGS);
     EXPECT_CONTAINS(output_of(finished), "only 10 are left");
     EXPECT_CONTAINS(finished.errors, "shipping 2 kettles");
+}
+
+Test(authoring, another_language_can_speak_the_protocol) {
+    choose_sample_ports();
+    process *engine = run_module(TWOHOP_COMMAND, BUILD_DIR "/samples/credit-service/module.yaml");
+    output_of(run_shell("sed -n '/^```python/,/^```$/{/^```/!p}' " SOURCE_DIR
+                        "/docs/protocol.md >client.py"
+                        " && protoc --python_out=. -I" SOURCE_DIR "/proto -I" SAMPLE_DIR
+                        " twohop/wire.proto twohop/options.proto credit.proto"));
+    EXPECT_CONTAINS(output_of(run_shell(PYTHON " client.py $CREDIT_ZMQ")), "score: 780");
+    wait_until_idle();
+    EXPECT_NUMBER(count_of(stop_engine(engine), "approved 5000"), 1);
 }

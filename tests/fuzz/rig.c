@@ -51,8 +51,12 @@ static void check_log_line(void *self, const hop_log_line *line) {
 }
 
 bool rig_start(rig *self, const hop_assembly *assembly) {
-    static const hop_consumer_operations operations = {
-        .room = room, .deliver = deliver, .obstacle = no_obstacle, .worker_count = one_worker};
+    static const hop_consumer_operations operations = {.room = room,
+                                                       .deliver = deliver,
+                                                       .recall = recall_nothing,
+                                                       .respond = ignore_response,
+                                                       .obstacle = no_obstacle,
+                                                       .worker_count = one_worker};
     if (self->store == NULL) {
         self->store = hop_memory_store_open();
         self->clock = FAKE_CLOCK_START;

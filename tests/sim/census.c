@@ -1,6 +1,8 @@
 #include "tests/sim/census.h"
 
 #include "probe.pb-c.h"
+#include "runtime/base/text.h"
+#include "runtime/store/record.h"
 #include "runtime/store/seal.h"
 #include "twohop/store.pb-c.h"
 
@@ -18,17 +20,35 @@ sim_tag sim_tag_of(hop_bytes payload, hop_arena *arena) {
     return job_in(payload, arena)->count;
 }
 
-static sim_sighting sight(hop_transaction *transaction, hop_bytes key,
+/* Only what goes over the link has headers. */
+sim_tag sim_tag_of_delivery(const hop_delivery *delivery, hop_arena *arena) {
+    if (delivery->callback.size == 0)
+        return sim_tag_of(delivery->payload, arena) + (delivery->headers.size > 0);
+    const Twohop__Callback *callback =
+        hop_arena_unpack(arena, &twohop__callback__descriptor, delivery->callback);
+    return sim_tag_of(hop_bytes_of_field(callback->context), arena);
+}
+
+static bool is_import(hop_transaction *transaction, uint64_t destination) {
+    const Twohop__Store__Destination *record = hop_record_peek(
+        transaction, HOP_KEY(HOP_KEY_DESTINATION, destination),
+        &twohop__store__destination__descriptor, hop_transaction_arena(transaction));
+    return hop_text_starts_with(record->name, "import.");
+}
+
+static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t destination,
                           const Twohop__Store__Message *message) {
     hop_bytes payload = hop_bytes_of_field(message->payload);
     hop_store_key apart = HOP_KEY(HOP_KEY_PAYLOAD, message->id_number);
     if (message->payload_is_apart &&
         hop_transaction_get(transaction, hop_key_bytes(&apart), &payload))
         payload = without_seal(payload);
+    if (message->callback != NULL && message->callback->answer != NULL)
+        payload = hop_bytes_of_field(message->callback->context);
 
     const Probe__Job *job = job_in(payload, hop_transaction_arena(transaction));
     sim_sighting sighting = {
-        .tag = job->count,
+        .tag = job->count + (message->headers.len > 0 && !is_import(transaction, destination)),
         .id = {message->id_run, message->id_number},
         .key.size = key.size,
         .attempts = message->attempts,
@@ -45,7 +65,7 @@ static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sight
     hop_bytes content = without_seal(entry.value);
     uint8_t kind = entry.key.data[0];
     if (kind == HOP_KEY_QUEUED || kind == HOP_KEY_SCHEDULED) {
-        *sighting = sight(transaction, entry.key,
+        *sighting = sight(transaction, entry.key, hop_key_number(entry.key, 0),
                           hop_arena_unpack(arena, &twohop__store__message__descriptor, content));
         return true;
     }
@@ -54,7 +74,7 @@ static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sight
 
     const Twohop__Store__FailedEvent *event =
         hop_arena_unpack(arena, &twohop__store__failed_event__descriptor, content);
-    *sighting = sight(transaction, entry.key, event->message);
+    *sighting = sight(transaction, entry.key, event->destination, event->message);
     sighting->is_failed_event = true;
     sighting->reason = event->reason;
     return event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN;

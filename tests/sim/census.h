@@ -1,11 +1,13 @@
 /* Every message that a store holds, found by reading its records directly. */
 #pragma once
 
+#include "runtime/base/delivery.h"
 #include "runtime/base/id.h"
 #include "runtime/store/key.h"
 #include "runtime/store/store.h"
 
-/* The simulator's own name for a message, which it carries in its payload. 0 is none. */
+/* The simulator's own name for a message, which it carries in its payload; a callback, in its
+ * context. 0 is none. The copy that a link makes has the tag after that of its original. */
 typedef uint32_t sim_tag;
 
 typedef struct {
@@ -29,3 +31,4 @@ sim_census sim_take_census(hop_store *store, hop_arena *arena);
 
 /* 0 unless `payload` is a job of the simulator. */
 sim_tag sim_tag_of(hop_bytes payload, hop_arena *arena);
+sim_tag sim_tag_of_delivery(const hop_delivery *delivery, hop_arena *arena);

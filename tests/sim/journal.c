@@ -25,6 +25,18 @@ const char *sim_happening_name(sim_happening happening) {
         [SIM_RESUBMISSION] = "resubmission",
         [SIM_DISCARD] = "discard",
         [SIM_EDIT] = "edit",
+        [SIM_ANSWER] = "answer",
+        [SIM_REPLAYED_ANSWER] = "replayed answer",
+        [SIM_RENEWED_REQUEST] = "renewed request",
+        [SIM_WAIT_TIMEOUT] = "time-out of a wait",
+        [SIM_DROPPED_REQUEST] = "dropped request",
+        [SIM_CALLBACK] = "callback",
+        [SIM_OUTAGE] = "outage",
+        [SIM_RECALL] = "recall",
+        [SIM_UNMASKED_POISON] = "unmasked poison",
+        [SIM_FORWARDING] = "forwarding",
+        [SIM_LOST_FRAME] = "lost frame",
+        [SIM_FULL_LINK] = "full link",
     };
     return names[happening];
 }

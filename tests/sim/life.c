@@ -84,6 +84,7 @@ void sim_turn(simulation *self) {
 static void restart(simulation *self, bool was_crash) {
     hop_engine_close(self->engine);
     model_restart(self->model, was_crash);
+    sim_network_restart(self);
     fake_clock_advance(&self->clock, sim_below(self, 3000));
     sim_boot(self);
 }

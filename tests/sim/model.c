@@ -28,8 +28,21 @@ static bool is_same_id(hop_id left, hop_id right) {
     return left.run == right.run && left.number == right.number;
 }
 
+static uint64_t now_ms(const sim_model *self) {
+    return self->journal->clock->steady_ms;
+}
+
+static bool may_be_abandoned(const sim_model *self, const sim_message *message) {
+    uint64_t patient_until_ms = self->messages[message->caller]->patient_until_ms;
+    return message->caller != 0 && patient_until_ms != 0 && patient_until_ms <= now_ms(self);
+}
+
+static bool is_stored_remotely(const sim_model *self, sim_tag tag) {
+    return self->messages[tag]->is_for_link && self->messages[tag + 1]->stage != SIM_UNBORN;
+}
+
 static void see_birth(sim_model *self, sim_message *message, const sim_sighting *sighting) {
-    REQUIRE(message->is_offered || message->parent != 0, sighting->tag,
+    REQUIRE(message->is_offered || message->parent != 0 || message->caller != 0, sighting->tag,
             "is stored, though it was refused or its outcome does not count");
     REQUIRE(sighting->id.number > self->highest_id_number, sighting->tag,
             "has an id that was used before");
@@ -38,13 +51,32 @@ static void see_birth(sim_model *self, sim_message *message, const sim_sighting 
     message->not_before_ms = self->journal->clock->steady_ms + message->delay_ms;
 }
 
+/* An outage may be charged only once a success, or the end of the hold, has shown it up. */
+static bool is_unmasked(sim_model *self, sim_tag tag) {
+    const sim_message *message = self->messages[tag];
+    if (message->delivery != SIM_UNAVAILABLE ||
+        (self->success_count < message->known_successes && now_ms(self) < self->shortest_hold_ms))
+        return false;
+    sim_note(self->journal, SIM_UNMASKED_POISON, "m%" PRIu32, tag);
+    return true;
+}
+
+static bool is_turned_back(sim_model *self, sim_tag tag) {
+    if (!self->messages[tag]->is_for_link || is_stored_remotely(self, tag))
+        return false;
+    sim_note(self->journal, SIM_FULL_LINK, "m%" PRIu32, tag);
+    return true;
+}
+
 static void see_attempts(sim_model *self, sim_message *message, const sim_sighting *sighting) {
     if (sighting->attempts == message->attempts)
         return;
     bool is_killer = strstr(sighting->error, "the engine was killed") != NULL &&
                      message->crashes_while_out >= CRASHES_THAT_CONDEMN;
-    REQUIRE(message->is_malformed || (sighting->attempts == message->attempts + 1 &&
-                                      (message->delivery == SIM_THREW || is_killer)),
+    REQUIRE(message->is_malformed ||
+                (sighting->attempts == message->attempts + 1 &&
+                 (message->delivery == SIM_THREW || is_killer || is_unmasked(self, sighting->tag) ||
+                  is_turned_back(self, sighting->tag))),
             sighting->tag, "is charged with a failure that it has not had");
     if (is_killer && message->delivery != SIM_THREW)
         sim_note(self->journal, SIM_ENGINE_KILLER, "m%" PRIu32 " is found out", sighting->tag);
@@ -56,9 +88,12 @@ static void see_place(sim_model *self, sim_message *message, const sim_sighting 
     bool is_charged = sighting->attempts > message->attempts;
     if (sighting->is_failed_event && message->stage != SIM_FAILED) {
         sim_note(self->journal, SIM_FAILED_EVENT, "m%" PRIu32, sighting->tag);
-        REQUIRE(is_charged || sighting->reason == TWOHOP__REASON__REMOVED, sighting->tag,
-                "is a failed event with no failure");
+        REQUIRE(is_charged || sighting->reason == TWOHOP__REASON__REMOVED ||
+                    may_be_abandoned(self, message),
+                sighting->tag, "is a failed event with no failure");
     }
+    /* It may have failed and been resubmitted within one commit. */
+    message->has_failed_for_good |= sighting->is_failed_event || message->may_be_resubmitted;
     if (!sighting->is_failed_event && message->stage == SIM_FAILED)
         REQUIRE(message->may_be_resubmitted, sighting->tag, "was not resubmitted, but is back");
     if (hop_bytes_compare(hop_key_bytes(&message->key), hop_key_bytes(&sighting->key)) != 0)
@@ -95,10 +130,26 @@ static void notice_absence(sim_model *self, sim_tag tag) {
     if (message->stage == SIM_UNBORN || message->stage == SIM_GONE ||
         message->seen_in_commit == self->commit_number)
         return;
-    REQUIRE(message->delivery == SIM_SUCCEEDED || message->may_be_discarded, tag, "is lost");
+    if (message->delivery != SIM_SUCCEEDED && !message->may_be_discarded) {
+        bool is_dropped = may_be_abandoned(self, message) && !message->has_begun;
+        REQUIRE(is_dropped || is_stored_remotely(self, tag), tag, "is lost");
+        sim_note(self->journal, is_dropped ? SIM_DROPPED_REQUEST : SIM_FORWARDING, "m%" PRIu32,
+                 tag);
+    }
+    message->has_failed_for_good |= message->delivery != SIM_SUCCEEDED;
     sim_trace(self->journal, "m%" PRIu32 " is gone", tag);
     message->stage = SIM_GONE;
     message->gone_in_commit = self->commit_number;
+}
+
+static void check_new_request(sim_model *self, sim_tag tag) {
+    sim_message *caller = self->messages[self->messages[tag]->caller];
+    if (caller->request != 0) {
+        REQUIRE(self->messages[caller->request]->has_failed_for_good, tag,
+                "repeats a request that has had its answer, or can still get one");
+        sim_note(self->journal, SIM_RENEWED_REQUEST, "m%" PRIu32, tag);
+    }
+    caller->request = tag;
 }
 
 static void check_relations(sim_model *self, sim_tag tag) {
@@ -107,6 +158,10 @@ static void check_relations(sim_model *self, sim_tag tag) {
     if (message->parent != 0)
         REQUIRE(is_new == (self->messages[message->parent]->gone_in_commit == self->commit_number),
                 tag, "is not committed together with the acknowledgement of its sender");
+    if (is_new && message->caller != 0)
+        check_new_request(self, tag);
+    if (is_new && message->is_callback)
+        sim_note(self->journal, SIM_CALLBACK, "m%" PRIu32, tag);
     if (is_new && message->predecessor != 0)
         REQUIRE(self->messages[message->predecessor]->stage != SIM_UNBORN, tag,
                 "is stored before an earlier message of its producer");
@@ -142,7 +197,10 @@ void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered)
     sim_message *message = self->messages[tag < self->count ? tag : 0];
     REQUIRE(message->stage == SIM_WAITING && is_same_id(message->id, id), tag,
             "is delivered, but is on no destination");
-    REQUIRE(message->delivery == SIM_NOT_OUT || message->delivery == SIM_INTERRUPTED, tag,
+    bool is_uncharged = message->delivery == SIM_INTERRUPTED ||
+                        message->delivery == SIM_UNAVAILABLE ||
+                        (message->delivery == SIM_THREW && self->may_hold_failures);
+    REQUIRE(message->delivery == SIM_NOT_OUT || is_uncharged, tag,
             "is delivered while its last delivery is not settled");
     REQUIRE(!message->is_malformed, tag, "is malformed, but reaches a handler");
     REQUIRE(is_redelivered || !message->has_begun, tag, "has run before, but is not flagged");
@@ -151,17 +209,43 @@ void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered)
     message->delivery = SIM_OUT;
 }
 
+void model_end_delivery(sim_model *self, sim_tag tag, sim_delivery ending) {
+    sim_message *message = self->messages[tag];
+    message->delivery = ending;
+    self->success_count += ending == SIM_SUCCEEDED;
+    if (ending != SIM_THREW && ending != SIM_UNAVAILABLE)
+        return;
+    if (message->known_successes == 0)
+        message->known_successes = self->success_count + 1;
+    if (self->shortest_hold_ms == 0)
+        self->shortest_hold_ms = now_ms(self) + SIM_MAX_HOLD_MS;
+}
+
+void model_respond(sim_model *self, sim_tag caller, sim_tag request) {
+    const sim_message *asker = self->messages[caller];
+    const sim_message *latest = self->messages[asker->request];
+    if (request == 0) {
+        REQUIRE(latest->has_failed_for_good || may_be_abandoned(self, latest), caller,
+                "is told of a failure that its request has not had");
+        return;
+    }
+    REQUIRE(request == asker->request && latest->stage == SIM_GONE, caller,
+            "gets an answer that is not committed, or is not its own");
+}
+
 void model_restart(sim_model *self, bool was_crash) {
     for (sim_tag tag = 1; tag < self->count; tag++) {
         sim_message *message = self->messages[tag];
         message->crashes_while_out += was_crash && message->delivery != SIM_NOT_OUT;
-        message->delivery = SIM_NOT_OUT;
-        if (message->stage == SIM_UNBORN)
+        if (message->stage != SIM_GONE)
+            message->delivery = SIM_NOT_OUT;
+        if (message->stage == SIM_UNBORN && !message->is_callback)
             message->parent = 0;
     }
 }
 
 void model_step_clock(sim_model *self) {
+    self->shortest_hold_ms = 1;
     for (sim_tag tag = 1; tag < self->count; tag++)
         self->messages[tag]->not_before_ms = 0;
 }

@@ -8,8 +8,17 @@
 #include "tests/sim/census.h"
 #include "tests/sim/journal.h"
 
+#define SIM_MAX_HOLD_MS 60000
+
 typedef enum { SIM_UNBORN, SIM_WAITING, SIM_FAILED, SIM_GONE } sim_stage;
-typedef enum { SIM_NOT_OUT, SIM_OUT, SIM_SUCCEEDED, SIM_THREW, SIM_INTERRUPTED } sim_delivery;
+typedef enum {
+    SIM_NOT_OUT,
+    SIM_OUT,
+    SIM_SUCCEEDED,
+    SIM_THREW,
+    SIM_UNAVAILABLE,
+    SIM_INTERRUPTED,
+} sim_delivery;
 
 typedef struct {
     /* What its maker sets. */
@@ -20,6 +29,9 @@ typedef struct {
     bool is_offered;     /* By a producer, which has not withdrawn it. */
     sim_tag predecessor; /* What that producer offered before it. */
     sim_tag parent;      /* The message whose accepted outcome sends it. */
+    bool is_callback;    /* Its parent is a request, whose end brings it, however that comes. */
+    bool is_for_link;    /* The next tag is its copy. */
+    sim_tag caller;      /* The message that asks for it, as a request. */
 
     /* What an operator has asked for, in this turn. */
     bool may_be_resubmitted;
@@ -35,6 +47,10 @@ typedef struct {
     uint64_t not_before_ms;
     uint64_t crashes_while_out;
     bool has_begun;
+    bool has_failed_for_good;
+    sim_tag request;           /* The latest of its requests that has been stored. */
+    uint64_t patient_until_ms; /* The earliest end of any of its waits, or 0. */
+    uint64_t known_successes;  /* One more than the model's count at its first failure, or 0. */
     uint64_t seen_in_commit;
     uint64_t born_in_commit;
     uint64_t gone_in_commit;
@@ -50,6 +66,9 @@ typedef struct {
     size_t waiting_count;
     size_t failed_count;
     size_t remnant_count;
+    uint64_t success_count;
+    bool may_hold_failures;    /* The module has a `hold_after`. */
+    uint64_t shortest_hold_ms; /* No hold can have met its `max_hold` before this time, or 0. */
 } sim_model;
 
 sim_model *model_new(sim_journal *journal, hop_arena *arena);
@@ -60,6 +79,12 @@ void model_commit(sim_model *self, hop_store *store);
 
 void model_confirm(sim_model *self, sim_tag tag);
 void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered);
+
+/* A worker has reported this. */
+void model_end_delivery(sim_model *self, sim_tag tag, sim_delivery ending);
+
+/* `caller` has had a response to its wait: the answer of `request`, or a failure if that is 0. */
+void model_respond(sim_model *self, sim_tag caller, sim_tag request);
 
 /* Every dispatch has ended with the engine, and so has every outcome that was not committed. */
 void model_restart(sim_model *self, bool was_crash);

@@ -9,33 +9,42 @@
 #define LARGEST_PADDING 4000
 #define LONGEST_DELAY_MS 20000
 
-/* Each has the exports "in" and "side". Between them b and c are renamed and removed. */
+/* The link leads back to the module's own export. Its two names take over from each other. */
+#define LINK(name, former_name)                                                                    \
+    "imports:\n"                                                                                   \
+    "  " name ": {service: probe.Step, zmq: 'tcp://127.0.0.1:1', export: side,\n"                  \
+    "    renamed_from: [" former_name "]}\n"
+
+/* Each has the exports "in" and "side". Between them b, c and q are renamed and removed. */
 static const char *const descriptors[] = {
     "components:\n"
     "  a: {implementation: relay, references: {next: b}}\n"
     "  b: {implementation: leaf, style: async}\n"
-    "  c: {implementation: leaf}\n"
-    "exports: {in: {target: a}, side: {target: b}}\n",
+    "  c: {implementation: leaf, rate: 20/s}\n"
+    "  q: {implementation: answerer, max_hold: 1m}\n"
+    "exports: {in: {target: a}, side: {target: b}}\n" LINK("far", "away"),
 
     "retry: {max_failed_deliveries: 2, delay: 10ms}\n"
     "components:\n"
     "  a: {implementation: relay, references: {next: b}, max_depth: 3}\n"
     "  b: {implementation: relay, references: {next: c}, style: async, max_depth: 4}\n"
     "  c: {implementation: relay, references: {next: b}, style: async, max_depth: 2}\n"
-    "exports: {in: {target: a}, side: {target: c, max_depth: 5}}\n",
+    "  q: {implementation: answerer, renamed_from: [r]}\n"
+    "exports: {in: {target: a}, side: {target: c, max_depth: 1, rate: 2/s}}\n" LINK("far", "away"),
 
     "retry: {max_failed_deliveries: 1}\n"
     "components:\n"
     "  a: {implementation: leaf, retry: {max_failed_deliveries: 3, delay: 0s}}\n"
     "  d: {implementation: leaf, renamed_from: [b]}\n"
-    "exports: {in: {target: a}, side: {target: d}}\n",
+    "exports: {in: {target: a}, side: {target: d}}\n" LINK("away", "far"),
 
     "store: {quota: 256KiB}\n"
     "retry: {max_failed_deliveries: 3, delay: 100ms, factor: 10, max_delay: 5s}\n"
     "components:\n"
-    "  a: {implementation: leaf, style: async}\n"
+    "  a: {implementation: leaf, style: async, hold_after: 2, max_hold: 1m}\n"
+    "  r: {implementation: answerer, renamed_from: [q], rate: 5/s}\n"
     "  b: {implementation: leaf, renamed_from: [c, d]}\n"
-    "exports: {in: {target: a}, side: {target: b}}\n",
+    "exports: {in: {target: a}, side: {target: b}}\n" LINK("away", "far"),
 };
 
 struct sim_modules {
@@ -70,7 +79,15 @@ void sim_modules_free(sim_modules *modules) {
 const hop_assembly *sim_pick_assembly(simulation *self) {
     size_t index = sim_below(self, HOP_COUNT(descriptors));
     sim_note(&self->journal, SIM_NEW_DESCRIPTOR, "number %zu", index);
-    return self->modules->assemblies[index];
+    const hop_assembly *assembly = self->modules->assemblies[index];
+    self->model->may_hold_failures = assembly->destinations[0].hold_after != UINT64_MAX;
+    return assembly;
+}
+
+void sim_lift_quota(simulation *self) {
+    self->assembly = self->modules->assemblies[0];
+    self->model->may_hold_failures = false;
+    sim_stop_in_order(self);
 }
 
 sim_tag sim_new_message(simulation *self, hop_bytes *payload, uint64_t *delay_ms) {

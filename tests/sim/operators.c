@@ -51,6 +51,7 @@ static hop_bytes pack_request(simulation *self, sim_happening action, char *id) 
     Twohop__Admin__Selection selection = TWOHOP__ADMIN__SELECTION__INIT;
     selection.ids = &id;
     selection.n_ids = 1;
+    selection.force = !sim_mishap(self, 50);
 
     /* The new padding may move the payload out of its message, or back in. */
     Twohop__Admin__Edit__Assignment assignment = TWOHOP__ADMIN__EDIT__ASSIGNMENT__INIT;
@@ -104,7 +105,8 @@ static sim_happening choose_action(simulation *self, sim_tag tag) {
         return self->model->messages[tag]->is_malformed || sim_below(self, 8) == 0
                    ? SIM_DISCARD
                    : SIM_RESUBMISSION;
-    if (sim_mishap(self, 5))
+    /* The model could not follow an edit into the copy that the link makes. */
+    if (sim_mishap(self, 5) && !self->model->messages[tag]->is_for_link)
         return SIM_EDIT;
     return sim_mishap(self, 25) ? SIM_DISCARD : SIM_RESUBMISSION;
 }

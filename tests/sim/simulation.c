@@ -18,7 +18,7 @@ static const step steps[] = {
     {sim_turn, 300, false},       {sim_work, 300, false},      {sim_produce, 100, false},
     {sim_pass_time, 100, false},  {sim_operate, 30, true},     {sim_repeat_request, 20, true},
     {sim_report_stale, 20, true}, {sim_change_disk, 15, true}, {sim_crash, 10, true},
-    {sim_stop_in_order, 6, true}, {sim_step_clock, 4, true},
+    {sim_stop_in_order, 6, true}, {sim_step_clock, 4, true},   {sim_carry, 100, false},
 };
 
 static void storm(simulation *self) {
@@ -41,13 +41,17 @@ static void storm(simulation *self) {
 
 /* The clock moves only as far as the engine says that it may sleep. */
 static void take_calm_step(simulation *self) {
+    sim_carry(self);
     sim_turn(self);
     if (sim_workers_are_busy(self)) {
         sim_work(self);
-    } else if (self->model->waiting_count == 0) {
+    } else if (self->model->failed_count > 0) { /* They may be what fills the store. */
         sim_operate(self);
-    } else if (self->turn_due_ms > self->clock.steady_ms) {
-        uint64_t sleep_ms = self->turn_due_ms - self->clock.steady_ms;
+    } else if (self->assembly->quota != UINT64_MAX && sim_link_is_held(self)) {
+        sim_lift_quota(self);
+    } else if (self->model->waiting_count > 0 && self->turn_due_ms > self->clock.steady_ms) {
+        uint64_t sleep_ms =
+            hop_min(self->turn_due_ms - self->clock.steady_ms, sim_network_wait_ms(self));
         sim_require(&self->journal, sleep_ms <= LONGEST_SLEEP_MS,
                     "the engine sleeps while %zu messages wait", self->model->waiting_count);
         fake_clock_advance(&self->clock, hop_min(sleep_ms, LONGEST_SLEEP_MS));
@@ -97,6 +101,7 @@ bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report
     self.model = model_new(&self.journal, &self.arena);
     self.producers = sim_producers_new(&self);
     self.workers = sim_workers_new(&self);
+    self.network = sim_network_new(&self);
 
     sim_boot(&self);
     storm(&self);

@@ -1,6 +1,6 @@
-/* The simulator: the real engine, on the memory store and a fake clock, among producers, workers
- * and operators that misbehave as a seed tells them to. A model that shares no logic with the
- * engine checks every commit, confirmation and delivery. */
+/* The simulator: the real engine, on the memory store and a fake clock, among producers, workers,
+ * operators and a network that misbehave as a seed tells them to. A model that shares no logic with
+ * the engine checks every commit, confirmation and delivery. */
 #pragma once
 
 #include <stdbool.h>
@@ -29,6 +29,18 @@ typedef enum {
     SIM_RESUBMISSION,
     SIM_DISCARD,
     SIM_EDIT,
+    SIM_ANSWER,
+    SIM_REPLAYED_ANSWER,
+    SIM_RENEWED_REQUEST,
+    SIM_WAIT_TIMEOUT,
+    SIM_DROPPED_REQUEST,
+    SIM_CALLBACK,
+    SIM_OUTAGE,
+    SIM_RECALL,
+    SIM_UNMASKED_POISON,
+    SIM_FORWARDING,
+    SIM_LOST_FRAME,
+    SIM_FULL_LINK,
     SIM_HAPPENING_COUNT,
 } sim_happening;
 

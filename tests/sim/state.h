@@ -8,6 +8,7 @@
 #include "tests/support/fake_clock.h"
 #include "tests/support/watched_store.h"
 
+typedef struct sim_network sim_network;
 typedef struct sim_producers sim_producers;
 typedef struct sim_workers sim_workers;
 
@@ -26,6 +27,7 @@ typedef struct {
 
     sim_producers *producers;
     sim_workers *workers;
+    sim_network *network;
 
     bool is_calm; /* The faults have stopped. */
     store_watch watch;
@@ -53,6 +55,9 @@ static inline void sim_submit(simulation *self, hop_task *task) {
 /* modules.c */
 const hop_assembly *sim_pick_assembly(simulation *self);
 
+/* modules.c: what an operator does for a link whose receiver stays full. */
+void sim_lift_quota(simulation *self);
+
 /* modules.c: makes a message for the model to track, and gives its payload and delay. */
 sim_tag sim_new_message(simulation *self, hop_bytes *payload, uint64_t *delay_ms);
 
@@ -77,6 +82,20 @@ void sim_workers_stop(simulation *self);
 bool sim_workers_are_busy(const simulation *self);
 void sim_work(simulation *self);
 void sim_report_stale(simulation *self);
+
+/* sends.c: with a `parent` of 0 the model knows that they must never be stored. */
+void sim_add_sends(simulation *self, hop_outcome *outcome, sim_tag parent, uint64_t count);
+/* sends.c: a request that `caller` waits for, and its tag; or NULL if no component answers any. */
+const hop_question *sim_new_question(simulation *self, sim_tag caller, uint64_t token,
+                                     sim_tag *tag);
+hop_bytes sim_job_of(simulation *self, sim_tag tag);
+
+/* network.c */
+sim_network *sim_network_new(simulation *self);
+void sim_network_restart(simulation *self);
+void sim_carry(simulation *self);
+bool sim_link_is_held(const simulation *self);
+uint64_t sim_network_wait_ms(const simulation *self);
 
 /* operators.c */
 void sim_operate(simulation *self);

@@ -4,6 +4,7 @@ find_package(twohop REQUIRED)
 twohop_add_module(probe PROTOS probe/probe.proto IMPORT_DIRS probe
   SOURCES probe/components.c probe/mishaps.c probe/script.c)
 target_compile_definitions(probe PRIVATE _GNU_SOURCE)
+twohop_add_messages(probe_messages PROTOS probe/probe.proto IMPORT_DIRS probe)
 
 twohop_library(test_fakes SOURCES fake_clock.c linked_probe.c watched_store.c
   USES probe twohop_admin twohop_container)

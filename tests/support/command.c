@@ -168,3 +168,14 @@ int64_t number_at(const json_t *object, const char *name) {
     cr_assert(json_is_integer(number), "there is no number \"%s\"", name);
     return json_integer_value(number);
 }
+
+int connect_to(int port) {
+    int *connected = HOP_NEW(test_arena(), int);
+    *connected = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    at_test_end(close_socket, connected);
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)port),
+                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    cr_assert_eq(connect(*connected, (struct sockaddr *)&address, sizeof address), 0);
+    return *connected;
+}

@@ -39,6 +39,9 @@ bool is_alive(pid_t pid);
 /* A port of 127.0.0.1 that no other test will be given. */
 int free_port(void);
 
+/* A socket that is connected to that port, until the test ends. */
+int connect_to(int port);
+
 /* Asserts that `condition` comes true within a minute. */
 #define AWAIT(condition)                                                                           \
     for (uint64_t await_deadline_ms = 0; !(condition);)                                            \

@@ -17,4 +17,10 @@
     "  b: {implementation: relay, references: {next: c}, " b_keys "}\n"                            \
     "  c: {implementation: leaf, " c_keys "}\n" EXPORT_IN
 
+/* `wire` is the wire of `query`, such as "q". */
+#define A_ASKS_Q(wire, q_keys)                                                                     \
+    "components:\n"                                                                                \
+    "  a: {implementation: asker, references: {query: " wire "}}\n"                                \
+    "  q: {implementation: answerer, " q_keys "}\n" EXPORT_IN
+
 #define QUICK_RETRIES "retry: {delay: 1ms}\n"

@@ -4,19 +4,35 @@
 
 #include <signal.h>
 
-void write_descriptor(const char *descriptor) {
-    write_scratch("module.yaml",
-                  text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s", descriptor));
+static void write_descriptor_to(const char *name, const char *descriptor) {
+    write_scratch(name, text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s", descriptor));
 }
 
-process *start_engine(const char *descriptor) {
-    if (descriptor != NULL)
-        write_descriptor(descriptor);
+void write_descriptor(const char *descriptor) {
+    write_descriptor_to("module.yaml", descriptor);
+}
 
-    process *engine = start_process(WORDS(TWOHOP_COMMAND, "run", "module.yaml"));
+static process *start_in(const char *data, const char *name, const char *descriptor) {
+    if (descriptor != NULL)
+        write_descriptor_to(name, descriptor);
+
+    process *engine = start_process(WORDS(TWOHOP_COMMAND, "run", name, "--data", data));
     AWAIT(logged(engine, " is running in ") > 0 || !is_alive(engine->pid));
     cr_assert(is_alive(engine->pid), "%s", log_of(engine));
     return engine;
+}
+
+process *start_engine(const char *descriptor) {
+    return start_in(".twohop", "module.yaml", descriptor);
+}
+
+process *start_remote(const char *descriptor) {
+    return start_in("remote", "remote.yaml", descriptor);
+}
+
+const char *mistakes_of(const char *descriptor) {
+    write_descriptor(descriptor);
+    return errors_of(TWOHOP("check", "module.yaml"), 2);
 }
 
 const char *stop_engine(process *engine) {

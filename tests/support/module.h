@@ -8,12 +8,17 @@ void write_descriptor(const char *descriptor);
 
 /* Runs the engine, with its log as text, until it is ready. NULL keeps the descriptor. */
 HOP_NEVER_NULL process *start_engine(const char *descriptor);
+/* The same for a second module, whose data is in the scratch folder's `remote`. */
+HOP_NEVER_NULL process *start_remote(const char *descriptor);
 /* Stops it with SIGTERM, asserts that it ended well, and returns its log. */
 const char *stop_engine(process *engine);
 void kill_engine(process *engine);
 const char *log_of(const process *engine);
 /* How often `part` is in the log so far. */
 size_t logged(const process *engine, const char *part);
+
+/* What `twohop check` says of a descriptor with a mistake. */
+const char *mistakes_of(const char *descriptor);
 
 /* Sends a Job to the export "in". */
 void send_job(const char *label, const char *script);

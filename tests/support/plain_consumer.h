@@ -1,7 +1,13 @@
 /* The operations that the tests' consumers have in common. */
 #pragma once
 
-#include <stddef.h>
+#include "runtime/engine/consumer.h"
+
+static inline void recall_nothing(void *self, size_t destination, uint64_t token) {
+    (void)self;
+    (void)destination;
+    (void)token;
+}
 
 static inline const char *no_obstacle(void *self, size_t destination) {
     (void)self;
@@ -12,4 +18,10 @@ static inline const char *no_obstacle(void *self, size_t destination) {
 static inline size_t one_worker(void *self) {
     (void)self;
     return 1;
+}
+
+static inline void ignore_response(void *self, uint64_t token, const hop_answer *answer) {
+    (void)self;
+    (void)token;
+    (void)answer;
 }

@@ -114,3 +114,10 @@ char *read_whole(const char *path) {
     cr_assert(hop_stream_read_file(path, SIZE_MAX / 2, &content), "cannot read %s", path);
     return hop_buffer_move_text(&content, &test.arena);
 }
+
+void *copy_message(const ProtobufCMessage *message) {
+    void *copy =
+        hop_arena_unpack(test_arena(), message->descriptor, hop_arena_pack(test_arena(), message));
+    cr_assert_not_null(copy);
+    return copy;
+}

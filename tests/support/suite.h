@@ -22,6 +22,7 @@ void expect_number(const char *file, int line, const char *what, int64_t number,
 hop_arena *test_arena(void);
 HOP_NEVER_NULL HOP_PRINTF(1, 2) char *text_of(const char *format, ...);
 HOP_NEVER_NULL char *repeated(const char *part, size_t count);
+HOP_NEVER_NULL void *copy_message(const ProtobufCMessage *message);
 size_t count_of(const char *text, const char *part);
 
 /* Clean-ups run in reverse order, also after a failed assertion. */

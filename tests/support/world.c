@@ -23,6 +23,56 @@ static void deliver(void *argument, const hop_delivery *delivery) {
     HOP_PUSH(test_arena(), self->deliveries, self->delivery_count, copy);
 }
 
+static void recall(void *argument, size_t destination, uint64_t token) {
+    world *self = argument;
+    size_t kept_count = self->next_delivery;
+    for (size_t index = self->next_delivery; index < self->delivery_count; index++) {
+        hop_delivery *delivery = self->deliveries[index];
+        if (delivery->destination != destination ||
+            (token != HOP_EVERY_TOKEN && token != delivery->token)) {
+            self->deliveries[kept_count++] = delivery;
+            continue;
+        }
+        hop_outcome *outcome =
+            hop_arena_message(test_arena(), &twohop__worker__outcome__descriptor);
+        outcome->token = delivery->token;
+        outcome->result = TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
+        hop_engine_report(self->engine, outcome);
+    }
+    self->delivery_count = kept_count;
+}
+
+struct world_asker {
+    uint64_t token;
+    const hop_answer *response;
+    struct world_asker *outer;
+};
+
+static void respond(void *argument, uint64_t token, const hop_answer *answer) {
+    for (struct world_asker *asker = ((world *)argument)->asker; asker != NULL;
+         asker = asker->outer)
+        if (asker->token == token)
+            asker->response = copy_message(&answer->base);
+}
+
+static const hop_answer *ask(void *argument, const hop_question *question, hop_arena *arena) {
+    (void)arena;
+    world *self = argument;
+    struct world_asker asker = {.token = question->token, .outer = self->asker};
+    uint64_t began_ns = self->progress.began_ns;
+    self->asker = &asker;
+    hop_engine_ask(self->engine, question);
+    for (uint64_t wait_ms = world_turn(self); asker.response == NULL; wait_ms = world_turn(self)) {
+        if (wait_ms > 0 && self->next_delivery < self->delivery_count)
+            hop_engine_report(self->engine, world_handle(self));
+        else
+            fake_clock_advance(&self->clock, wait_ms);
+    }
+    self->asker = asker.outer;
+    self->progress.began_ns = began_ns;
+    return asker.response;
+}
+
 static void keep_engine_line(void *argument, const hop_log_line *line) {
     world *self = argument;
     hop_buffer_printf(&self->log, "%s %s: %s\n", line->message_id == NULL ? "-" : line->message_id,
@@ -47,8 +97,12 @@ static void load_assembly(world *self, const char *descriptor) {
 }
 
 static void open_engine(world *self) {
-    static const hop_consumer_operations operations = {
-        .room = room, .deliver = deliver, .obstacle = no_obstacle, .worker_count = one_worker};
+    static const hop_consumer_operations operations = {.room = room,
+                                                       .deliver = deliver,
+                                                       .recall = recall,
+                                                       .respond = respond,
+                                                       .obstacle = no_obstacle,
+                                                       .worker_count = one_worker};
     hop_engine_options options = {.store = self->store,
                                   .assembly = self->assembly,
                                   .clock = fake_clock_interface(&self->clock),
@@ -66,7 +120,8 @@ static void open_container(world *self) {
                                      .progress = &self->progress,
                                      .clock = fake_clock_interface(&self->clock),
                                      .log = keep_handler_line,
-                                     .log_self = self};
+                                     .ask = ask,
+                                     .self = self};
     hop_error error;
     self->container = hop_container_new(options, &error);
     cr_assert_not_null(self->container, "%s", error.text);
@@ -112,6 +167,7 @@ uint64_t world_turn(world *self) {
 
 hop_outcome *world_handle(world *self) {
     cr_assert_lt(self->next_delivery, self->delivery_count, "nothing has been delivered");
+    self->progress.began_ns = self->clock.steady_ms * HOP_NS_PER_MS;
     return hop_container_deliver(self->container, self->deliveries[self->next_delivery++],
                                  test_arena());
 }

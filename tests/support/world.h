@@ -4,7 +4,9 @@
 
 #include "components/container/container.h"
 #include "runtime/base/buffer.h"
+#include "runtime/base/id.h"
 #include "runtime/engine/engine.h"
+#include "runtime/store/key.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/suite.h"
 #include "tests/support/watched_store.h"
@@ -24,6 +26,8 @@ typedef struct {
     hop_delivery **deliveries; /* Every one so far. Those from `next_delivery` on have not run. */
     size_t delivery_count;
     size_t next_delivery;
+    /* A handler that waits runs the others from within its call, so the responses are a stack. */
+    struct world_asker *asker;
 
     hop_buffer runs;
     hop_buffer log;
@@ -37,7 +41,8 @@ void world_restart(world *self, const char *descriptor);
 
 /* Takes a turn, and returns how long the engine would then sleep. */
 uint64_t world_turn(world *self);
-/* Runs the next delivery's handlers, and returns the outcome without reporting it. */
+/* Runs the next delivery's handlers, and returns the outcome without reporting it. While one
+ * waits, the world goes on and the clock moves. */
 hop_outcome *world_handle(world *self);
 /* Takes turns and runs deliveries until nothing more is due. */
 void world_run(world *self);
@@ -63,9 +68,20 @@ const Twohop__Wire__Reply *world_send_batch(world *self, char *producer, uint64_
                                             uint64_t first_sequence,
                                             Twohop__Wire__Message **messages);
 #define MESSAGES(...) ((Twohop__Wire__Message *[]){__VA_ARGS__, NULL})
-/* Both assert that the message was confirmed. A script goes to the export "in". */
+/* Each asserts that the message was confirmed. A script goes to the export "in". */
+void world_send_labelled(world *self, const char *label, const char *script);
 void world_send_message(world *self, Twohop__Wire__Message *message);
 void world_send(world *self, const char *script);
+
+/* Where the answer to a call appears, in the turn that gives it. */
+typedef struct {
+    const hop_answer *answer;
+    hop_id id;
+} world_reply;
+
+/* A call of the export "ask"; and a message for the export "in". `key` may be "". */
+HOP_NEVER_NULL world_reply *world_call(world *self, const char *script, const char *key);
+HOP_NEVER_NULL world_reply *world_post(world *self, const char *script, const char *key);
 
 const Twohop__Admin__Response *world_admin(world *self, const Twohop__Admin__Request *request);
 const Twohop__Admin__Status *world_status(world *self);
@@ -76,9 +92,13 @@ const Twohop__Admin__Event *world_event(world *self, const char *id);
 const Twohop__Admin__Event *world_only_event(world *self);
 /* Each returns the refusal, or "". */
 const char *world_resubmit(world *self, const char *id);
+const char *world_force(world *self, const char *id);
 const char *world_discard(world *self, const char *id);
 const char *world_set_field(world *self, const char *id, const char *field, const char *value);
 const char *world_set_payload(world *self, const char *id, const char *json);
+
+/* How many records of this kind the store has. */
+size_t world_record_count(world *self, hop_key_kind kind);
 
 /* Such as "b > c". */
 const char *path_of(const Twohop__Attempt *attempt);

@@ -3,6 +3,7 @@
 
 #include "runtime/admin/admin.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/intake.h"
 #include "tests/support/linked_probe.h"
 
@@ -23,8 +24,7 @@ static void keep_reply(hop_task *task, const hop_error *failure) {
     if (failure != NULL)
         hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, failure->text,
                           test_arena());
-    self->kept_reply = hop_arena_unpack(test_arena(), &twohop__wire__reply__descriptor,
-                                        hop_arena_pack(test_arena(), &self->reply.base));
+    self->kept_reply = copy_message(&self->reply.base);
 }
 
 const Twohop__Wire__Reply *world_ask(world *self, const Twohop__Wire__Request *request) {
@@ -79,8 +79,49 @@ void world_send_message(world *self, Twohop__Wire__Message *message) {
     cr_assert_eq(reply->receipt->stored_through, 1, "%s", reply->receipt->refusal);
 }
 
+void world_send_labelled(world *self, const char *label, const char *script) {
+    world_send_message(self, wire_message("in", "Run", probe_job(label, script, test_arena())));
+}
+
 void world_send(world *self, const char *script) {
-    world_send_message(self, wire_message("in", "Run", probe_job("", script, test_arena())));
+    world_send_labelled(self, "", script);
+}
+
+static void keep_answer(void *argument, const hop_answer *answer, hop_id id) {
+    world_reply *reply = argument;
+    cr_assert_null(reply->answer, "a call is answered twice");
+    *reply = (world_reply){copy_message(&answer->base), id};
+}
+
+static Twohop__Wire__Call *make_call(const char *export_name, const char *operation,
+                                     const char *script, const char *key) {
+    Twohop__Wire__Call *call = hop_arena_message(test_arena(), &twohop__wire__call__descriptor);
+    call->message = wire_message(export_name, operation, probe_job("", script, test_arena()));
+    call->idempotency_key = (char *)key;
+    return call;
+}
+
+world_reply *world_call(world *self, const char *script, const char *key) {
+    world_reply *reply = HOP_NEW(test_arena(), world_reply);
+    hop_engine_call(self->engine, make_call("ask", "Ask", script, key),
+                    (hop_caller){keep_answer, reply});
+    return reply;
+}
+
+world_reply *world_post(world *self, const char *script, const char *key) {
+    world_reply *reply = HOP_NEW(test_arena(), world_reply);
+    hop_engine_post(self->engine, make_call("in", "Run", script, key),
+                    (hop_caller){keep_answer, reply});
+    return reply;
+}
+
+size_t world_record_count(world *self, hop_key_kind kind) {
+    size_t count = 0;
+    hop_transaction *transaction = hop_store_begin(self->watch.memory, test_arena());
+    for (hop_entry entry; hop_transaction_walk(transaction, &entry);)
+        count += entry.key.data[0] == kind;
+    hop_transaction_roll_back(transaction);
+    return count;
 }
 
 const Twohop__Admin__Response *world_admin(world *self, const Twohop__Admin__Request *request) {
@@ -131,10 +172,12 @@ const Twohop__Admin__Event *world_only_event(world *self) {
     return world_event(self, page->events[0]->id);
 }
 
-static const char *act(world *self, Twohop__Admin__Request__KindCase kind, const char *id) {
+static const char *act(world *self, Twohop__Admin__Request__KindCase kind, const char *id,
+                       bool force) {
     Twohop__Admin__Selection selection = TWOHOP__ADMIN__SELECTION__INIT;
     selection.ids = (char **)&id;
     selection.n_ids = 1;
+    selection.force = force;
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
     request.kind_case = kind;
     request.resubmit_events = &selection; /* The kinds share one union. */
@@ -142,11 +185,15 @@ static const char *act(world *self, Twohop__Admin__Request__KindCase kind, const
 }
 
 const char *world_resubmit(world *self, const char *id) {
-    return act(self, TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS, id);
+    return act(self, TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS, id, false);
+}
+
+const char *world_force(world *self, const char *id) {
+    return act(self, TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS, id, true);
 }
 
 const char *world_discard(world *self, const char *id) {
-    return act(self, TWOHOP__ADMIN__REQUEST__KIND_DISCARD_EVENTS, id);
+    return act(self, TWOHOP__ADMIN__REQUEST__KIND_DISCARD_EVENTS, id, false);
 }
 
 static const char *edit_event(world *self, const char *id, Twohop__Admin__Edit *edit) {

@@ -72,7 +72,6 @@ Test(descriptor, check_finds_every_mistake) {
         ":12:49: wrong property \"width\"",
         ":12:55: unknown property \"widht\"",
         ":13:38: timeout: the variable TWOHOP_UNSET is not set",
-        ":14:55: reference \"query\" of component \"oracle\" cannot be async",
         ":16:16: export \"in\" is wired to \"oracel\", which does not exist",
         "Did you mean \"oracle\"?",
     };
@@ -127,7 +126,7 @@ Test(descriptor, values_read_the_environment) {
 Test(descriptor, listening_beyond_loopback_must_be_asked_for) {
     EXPECT_CONTAINS(
         mistakes_in("module: probe\nlisten: {zmq: \"tcp://0.0.0.0:7400\"}\n" LONE_A("")),
-        "add \"insecure: true\"");
+        "\"insecure: true\"");
     sound("module: probe\nlisten: {zmq: \"tcp://0.0.0.0:7400\", insecure: true}\n" LONE_A(""));
 }
 

@@ -13,8 +13,16 @@
 /* How to send one message. Make one with HOP_SEND; NULL stands for the defaults. */
 typedef struct {
     size_t size;
-    uint64_t delay_ms; /* It is not delivered before this much time has passed. */
+    uint64_t delay_ms;          /* It is not delivered before this much time has passed. */
+    const char *const *headers; /* HOP_HEADERS("tenant", "north", ...) */
+    /* For a call with a callback: what hop_context gives there. */
+    const ProtobufCMessage *context;
+    /* For hop_client_call: the call takes effect once, however often it is made within a day. */
+    const char *idempotency_key;
 } hop_send_options;
+
+/* Names and values, in turn. */
+#define HOP_HEADERS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* HOP_SEND(.delay_ms = 500) */
 #define HOP_SEND(...) (&(const hop_send_options){.size = sizeof(hop_send_options), __VA_ARGS__})

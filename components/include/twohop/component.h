@@ -37,10 +37,24 @@ HOP_PUBLIC HOP_MUST_USE HOP_PRINTF(2, 3) hop_status hop_fail(hop_ctx *ctx, const
 HOP_PUBLIC HOP_MUST_USE HOP_PRINTF(2, 3) hop_status
     hop_reject(hop_ctx *ctx, const char *format, ...);
 
+/* A system exception because something that the handler depends on is down. It costs the message no
+ * attempt: its destination is held until a probe succeeds. */
+HOP_PUBLIC HOP_MUST_USE HOP_PRINTF(2, 3) hop_status
+    hop_unavailable(hop_ctx *ctx, const char *format, ...);
+
 /* Raises a fault. One that the operation does not declare becomes a rejection. */
 HOP_PUBLIC HOP_MUST_USE hop_status hop_fault(hop_ctx *ctx, const ProtobufCMessage *fault);
 
-/* ---- After a call through a reference */
+/* ---- After a call through a reference, and in a callback */
+
+/* A deferred request: what a _defer function gives, and its _wait function takes. It is good until
+ * the unit of work ends. */
+typedef struct {
+    uint64_t number;
+} hop_ticket;
+
+/* In a callback: the context that the call attached, if it has this type. Otherwise NULL. */
+HOP_PUBLIC void *hop_context(const hop_ctx *ctx, const ProtobufCMessageDescriptor *type);
 
 /* The fault that the last call raised, if it has this type. Otherwise NULL. */
 HOP_PUBLIC void *hop_caught_fault(const hop_ctx *ctx, const ProtobufCMessageDescriptor *type);
@@ -61,6 +75,9 @@ HOP_PUBLIC const char *hop_destination(const hop_ctx *ctx);
 
 /* Whether a handler may have run for this message before. */
 HOP_PUBLIC bool hop_redelivered(const hop_ctx *ctx);
+
+/* The value of one of its headers, whose name may be in any letter case; or NULL. */
+HOP_PUBLIC const char *hop_header(const hop_ctx *ctx, const char *name);
 
 /* When the message was stored, and the present, in milliseconds since 1970. */
 HOP_PUBLIC int64_t hop_sent_at(const hop_ctx *ctx);
@@ -95,6 +112,7 @@ HOP_PUBLIC void *hop_self(const hop_ctx *ctx);
 
 typedef struct hop_service hop_service;
 typedef struct hop_handlers hop_handlers;
+typedef struct hop_callback hop_callback;
 
 /* The `base` of a typed reference, which its PKG_SERVICE_REF macro fills. */
 typedef struct {
@@ -118,9 +136,15 @@ typedef struct {
     hop_status (*open)(hop_ctx *ctx, void **self);
     /* Runs when a worker in which the component is open ends in good order. */
     void (*close)(void *self);
+
+    /* HOP_CALLBACKS(PKG_SERVICE_OPERATION_CALLBACK(&reference, handler), ...): where the answers to
+     * its _with_callback calls arrive. Each handler gets the call's status, and its answer or NULL.
+     */
+    const hop_callback *const *callbacks;
 } hop_component;
 
 #define HOP_REFERENCES(...) ((const hop_reference *const[]){__VA_ARGS__, NULL})
+#define HOP_CALLBACKS(...) ((const hop_callback *const[]){__VA_ARGS__, NULL})
 
 /* Declares an implementation, at file scope: HOP_COMPONENT(mapper, .service = ...); */
 #define HOP_COMPONENT(implementation, ...)                                                         \

@@ -25,12 +25,33 @@ struct hop_service {
     const hop_operation *const *operations; /* Ends with NULL. */
 };
 
-typedef enum { HOP_CALL_AS_WIRED, HOP_CALL_SYNC, HOP_CALL_ASYNC } hop_call_style;
+/* The start of each operation's struct for a callback. */
+struct hop_callback {
+    size_t size;
+    const hop_reference *reference;
+    size_t operation;
+    hop_status (*invoke)(const hop_callback *callback, hop_ctx *ctx, hop_status status,
+                         const void *answer);
+};
+
+typedef enum {
+    HOP_CALL_AS_WIRED,
+    HOP_CALL_SYNC,
+    HOP_CALL_ASYNC,
+    HOP_CALL_WITH_CALLBACK,
+} hop_call_style;
 
 /* `operation` is an index into the reference's service. `answer` may be NULL. */
 HOP_PUBLIC HOP_MUST_USE hop_status hop_call(hop_ctx *ctx, const hop_reference *reference,
                                             size_t operation, hop_call_style style,
                                             const void *input, const hop_send_options *options,
+                                            void **answer);
+
+HOP_PUBLIC HOP_MUST_USE hop_status hop_defer(hop_ctx *ctx, const hop_reference *reference,
+                                             size_t operation, const void *input,
+                                             hop_ticket *ticket);
+HOP_PUBLIC HOP_MUST_USE hop_status hop_wait(hop_ctx *ctx, hop_ticket ticket,
+                                            const hop_service *service, size_t operation,
                                             void **answer);
 
 HOP_PUBLIC HOP_MUST_USE hop_status hop_reply(hop_ctx *ctx, const void *answer);

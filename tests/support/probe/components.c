@@ -11,7 +11,9 @@ HOP_COMPONENT(relay, .service = PROBE_STEP_SERVICE(.run = probe_run),
               .references = HOP_REFERENCES(&probe_next.base));
 
 HOP_COMPONENT(asker, .service = PROBE_STEP_SERVICE(.run = probe_run),
-              .references = HOP_REFERENCES(&probe_query.base));
+              .references = HOP_REFERENCES(&probe_query.base),
+              .callbacks = HOP_CALLBACKS(PROBE_QUERY_ASK_CALLBACK(&probe_query,
+                                                                  probe_take_answer)));
 
 /* The answer lies on the stack, and is spoilt before the caller reads it. */
 static hop_status answer(hop_ctx *ctx, const Probe__Job *job) {
@@ -31,6 +33,14 @@ static hop_status answer(hop_ctx *ctx, const Probe__Job *job) {
 /* AskPlainly forgets its answer. */
 HOP_COMPONENT(oracle, .service = PROBE_QUERY_SERVICE(.ask = answer, .ask_plainly = probe_run),
               .references = HOP_REFERENCES(&probe_next.base, &probe_query.base));
+
+HOP_COMPONENT(answerer, .service = PROBE_QUERY_SERVICE(.ask = answer, .ask_plainly = probe_run));
+
+HOP_COMPONENT(middleman, .service = PROBE_QUERY_SERVICE(.ask = answer, .ask_plainly = probe_run),
+              .references = HOP_REFERENCES(&probe_query.base));
+
+HOP_COMPONENT(announcer, .service = PROBE_QUERY_SERVICE(.ask = answer, .ask_plainly = probe_run),
+              .references = HOP_REFERENCES(&probe_next.base));
 
 HOP_COMPONENT(unfinished, .service = PROBE_QUERY_SERVICE(.ask = answer));
 

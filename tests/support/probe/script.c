@@ -1,6 +1,7 @@
 #include "script.h"
 
 #include <string.h>
+#include <unistd.h>
 
 const probe_step_ref probe_next = PROBE_STEP_REF("next");
 const probe_query_ref probe_query = PROBE_QUERY_REF("query");
@@ -55,6 +56,54 @@ static hop_status ask_plainly(const probe_call *call) {
     return probe_query_ask_plainly(call->ctx, &probe_query, &child, &answer);
 }
 
+static hop_status defer(const probe_call *call) {
+    Probe__Job child = child_of(call);
+    hop_ticket *ticket = &call->tickets->items[call->tickets->count++];
+    return probe_query_ask_defer(call->ctx, &probe_query, &child, ticket);
+}
+
+static hop_status wait(const probe_call *call) {
+    Probe__Answer *answer = NULL;
+    hop_ticket ticket = call->tickets->items[call->tickets->waited_count++];
+    HOP_TRY(probe_query_ask_wait(call->ctx, ticket, &answer));
+    hop_log(call->ctx, HOP_LOG_INFO, "answer %s", answer->note->text);
+    return HOP_OK;
+}
+
+static hop_status call_back(const probe_call *call) {
+    Probe__Job child = child_of(call);
+    return probe_query_ask_with_callback(call->ctx, &probe_query, &child,
+                                         HOP_SEND(.context = &call->job->base));
+}
+
+hop_status probe_take_answer(hop_ctx *ctx, hop_status status, const Probe__Answer *answer) {
+    const Probe__Job *job = hop_context(ctx, &probe__job__descriptor);
+    hop_log(ctx, HOP_LOG_INFO, "called back with %s",
+            status == HOP_OK ? answer->note->text : hop_caught_error(ctx));
+    return run_script(ctx, job, job->label);
+}
+
+static hop_status tagged(const probe_call *call) {
+    Probe__Job child = child_of(call);
+    return probe_step_run_async(call->ctx, &probe_next, &child,
+                                HOP_SEND(.headers = HOP_HEADERS("Tag", "own")));
+}
+
+static hop_status header(const probe_call *call) {
+    const char *value = hop_header(call->ctx, call->argument);
+    hop_log(call->ctx, HOP_LOG_INFO, "header %s is %s", call->argument,
+            value == NULL ? "absent" : value);
+    return HOP_OK;
+}
+
+static hop_status needs_file(const probe_call *call) {
+    return access(call->argument, F_OK) == 0 ? HOP_OK : hop_unavailable(call->ctx, "it is down");
+}
+
+static hop_status requires_file(const probe_call *call) {
+    return access(call->argument, F_OK) == 0 ? HOP_OK : hop_fail(call->ctx, "it is broken");
+}
+
 static hop_status try_script(const probe_call *call) {
     if (run_script(call->ctx, call->job, call->argument) == HOP_OK)
         return HOP_OK;
@@ -103,6 +152,13 @@ static const probe_action actions[] = {
     {"loop", loop},
     {"ask", ask},
     {"ask_plainly", ask_plainly},
+    {"defer", defer},
+    {"wait", wait},
+    {"call_back", call_back},
+    {"tagged", tagged},
+    {"header", header},
+    {"needs", needs_file},
+    {"requires", requires_file},
     {"try", try_script},
     {"once", once},
     {"fail", fail},
@@ -137,10 +193,12 @@ static char *read_argument(hop_ctx *ctx, const char **rest) {
 }
 
 static hop_status run_script(hop_ctx *ctx, const Probe__Job *job, const char *script) {
+    probe_tickets tickets = {0};
     for (script += strspn(script, " "); *script != '\0'; script += strspn(script, " ")) {
         const char *name = copy_part(ctx, script, strcspn(script, " ("));
         script += strlen(name);
-        probe_call call = {.ctx = ctx, .job = job, .argument = read_argument(ctx, &script)};
+        probe_call call = {
+            .ctx = ctx, .job = job, .argument = read_argument(ctx, &script), .tickets = &tickets};
 
         const probe_action *action = find_action(actions, name);
         if (action == NULL)

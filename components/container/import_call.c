@@ -1,0 +1,67 @@
+/* An import as a component: its handler is a binding. */
+#include "components/container/unit.h"
+#include "runtime/base/headers.h"
+#include "runtime/base/id.h"
+
+static bool open_binding(const hop_container *container, hop_hosted_component *import,
+                         hop_error *error) {
+    const hop_import_binding *binding =
+        container->options.find_binding(import->plan->import, error);
+    if (binding != NULL)
+        import->self = binding->open(container->options.plan, import->plan->import, error);
+    import->binding = import->self == NULL ? NULL : binding;
+    return import->binding != NULL;
+}
+
+static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import, uint32_t depth,
+                                hop_import_call call) {
+    hop_unit *unit = ctx->unit;
+    const char *own_key = hop_headers_find(call.headers, HOP_IDEMPOTENCY_HEADER);
+    call.idempotency_key = own_key != NULL ? own_key : call.idempotency_key;
+    call.may_repeat = unit->delivery->id_number < HOP_FIRST_CALL_NUMBER;
+    hop_enter(unit, import, depth);
+    hop_error error;
+    hop_answer *answer = NULL;
+    if (import->binding != NULL || open_binding(unit->container, import, &error)) {
+        call.timeout_ms = hop_min(call.timeout_ms, hop_time_to_wait_ms(unit));
+        answer = import->binding->call(import->self, &call, unit->arena);
+    } else {
+        answer = hop_answer_failure(unit->arena, HOP_ANSWER(UNAVAILABLE), "%s", error.text);
+    }
+    hop_leave(unit, depth);
+    if (hop_answer_is_failure(answer))
+        answer->error = hop_arena_printf(unit->arena, "%s of import \"%s\": %s", call.operation,
+                                         import->plan->name, answer->error);
+    return answer;
+}
+
+hop_status hop_call_import(const hop_outgoing *call) {
+    hop_ctx *ctx = call->ctx;
+    const Twohop__Worker__Send *send = hop_pack_send(call);
+    const hop_early_call *early =
+        send == NULL ? NULL : hop_note_early_call(call, hop_bytes_of_field(send->payload));
+    if (early == NULL)
+        return HOP_EXCEPTION;
+    hop_import_call outward = {
+        .operation = send->operation,
+        .payload = hop_bytes_of_field(send->payload),
+        .headers = hop_bytes_of_field(send->headers),
+        .idempotency_key = hop_key_of_call(ctx, early),
+        .timeout_ms = hop_min(call->wire->timeout_ms, call->target->plan->timeout_ms),
+    };
+    return hop_take_answer(ctx, call->operation, call->target,
+                           call_binding(ctx, call->target, ctx->depth + 1, outward), call->answer);
+}
+
+/* The key follows the payload, so that a message which an operator has edited is a new call. */
+hop_status hop_run_import(hop_ctx *ctx, hop_answer **answer) {
+    const hop_delivery *delivery = ctx->unit->delivery;
+    hop_early_call whole = {.fingerprint = hop_fingerprint(delivery->operation, delivery->payload)};
+    hop_import_call outward = {.operation = delivery->operation,
+                               .payload = delivery->payload,
+                               .headers = delivery->headers,
+                               .idempotency_key = hop_key_of_call(ctx, &whole),
+                               .timeout_ms = ctx->component->plan->timeout_ms};
+    *answer = call_binding(ctx, ctx->component, ctx->depth, outward);
+    return hop_answer_is_failure(*answer) ? hop_raise_answer(ctx, NULL, *answer) : HOP_OK;
+}

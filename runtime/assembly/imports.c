@@ -1,0 +1,65 @@
+/* An entry of a descriptor's `imports`: its service and its binding. */
+#include "runtime/assembly/reader.h"
+
+static const hop_service_type *read_service(hop_reader *reader, const hop_node *map) {
+    const hop_node *node = hop_require(reader->findings, map, "service", "PACKAGE.SERVICE");
+    const char *name = hop_read_text(reader->findings, node, "service");
+    if (name == NULL || reader->assembly->schema == NULL)
+        return NULL;
+    const hop_service_type *service = hop_schema_service(reader->assembly->schema, name);
+    if (service == NULL)
+        hop_findings_add(reader->findings, node->place,
+                         "the module has no service \"%s\". Write its name with its package, and "
+                         "list its file in PROTOS.",
+                         name);
+    return service;
+}
+
+static Twohop__Worker__Import__Zmq *read_zmq(hop_findings *findings, const hop_node *map) {
+    Twohop__Worker__Import__Zmq *zmq =
+        hop_arena_message(findings->arena, &twohop__worker__import__zmq__descriptor);
+    const char *host = NULL;
+    zmq->endpoint = (char *)hop_read_zmq_endpoint(findings, hop_node_get(map, "zmq"), &host);
+    const hop_node *export = hop_require(findings, map, "export", "NAME");
+    zmq->export_name = (char *)hop_read_text(findings, export, "export");
+    if (zmq->export_name != NULL)
+        hop_check_name(findings, export->place, zmq->export_name);
+
+    const hop_node *curve = hop_read_map(findings, hop_node_get(map, "curve"), "curve",
+                                         HOP_WORDS("server_key", "secret_key"));
+    if (curve == NULL)
+        return zmq;
+    zmq->server_key = (char *)hop_read_curve_key(
+        findings, hop_require(findings, curve, "server_key", "${file:server.pub}"), "server_key",
+        false);
+    zmq->secret_key = (char *)hop_read_curve_key(
+        findings, hop_require(findings, curve, "secret_key", "${file:client.key}"), "secret_key",
+        true);
+    return zmq;
+}
+
+void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pair entry) {
+    hop_findings *findings = reader->findings;
+    component->import = hop_arena_message(findings->arena, &twohop__worker__import__descriptor);
+    const char *what = hop_arena_printf(findings->arena, "import \"%s\"", component->name);
+    bool is_zmq = hop_node_get(entry.value, "zmq") != NULL;
+    if (is_zmq == (hop_node_get(entry.value, "http") != NULL)) {
+        hop_findings_add(findings, entry.key->place,
+                         "%s needs one binding. Give it either \"zmq: tcp://HOST:PORT\" or \"http: "
+                         "URL\".",
+                         what);
+        return;
+    }
+
+    const char *const *zmq_keys = HOP_WORDS("service", "zmq", "export", "curve", HOP_TARGET_KEYS);
+    const char *const *http_keys =
+        HOP_WORDS("service", "http", "headers", "ca_file", "operations", HOP_TARGET_KEYS);
+    const hop_node *map = hop_read_map(findings, entry.value, what, is_zmq ? zmq_keys : http_keys);
+    component->service = read_service(reader, map);
+    if (component->service != NULL)
+        component->import->service = (char *)component->service->name;
+    if (is_zmq)
+        component->import->zmq = read_zmq(findings, map);
+    else
+        component->import->http = hop_read_http_import(findings, map, component->service);
+}

@@ -1,0 +1,148 @@
+/* The `listen` of a descriptor: the addresses, and the credentials that they need. */
+#include "runtime/assembly/environment.h"
+#include "runtime/assembly/reader.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/stream.h"
+#include "runtime/base/text.h"
+
+#include <arpa/inet.h>
+
+#define SHORTEST_TOKEN 16
+
+/* Splits HOST:PORT. Returns NULL if there is no port. */
+static const char *split_address(const char *address, uint16_t *port, hop_arena *arena) {
+    const char *colon = strrchr(address, ':');
+    uint64_t number = 0;
+    hop_error ignored;
+    if (colon == NULL || !hop_parse_count(colon + 1, 1, UINT16_MAX, &number, &ignored))
+        return NULL;
+    *port = (uint16_t)number;
+    size_t bracket_size = address[0] == '[' && colon > address + 1 && colon[-1] == ']';
+    const char *host = hop_arena_text(
+        arena, hop_bytes_at(address + bracket_size, (size_t)(colon - address) - 2 * bracket_size));
+    return hop_text_equals(host, "localhost") ? "127.0.0.1" : host;
+}
+
+static bool is_numeric(const char *host, int family) {
+    struct in6_addr address;
+    return inet_pton(family, host, &address) == 1;
+}
+
+static bool is_loopback(const char *host) {
+    return (is_numeric(host, AF_INET) && hop_text_starts_with(host, "127.")) ||
+           hop_text_equals(host, "::1");
+}
+
+const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, const char **host) {
+    const char *endpoint = hop_read_text(findings, node, "zmq");
+    if (endpoint == NULL)
+        return NULL;
+    uint16_t port = 0;
+    *host = hop_text_starts_with(endpoint, "tcp://")
+                ? split_address(endpoint + strlen("tcp://"), &port, findings->arena)
+                : NULL;
+    if (*host == NULL || **host == '\0') {
+        hop_findings_add(findings, node->place,
+                         "zmq: \"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400.",
+                         endpoint);
+        return NULL;
+    }
+    bool is_ipv6 = is_numeric(*host, AF_INET6);
+    return hop_arena_printf(findings->arena, "tcp://%s%s%s:%u", is_ipv6 ? "[" : "", *host,
+                            is_ipv6 ? "]" : "", port);
+}
+
+static void read_curve(hop_findings *findings, const hop_node *node, hop_listen_model *model) {
+    const hop_node *curve = hop_read_map(findings, node, "curve", HOP_WORDS("secret_key", "allow"));
+    model->curve_secret_key = hop_read_curve_key(
+        findings, hop_require(findings, curve, "secret_key", "${file:server.key}"), "secret_key",
+        true);
+    const hop_node *allowed = hop_require(findings, curve, "allow", "${file:client.pub}");
+    for (size_t index = 0; index < hop_item_count(allowed); index++)
+        HOP_PUSH(findings->arena, model->allowed_keys.items, model->allowed_keys.count,
+                 hop_read_curve_key(findings, hop_item_at(allowed, index), "allow", false));
+}
+
+static void read_zmq(hop_findings *findings, const hop_node *listen, bool is_insecure,
+                     hop_listen_model *model) {
+    const hop_node *node = hop_node_get(listen, "zmq");
+    const hop_node *curve = hop_node_get(listen, "curve");
+    const char *host = NULL;
+    model->zmq_endpoint = hop_read_zmq_endpoint(findings, node, &host);
+    read_curve(findings, curve, model);
+    if (model->zmq_endpoint != NULL && !is_loopback(host) && curve == NULL && !is_insecure)
+        hop_findings_add(findings, node->place,
+                         "zmq: anyone who can reach %s could send messages. Listen on 127.0.0.1, "
+                         "or add \"curve:\" with keys, or \"insecure: true\", under listen.",
+                         model->zmq_endpoint);
+}
+
+static const char *read_pem(hop_findings *findings, const hop_node *tls, const char *key) {
+    const hop_node *node = hop_require(findings, tls, key, "FILE");
+    const char *path = hop_read_text(findings, node, key);
+    if (path == NULL)
+        return NULL;
+    if (strchr(path, '\n') != NULL) { /* It may be the key itself, which must not be quoted. */
+        hop_findings_add(findings, node->place, "%s takes the path of a file, not its content.",
+                         key);
+        return NULL;
+    }
+    hop_error error;
+    const char *text = hop_read_text_file(hop_path_beside(findings->path, path, findings->arena),
+                                          findings->arena, &error);
+    if (text == NULL)
+        hop_findings_add(findings, node->place, "%s: %s.", key, error.text);
+    else if (strstr(text, "-----BEGIN ") == NULL)
+        hop_findings_add(findings, node->place, "%s: %s is not in PEM. Convert it.", key, path);
+    return text;
+}
+
+static void read_tokens(hop_findings *findings, const hop_node *list, hop_texts *tokens) {
+    for (size_t index = 0; index < hop_item_count(list); index++) {
+        const hop_node *node = hop_item_at(list, index);
+        const char *token = hop_read_secret(findings, node, "token");
+        if (token != NULL && (strlen(token) < SHORTEST_TOKEN || strpbrk(token, " \t\r\n") != NULL))
+            hop_findings_add(findings, node->place,
+                             "token: make it one word of at least %d characters, as by \"openssl "
+                             "rand -hex 16\".",
+                             SHORTEST_TOKEN);
+        HOP_PUSH(findings->arena, tokens->items, tokens->count, token);
+    }
+}
+
+static void read_http(hop_findings *findings, const hop_node *listen, bool is_insecure,
+                      hop_listen_model *model) {
+    const hop_node *tls =
+        hop_read_map(findings, hop_node_get(listen, "tls"), "tls", HOP_WORDS("certificate", "key"));
+    model->tls_certificate = read_pem(findings, tls, "certificate");
+    model->tls_key = read_pem(findings, tls, "key");
+    read_tokens(findings, hop_node_get(listen, "token"), &model->tokens);
+
+    const hop_node *node = hop_node_get(listen, "http");
+    model->http_address = hop_read_text(findings, node, "http");
+    if (model->http_address == NULL)
+        return;
+    const char *host = split_address(model->http_address, &model->http_port, findings->arena);
+    if (host == NULL || !(is_numeric(host, AF_INET) || is_numeric(host, AF_INET6)))
+        hop_findings_add(
+            findings, node->place,
+            "http: \"%s\" is not an address and a port. Write one like 127.0.0.1:8080.",
+            model->http_address);
+    else if (!is_loopback(host) && (tls == NULL || model->tokens.count == 0) && !is_insecure)
+        hop_findings_add(findings, node->place,
+                         "http: anyone who can reach %s could call or listen in. Listen on "
+                         "127.0.0.1, or add both \"tls:\" and \"token:\", or \"insecure: true\", "
+                         "under listen.",
+                         model->http_address);
+    model->http_host = host;
+}
+
+void hop_read_listen(hop_reader *reader, const hop_node *node) {
+    hop_findings *findings = reader->findings;
+    const hop_node *listen = hop_read_map(
+        findings, node, "listen", HOP_WORDS("zmq", "curve", "http", "tls", "token", "insecure"));
+    bool is_insecure = hop_setting_choice(findings, listen, "insecure", HOP_WORDS("false", "true"));
+    read_zmq(findings, listen, is_insecure, &reader->assembly->listen);
+    read_http(findings, listen, is_insecure, &reader->assembly->listen);
+    reader->listens_for_http = hop_node_get(listen, "http") != NULL;
+}

@@ -1,0 +1,39 @@
+/* The headers of a message, packed: each name in lower case and then its value, both ending with a
+ * NUL. No bytes are no headers. Whatever passes the checks here can stand in an HTTP request. */
+#pragma once
+
+#include "runtime/base/arena.h"
+#include "runtime/base/error.h"
+
+#define HOP_IDEMPOTENCY_HEADER "idempotency-key"
+
+typedef struct {
+    const char *name;
+    const char *value;
+} hop_header_field;
+
+/* Moves the first header out of `rest`. Returns false if there is no whole one. */
+bool hop_headers_next(hop_bytes *rest, hop_header_field *header);
+
+/* The value of the first header called `name`, in any letter case, or NULL. */
+const char *hop_headers_find(hop_bytes headers, const char *name);
+
+/* A name is an HTTP token, and a value is one line of UTF-8. The error quotes no value. */
+HOP_MUST_USE bool hop_header_check(hop_header_field header, hop_error *error);
+
+/* Sets HOP_INVALID for a header that fails that check, or passes the limits. */
+HOP_MUST_USE bool hop_headers_add(hop_bytes *headers, hop_header_field header, hop_arena *arena,
+                                  hop_error *error);
+
+/* The same for names and values in turn, which end with NULL. `list` may be NULL. */
+HOP_MUST_USE bool hop_headers_add_list(hop_bytes *headers, const char *const *list,
+                                       hop_arena *arena, hop_error *error);
+
+/* Whether hop_headers_add could have made these bytes. */
+bool hop_headers_are_sound(hop_bytes headers);
+
+/* A credential is never taken in from outside, so that none is stored or shown. */
+bool hop_header_is_credential(const char *name);
+
+/* Whether the header describes one HTTP exchange, and not the message in it. */
+bool hop_header_is_of_transport(const char *name);

@@ -1,0 +1,23 @@
+/* A destination's `rate`. Deliveries are spaced evenly, so a backlog leaves in no burst. */
+#pragma once
+
+#include "runtime/engine/state.h"
+
+/* A listener that is this little behind has only been waiting for a turn, and may catch up. */
+#define HOP_PACE_SLACK_NS (20 * HOP_NS_PER_MS)
+
+/* The tick from which the next delivery is allowed. */
+static inline uint64_t hop_pace_due_tick(const hop_listener *listener) {
+    return listener->destination->interval_ns == 0
+               ? 0
+               : hop_queue_record_of(listener->queue)->permit_ns / HOP_NS_PER_MS;
+}
+
+static inline void hop_pace_count(const hop_listener *listener, uint64_t tick) {
+    if (listener->destination->interval_ns == 0)
+        return;
+    hop_queue_record *record = hop_queue_amend(listener->queue);
+    if (record->permit_ns + HOP_PACE_SLACK_NS < tick * HOP_NS_PER_MS || record->permit_ns == 0)
+        record->permit_ns = tick * HOP_NS_PER_MS;
+    record->permit_ns += listener->destination->interval_ns;
+}

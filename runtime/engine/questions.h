@@ -1,0 +1,28 @@
+/* What a handler asks of the engine in the middle of a delivery: to commit a send at once, and to
+ * wait for the answer to a request. hop_engine_ask is here too. */
+#pragma once
+
+#include "runtime/engine/waiters.h"
+
+/* A question, from its asking to the response. While it waits it is in the engine's list. */
+struct hop_inquiry {
+    hop_waiter waiter;
+    uint64_t token;
+    uint64_t position; /* Of the awaited request, in its queue. */
+    hop_inquiry *next;
+
+    /* For the turn in which it is asked. */
+    const hop_question *question;
+    const hop_answer *response; /* NULL if it has to wait. */
+};
+
+/* For a delivery that has ended while it was asking. */
+void hop_inquiry_cancel(hop_engine *engine, uint64_t token);
+
+/* The dispatch of the handler that asks. */
+static inline const hop_dispatch *hop_asker_of(const hop_inquiry *inquiry) {
+    return hop_dispatches_find(&inquiry->waiter.engine->dispatches, inquiry->token);
+}
+
+/* How many of the listener's deliveries are only waiting. */
+size_t hop_inquiries_from(const hop_engine *engine, const hop_listener *listener);

@@ -1,0 +1,99 @@
+#include "runtime/engine/shift.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/engine/answers.h"
+#include "runtime/engine/departure.h"
+#include "runtime/engine/pace.h"
+#include "runtime/engine/settlement.h"
+#include "runtime/engine/suspects.h"
+#include "runtime/schema/payload.h"
+#include "runtime/schema/service.h"
+
+#include <inttypes.h>
+
+static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+    hop_departure_add(work->turn, work->listener, slot, message, payload);
+    hop_pace_count(work->listener, work->turn->now.tick);
+    work->delivered_count++;
+    work->room.count -= work->room.count > 0;
+    work->room.bytes -= hop_min(work->room.bytes, payload.size);
+}
+
+/* Returns false, having failed the message, if no handler of the target could take it. */
+static bool admit(const hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+    hop_error error;
+    const hop_operation_type *operation =
+        hop_service_select(work->listener->target->service, message->operation, &error);
+    if (operation != NULL && hop_payload_check(hop_type_layout(operation->input), payload, &error))
+        return true;
+
+    Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
+    failure.reason = operation == NULL ? TWOHOP__REASON__SELECTOR : TWOHOP__REASON__DECODE;
+    failure.error = hop_field_of_bytes(hop_bytes_of_text(error.text));
+    hop_settle_failure(work->turn, work->listener, slot, message, &failure);
+    return false;
+}
+
+static void route_from_export(hop_shift *work, hop_slot slot, hop_message *message,
+                              hop_bytes payload) {
+    if (!admit(work, slot, message, payload))
+        return;
+
+    hop_route route = hop_route_from_export(work->may_bypass, message);
+    if (route == HOP_ROUTE_BYPASS) {
+        deliver(work, slot, message, payload);
+        return;
+    }
+    hop_move_to_target(work->turn, work->listener, slot, message, route);
+    hop_pace_count(work->listener, work->turn->now.tick);
+}
+
+static void route_to_handler(hop_shift *work, hop_slot slot, hop_message *message,
+                             hop_bytes payload) {
+    hop_turn *turn = work->turn;
+    if (hop_request_is_abandoned(turn, message))
+        hop_settle_abandoned(turn, work->listener, slot, message);
+    else if (message->unclean_stops >= HOP_STOPS_TO_FAIL)
+        hop_settle_for_good(turn, work->listener, slot, message, TWOHOP__REASON__CRASH,
+                            "the engine was killed three times while this message ran alone. Its "
+                            "handler may use up the machine's memory");
+    else if (message->unclean_stops >= HOP_STOPS_TO_RUN_ALONE && !work->is_awaited)
+        turn->suspect = (hop_suspect){HOP_SUSPECT_HELD, work->listener->index, slot};
+    else
+        deliver(work, slot, message, payload);
+}
+
+void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
+    hop_turn *turn = work->turn;
+    const hop_listener *listener = work->listener;
+    hop_bytes payload = hop_message_payload(turn->transaction, message);
+    const char *damage = hop_message_damage(message, payload, turn->arena);
+    hop_suspect_review(turn->engine, listener->queue, slot, message);
+
+    if (damage != NULL)
+        hop_settle_for_good(turn, listener, slot, message, TWOHOP__REASON__DECODE, damage);
+    else if (hop_is_export(listener))
+        route_from_export(work, slot, message, payload);
+    else if (hop_is_forwarded(listener, message))
+        deliver(work, slot, message, payload);
+    else
+        route_to_handler(work, slot, message, payload);
+}
+
+void hop_shift_deliver_suspect(hop_shift *work) {
+    hop_turn *turn = work->turn;
+    const hop_queue *queue = work->listener->queue;
+    hop_message *message = hop_queue_read(queue, turn->transaction, turn->suspect.slot);
+    if (message == NULL)
+        return;
+
+    hop_suspect_review(turn->engine, queue, turn->suspect.slot, message);
+    hop_log_line line = {.level = HOP_LEVEL_WARNING,
+                         .event = "suspect",
+                         .destination = work->listener->destination->name};
+    hop_turn_note(turn, line, message,
+                  "runs alone, as it may have been running at %" PRIu64 " unclean stops in a row",
+                  message->unclean_stops);
+    deliver(work, turn->suspect.slot, message, hop_message_payload(turn->transaction, message));
+    turn->suspect.state = HOP_SUSPECT_RUNNING;
+}

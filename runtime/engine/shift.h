@@ -1,0 +1,19 @@
+/* One listener's work in one turn: what becomes of each message that it has taken. */
+#pragma once
+
+#include "runtime/engine/turn.h"
+
+typedef struct {
+    hop_listener *listener;
+    hop_turn *turn;
+    hop_room room;
+    uint64_t delivered_count;
+    bool may_bypass;
+    bool is_awaited; /* A handler waits for the message at hand, so it cannot wait to run alone. */
+} hop_shift;
+
+/* Moves the message, fails it, drops it, keeps it as a suspect, or adds it to the departures. */
+void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message);
+
+/* Lets the suspect that is kept run. */
+void hop_shift_deliver_suspect(hop_shift *work);

@@ -1,0 +1,35 @@
+#include "runtime/engine/sweeping.h"
+
+#include "runtime/base/bounds.h"
+#include "runtime/destinations/idempotency.h"
+#include "runtime/destinations/producers.h"
+
+#define LONGEST_INTERVAL_MS (UINT64_C(3600) * 1000)
+#define SHORTEST_INTERVAL_MS 1000
+
+static void sweep_producers(hop_turn *turn) {
+    hop_engine *engine = turn->engine;
+    engine->sweep_from = hop_producers_sweep(turn->transaction, engine->sweep_from, turn->now.tick);
+    if (engine->sweep_from == 0)
+        engine->sweep_tick = turn->now.tick + LONGEST_INTERVAL_MS;
+}
+
+/* Keys that expire one after the other share a commit. */
+static void sweep_keys(hop_turn *turn) {
+    uint64_t now = turn->now.tick;
+    uint64_t next = hop_idempotency_sweep(turn->transaction, now);
+    turn->engine->key_sweep_tick =
+        next <= now ? now
+                    : hop_min(hop_max(next, now + SHORTEST_INTERVAL_MS), now + LONGEST_INTERVAL_MS);
+}
+
+void hop_sweep(hop_turn *turn) {
+    if (turn->engine->sweep_tick <= turn->now.tick)
+        sweep_producers(turn);
+    if (turn->engine->key_sweep_tick <= turn->now.tick)
+        sweep_keys(turn);
+}
+
+uint64_t hop_sweep_next_tick(const hop_engine *engine) {
+    return hop_min(engine->sweep_tick, engine->key_sweep_tick);
+}

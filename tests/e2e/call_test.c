@@ -1,0 +1,153 @@
+/* Calls over ZeroMQ, and handlers that wait in real workers. */
+#include "probe.pb-c.h"
+#include "tests/support/descriptors.h"
+#include "tests/support/module.h"
+
+#include <signal.h>
+#include <twohop/client.h>
+
+SUITE(calls);
+
+#define Q_THEN_B                                                                                   \
+    "components:\n"                                                                                \
+    "  q: {implementation: announcer, references: {next: b}, concurrency: 1}\n"                    \
+    "  b: {implementation: leaf, style: async}\n"                                                  \
+    "exports: {ask: {target: q}, in: {target: b}}\n"
+
+static result call(const char *script) {
+    return TWOHOP("call", "ask", "Ask", job_line("", script), "--json");
+}
+
+Test(calls, synchronous_binding_returns_the_exception_at_once) {
+    process *engine = start_engine(Q_THEN_B);
+    EXPECT_CONTAINS(errors_of(call("next(say(never)) fail(out of ink)"), 1), "out of ink");
+    EXPECT_CONTAINS(errors_of(call("segfault"), 1), "SIGSEGV");
+    EXPECT_NUMBER(number_at(destination_status("export.ask"), "depth"), 0);
+    EXPECT_NUMBER(number_at(module_status(), "failed"), 0);
+
+    EXPECT_TEXT(output_of(call("next(await(go))")), "{\"note\":{\"text\":\"forty-two\"}}\n");
+    kill_engine(engine);
+    EXPECT_NUMBER(number_at(destination_status("component.b"), "depth"), 1);
+    EXPECT_NUMBER(logged(engine, "ran  export.ask"), 3);
+    EXPECT_LACKS(log_of(engine), "said never");
+}
+
+Test(calls, command_tells_each_ending_by_its_status) {
+    process *engine = start_engine(Q_THEN_B);
+    result fault = call("fault(no)");
+    EXPECT_CONTAINS(errors_of(fault, 3), "fault probe.Refusal");
+    EXPECT_TEXT(fault.output, "{\"note\":{\"text\":\"no\"}}\n");
+    EXPECT_CONTAINS(errors_of(TWOHOP("call", "in", "Run", "{}"), 1), "Use \"twohop send\"");
+    EXPECT_CONTAINS(errors_of(TWOHOP("send", "ask", "Ask", "{}"), 1), "Use \"twohop call\"");
+
+    result running = TWOHOP("call", "ask", "Ask", job_line("", "await(go)"), "--timeout", "3s");
+    EXPECT_CONTAINS(errors_of(running, 4), "outcome unknown");
+    result waiting = TWOHOP("call", "ask", "Ask", job_line("", "say(late)"), "--timeout", "3s");
+    EXPECT_CONTAINS(errors_of(waiting, 1), "the call has not run");
+    write_scratch("go", "");
+    output_of(call(""));
+    EXPECT_LACKS(stop_engine(engine), "said late");
+}
+
+Test(calls, call_with_a_key_outlives_a_restart) {
+    process *engine = start_engine(Q_THEN_B);
+    process *caller =
+        start_process(WORDS(TWOHOP_COMMAND, "call", "ask", "Ask", "--idempotency-key", "k",
+                            job_line("", "once(await(never))"), "--timeout", "1m"));
+    AWAIT(logged(engine, "ran ") == 1);
+    kill_engine(engine);
+    start_engine(NULL);
+    EXPECT_CONTAINS(output_of(finish_process(caller)), "forty-two");
+}
+
+static void close_client(void *client) {
+    hop_client_close(client);
+}
+
+static hop_client_status call_with(hop_client *client, const char *script, void **answer) {
+    Probe__Job job = PROBE__JOB__INIT;
+    job.script = (char *)script;
+    return hop_client_call(client, "ask", "Ask", &job.base, &probe__answer__descriptor, answer,
+                           HOP_SEND(.headers = HOP_HEADERS("Tenant", "north")));
+}
+
+Test(calls, client_library_calls) {
+    process *engine = start_engine(Q_THEN_B);
+    hop_client *client = NULL;
+    cr_assert_eq(hop_client_open(&client, scratch_path(".twohop"), HOP_CLIENT(.window = 8)),
+                 HOP_CLIENT_OK);
+    at_test_end(close_client, client);
+
+    void *answer = NULL;
+    cr_assert_eq(call_with(client, "header(tenant)", &answer), HOP_CLIENT_OK);
+    EXPECT_TEXT(((const Probe__Answer *)answer)->note->text, "forty-two");
+    EXPECT_CONTAINS(log_of(engine), "header tenant is north");
+
+    cr_assert_eq(call_with(client, "fault(no)", &answer), HOP_CLIENT_FAULT);
+    const Probe__Refusal *refusal = hop_client_fault(client, &probe__refusal__descriptor);
+    EXPECT_TEXT(refusal->note->text, "no");
+    cr_expect_null(hop_client_fault(client, &probe__answer__descriptor));
+
+    EXPECT_NUMBER(call_with(client, "needs(absent)", &answer), HOP_CLIENT_UNAVAILABLE);
+    EXPECT_NUMBER(call_with(client, "fail(out of ink)", &answer), HOP_CLIENT_EXCEPTION);
+    EXPECT_TEXT(hop_client_error(client), "out of ink");
+    cr_expect_null(answer);
+}
+
+Test(calls, deferred_requests_run_side_by_side) {
+    process *engine = start_engine(A_ASKS_Q("q", ""));
+    send_job("", "defer(say(x) await(go)) defer(say(x) await(go)) defer(say(x) await(go)) "
+                 "wait wait wait");
+    AWAIT(logged(engine, "said x") == 3);
+    EXPECT_NUMBER(logged(engine, "answer"), 0);
+    write_scratch("go", "");
+    wait_until_idle();
+    EXPECT_NUMBER(count_of(stop_engine(engine), "answer forty-two"), 3);
+}
+
+/* The two inner queues have a backlog of their own in front of the requests, which waits too. */
+Test(calls, waiting_callers_cannot_starve_the_pool) {
+    process *engine =
+        start_engine("workers: {max: 2}\n"
+                     "components:\n"
+                     "  a: {implementation: asker, references: {query: q}}\n"
+                     "  q: {implementation: middleman, style: async, references: {query: r}}\n"
+                     "  r: {implementation: answerer, style: async}\n" EXPORT_IN);
+    send_job("", repeated("call_back(ask()) ", 200));
+    send_jobs("in", 1000, "", "ask(ask())");
+    int64_t most_workers = 0;
+    for (int64_t depth = 1; depth > 0;
+         depth = number_at(destination_status("export.in"), "depth")) {
+        int64_t workers = number_at(module_status(), "workers");
+        most_workers = workers > most_workers ? workers : most_workers;
+    }
+    wait_until_idle();
+    cr_expect_leq(most_workers, 2 + 2);
+    EXPECT_NUMBER(number_at(destination_status("component.r"), "completed"), 1200);
+    EXPECT_LACKS(stop_engine(engine), "attempt 1 failed");
+}
+
+Test(calls, two_chains_that_block_each_other_come_apart) {
+    process *engine = start_engine("retry: {delay: 1ms}\n"
+                                   "components:\n"
+                                   "  a: {implementation: asker, references: {query: q}}\n"
+                                   "  q: {implementation: middleman, style: async, references: "
+                                   "{query: q}, concurrency: 2}\n" EXPORT_IN);
+    send_jobs("in", 2, "", "ask(say(outer) await(go) ask())");
+    AWAIT(logged(engine, "said outer") == 2);
+    write_scratch("go", "");
+    wait_until_idle();
+    EXPECT_CONTAINS(log_of(engine), "can never answer");
+    EXPECT_NUMBER(number_at(destination_status("export.in"), "completed"), 2);
+}
+
+Test(calls, stop_lets_a_waiting_handler_finish) {
+    process *engine = start_engine("shutdown_grace: 1m\n" A_ASKS_Q("q", "style: async"));
+    send_job("", "await(go) ask()");
+    AWAIT(logged(engine, "ran ") == 1);
+    kill(engine->pid, SIGTERM);
+    AWAIT(logged(engine, "stopping") == 1);
+    write_scratch("go", "");
+    EXPECT_CONTAINS(errors_of(finish_process(engine), 0), "answer forty-two");
+    EXPECT_NUMBER(number_at(destination_status("export.in"), "depth"), 0);
+}

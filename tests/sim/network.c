@@ -1,0 +1,109 @@
+/* The network under the module's link to itself. It loses, delays and repeats frames, and keeps
+ * requests on their way through a restart. */
+#include "runtime/base/bounds.h"
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/intake.h"
+#include "tests/sim/state.h"
+
+#include <inttypes.h>
+
+#define MOST_REMEMBERED 6
+
+typedef struct {
+    hop_task task;
+    simulation *run;
+    const Twohop__Wire__Request *request;
+    Twohop__Wire__Reply reply;
+    uint64_t start_number; /* Of the sender. Its connection, and the way back, end with it. */
+} frame;
+
+struct sim_network {
+    frame **sent;
+    size_t sent_count;
+    const Twohop__Wire__Reply *reply; /* On its way back. */
+    uint64_t start_number;
+};
+
+sim_network *sim_network_new(simulation *self) {
+    return HOP_NEW(&self->arena, sim_network);
+}
+
+void sim_network_restart(simulation *self) {
+    self->network->start_number++;
+    self->network->reply = NULL;
+}
+
+static hop_forwarder *forwarder_of(const simulation *self) {
+    return hop_engine_forwarder(self->engine, self->assembly->component_count - 1);
+}
+
+static void *copy_of(simulation *self, const ProtobufCMessage *message) {
+    return hop_arena_unpack(&self->arena, message->descriptor,
+                            hop_arena_pack(&self->arena, message));
+}
+
+static bool is_lost(simulation *self, uint64_t tag) {
+    if (!sim_mishap(self, 15))
+        return false;
+    sim_note(&self->journal, SIM_LOST_FRAME, "with tag %" PRIu64, tag);
+    return true;
+}
+
+static void apply(hop_task *task, hop_turn *turn) {
+    frame *self = (frame *)task;
+    hop_intake_serve(turn, self->request, &self->reply);
+}
+
+static void finish(hop_task *task, const hop_error *failure) {
+    frame *self = (frame *)task;
+    sim_network *network = self->run->network;
+    if (failure != NULL)
+        hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, failure->text,
+                          &self->run->arena);
+    if (self->start_number == network->start_number && !is_lost(self->run, self->reply.tag))
+        network->reply = copy_of(self->run, &self->reply.base);
+}
+
+static void arrive(simulation *self, const frame *sent) {
+    frame *copy = HOP_NEW(&self->arena, frame);
+    *copy = *sent;
+    sim_submit(self, &copy->task);
+}
+
+static void send_next(simulation *self) {
+    sim_network *network = self->network;
+    const Twohop__Wire__Request *request = hop_forwarder_next(forwarder_of(self), &self->arena);
+    if (request == NULL)
+        return;
+    frame *next = HOP_NEW(&self->arena, frame);
+    *next = (frame){.task = {.apply = apply, .finish = finish},
+                    .run = self,
+                    .request = copy_of(self, &request->base),
+                    .reply = TWOHOP__WIRE__REPLY__INIT,
+                    .start_number = network->start_number};
+    next->reply.tag = request->tag;
+    HOP_PUSH(&self->arena, network->sent, network->sent_count, next);
+    if (!is_lost(self, request->tag))
+        arrive(self, next);
+}
+
+void sim_carry(simulation *self) {
+    sim_network *network = self->network;
+    if (network->reply != NULL) {
+        hop_forwarder_take(forwarder_of(self), network->reply);
+        network->reply = NULL;
+        self->turn_due_ms = 0;
+    }
+    send_next(self);
+    if (network->sent_count > 0 && sim_mishap(self, 10))
+        arrive(self, network->sent[network->sent_count - 1 -
+                                   sim_below(self, hop_min(network->sent_count, MOST_REMEMBERED))]);
+}
+
+uint64_t sim_network_wait_ms(const simulation *self) {
+    return self->network->reply != NULL ? 0 : hop_forwarder_wait_ms(forwarder_of(self));
+}
+
+bool sim_link_is_held(const simulation *self) {
+    return hop_forwarder_outage(forwarder_of(self)) != NULL;
+}
