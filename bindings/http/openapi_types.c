@@ -60,8 +60,6 @@ typedef struct {
 
 /* What follows "SCOPE." in `name`, or NULL. */
 static const char *within(const char *scope, const char *name) {
-    if (scope == NULL || *scope == '\0')
-        return name;
     size_t length = strlen(scope);
     return strncmp(name, scope, length) == 0 && name[length] == '.' ? name + length + 1 : NULL;
 }
@@ -74,8 +72,9 @@ static definition find_in_scope(const message_type *scope, const char *name) {
         const message_type *nested = scope->nested_type[index];
         if (hop_text_equals(nested->name, name))
             return (definition){.message = nested};
-        if (within(nested->name, name) != NULL)
-            return find_in_scope(nested, within(nested->name, name));
+        const char *rest = within(nested->name, name);
+        if (rest != NULL)
+            return find_in_scope(nested, rest);
     }
     return (definition){0};
 }
@@ -87,7 +86,7 @@ static definition find(const hop_openapi_types *types, const char *name) {
                               .nested_type = file->message_type,
                               .n_enum_type = file->n_enum_type,
                               .enum_type = file->enum_type};
-        const char *rest = within(file->package, name);
+        const char *rest = file->package == NULL ? name : within(file->package, name);
         definition found = rest == NULL ? (definition){0} : find_in_scope(&scope, rest);
         if (found.message != NULL || found.enumeration != NULL)
             return found;

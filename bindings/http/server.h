@@ -1,5 +1,4 @@
-/* The HTTP binding of a module's exports: libmicrohttpd, on the engine's loop. A connection is
- * suspended while its request is with the engine. */
+/* The HTTP binding of a module's exports: libmicrohttpd, on the engine's loop. */
 #pragma once
 
 #include "runtime/engine/engine.h"

@@ -8,8 +8,6 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 
-#include "runtime/base/bounds.h"
-
 #define READ_SIZE (256 * HOP_KIB)
 
 ssize_t hop_stream_read(int descriptor, hop_buffer *buffer) {

@@ -76,8 +76,8 @@ void hop_linked_save(hop_transaction *transaction, uint64_t link, const hop_link
 void hop_linked_add(hop_linked *linked, uint64_t number, Twohop__Wire__Verdict__Kind kind,
                     const char *error, hop_arena *arena) {
     hop_verdict *latest = linked->n_verdicts == 0 ? NULL : linked->verdicts[linked->n_verdicts - 1];
-    if (latest != NULL && latest->last + 1 == number && latest->kind == kind &&
-        hop_text_equals(latest->error, error)) {
+    if (latest != NULL && latest->last < number && number - latest->last == 1 &&
+        latest->kind == kind && hop_text_equals(latest->error, error)) {
         latest->last = number;
         return;
     }

@@ -72,9 +72,10 @@ static bool check_key(open_call *self, hop_turn *turn, hop_error *error) {
 }
 
 static bool admit(open_call *self, hop_turn *turn, hop_error *error) {
-    if (self->call->message == NULL)
-        return hop_error_set(error, HOP_INVALID, "the call has no message");
-    self->made.export = hop_admit(turn, self->call->message, &self->made.parcel, error);
+    if (self->call->message != NULL)
+        self->made.export = hop_admit(turn, self->call->message, &self->made.parcel, error);
+    else
+        hop_error_set(error, HOP_INVALID, "the call has no message");
     return self->made.export != NULL && check_call(self, error) &&
            (!has_key(self) || check_key(self, turn, error));
 }

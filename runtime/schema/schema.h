@@ -1,5 +1,6 @@
 /* A module's protobuf types, known from their descriptors alone, so that payloads can be checked,
  * shown and edited without the author's library. All that a schema returns lives until it is freed.
+ * Types may be used from any thread, but looked up from only one.
  * Every failure is HOP_INVALID; results are allocated in `arena`. */
 #pragma once
 

@@ -188,10 +188,9 @@ Test(http_export, slow_clients_hold_up_nobody) {
     site module = start_site("");
     setrlimit(RLIMIT_NOFILE, &usual);
     signal(SIGPIPE, SIG_IGN);
-    const char *stalled[] = {
-        "", "POST /jobs/Run HTTP/1.1\r\nHo",
-        "POST /jobs/Run HTTP/1.1\r\nHost: h\r\nContent-Type: application/json\r\n"
-        "Content-Length: 9999999\r\n\r\n{"};
+    const char *half_a_body = "POST /jobs/Run HTTP/1.1\r\nHost: h\r\nContent-Length: 9999999\r\n"
+                              "Content-Type: application/json\r\n\r\n{";
+    const char *stalled[] = {"", "POST /jobs/Run HTTP/1.1\r\nHo", half_a_body};
     for (size_t index = 0; index < 300; index++)
         cr_assert(
             hop_stream_write_all(connect_to(module.port), hop_bytes_of_text(stalled[index % 3])));
@@ -199,6 +198,26 @@ Test(http_export, slow_clients_hold_up_nobody) {
         REQUEST(url(module, "/v1/ask/Ask"), JSON_HEADER, "-d", "{}", "--max-time", "20").status,
         200);
     stop_engine(module.engine);
+}
+
+static size_t threads_at_work(pid_t pid) {
+    return count_of(output_of(run_shell("ps -L -o stat= -p %d | tail -n +2", pid)), "R");
+}
+
+Test(http_export, large_json_is_converted_beside_the_loop) {
+    site module = start_site("");
+    const char *large =
+        text_of("{\"notes\": [%s{}], \"script\": \"say(large)\"}", repeated("{},", 500000));
+    process *curl = start_request(WORDS(url(module, "/jobs/Run"), JSON_HEADER, "--data-binary",
+                                        text_of("@%s", write_scratch("large", large))));
+    AWAIT(threads_at_work(module.engine->pid) > 0);
+    EXPECT_NUMBER(post(module, "/v1/ask/Ask", "say(small)").status, 200);
+    EXPECT_NUMBER(finish_request(curl).status, 202);
+
+    const char *words = repeated("long ", 10000);
+    EXPECT_CONTAINS(post(module, "/v1/ask/Ask", text_of("fault(%s)", words)).body, words);
+    wait_until_idle();
+    EXPECT_CONTAINS(strstr(stop_engine(module.engine), "said small"), "said large");
 }
 
 Test(http_export, call_that_runs_at_a_stop_is_answered) {

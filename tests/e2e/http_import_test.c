@@ -3,8 +3,9 @@
 
 SUITE(http_import);
 
-#define API_PROGRAM SOURCE_DIR "/tests/e2e/peers/api.py"
 #define SECRET "s3cr3t-of-the-api"
+
+static const char api_program[] = SOURCE_DIR "/tests/e2e/peers/api.py";
 
 static process *await_api(process *api) {
     AWAIT(logged(api, "ready") > 0);
@@ -12,7 +13,7 @@ static process *await_api(process *api) {
 }
 
 static process *start_api(int port) {
-    return await_api(start_process(WORDS(PYTHON, API_PROGRAM, text_of("%d", port))));
+    return await_api(start_process(WORDS(PYTHON, api_program, text_of("%d", port))));
 }
 
 /* A job's label becomes the path. `one_way_keys` and `ask_keys` are further keys. */
@@ -175,7 +176,7 @@ Test(http_import, certificate_is_checked) {
     make_certificate();
     int port = free_port();
     process *api = await_api(
-        start_process(WORDS(PYTHON, API_PROGRAM, text_of("%d", port), "tls.crt", "tls.key")));
+        start_process(WORDS(PYTHON, api_program, text_of("%d", port), "tls.crt", "tls.key")));
     start_module(text_of("https://127.0.0.1:%d", port), "ca_file: tls.crt", "");
     tries_of(api, "trusted", 1);
     EXPECT_CONTAINS(errors_of(ask("distrusted"), 1), "no connection: SSL peer certificate");

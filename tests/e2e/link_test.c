@@ -48,8 +48,8 @@ static int64_t stored_remotely(void) {
 }
 
 static process *start_relay(int port, int target_port) {
-    return start_process(WORDS(PYTHON, SOURCE_DIR "/tests/e2e/peers/relay.py", text_of("%d", port),
-                               text_of("%d", target_port)));
+    const char *program = SOURCE_DIR "/tests/e2e/peers/relay.py";
+    return start_process(WORDS(PYTHON, program, text_of("%d", port), text_of("%d", target_port)));
 }
 
 Test(links, link_delivers_exactly_once) {

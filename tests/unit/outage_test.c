@@ -102,7 +102,7 @@ Test(outage, unavailable_cannot_hide_a_poison_message) {
 Test(outage, hold_ends_at_max_hold) {
     world *module = world_start(LONE_A("style: async"));
     world_send(module, unavailable());
-    world_advance_ms(module, 24 * 60 * MINUTE_MS - 1);
+    world_advance_ms(module, MINUTE_MS * 60 * 24 - 1);
     EXPECT_LACKS(world_log(module), "failure:");
     world_advance_ms(module, MINUTE_MS);
     EXPECT_NUMBER(world_only_event(module)->attempts, 5);
