@@ -57,6 +57,23 @@ static void add_examples(fuzz_examples *examples) {
                                "components:\r\n"
                                "  asker: {references: {query: oracle}}\r\n"
                                "  oracle: {references: {query: oracle, next: asker}}\r\n"));
+    fuzz_add(
+        examples,
+        hop_bytes_of_text(
+            "module: probe\n"
+            "listen: {http: '[::1]:8080', token: '${FUZZ_TOKEN:-0123456789abcdef}'}\n"
+            "propagate: [tenant]\n"
+            "components:\n"
+            "  oracle:\n"
+            "    references: {query: {target: api, timeout: 1s}, next: {target: far, deliver: "
+            "call}}\n"
+            "imports:\n"
+            "  far: {service: probe.Step, zmq: 'tcp://h:1', export: e, rate: 1/5s, hold_after: 2}\n"
+            "  api:\n"
+            "    {service: probe.Query, http: 'https://h/v1', headers: {A: b}, operations: {Ask:\n"
+            "      {method: GET, path: '/{note.text}', query: {n: '{count}'}, faults: {404: "
+            "probe.Refusal}}}}\n"
+            "exports: {ask: {target: oracle, operations: [Ask], http: /ask}}\n"));
 }
 
 const fuzz_target fuzz_descriptor = {run, add_examples};

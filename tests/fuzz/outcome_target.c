@@ -36,19 +36,21 @@ static bool run(hop_bytes input) {
     hop_bytes_read(&input, &kind, sizeof kind);
     const Twohop__Worker__Report *report = hop_report_read((hop_frame){kind, input}, &module.arena);
     bool is_outcome = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_OUTCOME;
-    if (is_outcome) {
+    bool is_question = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_QUESTION;
+    if (is_outcome)
         hop_engine_report(module.engine, report->outcome);
-        hop_engine_turn(module.engine);
-    }
+    if (is_question)
+        hop_engine_ask(module.engine, report->question);
+    hop_engine_turn(module.engine);
 
     uint64_t count = 0;
     bool is_sound = rig_is_sound(&module, &count);
     bool is_success =
         is_outcome && report->outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE;
-    assert(is_sound && (count == count_before ||
+    assert(is_sound && (count == count_before || (is_question && count == count_before + 1) ||
                         (is_success && count == count_before - 1 + report->outcome->n_sends)));
     rig_free(&module);
-    return is_outcome;
+    return is_outcome || is_question;
 }
 
 /* An input is a frame's kind, in one byte, and its content. */
@@ -89,6 +91,20 @@ static void add_examples(fuzz_examples *examples) {
     failure.n_path = 2;
     outcome.result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
     outcome.failure = &failure;
+    add_report(examples, &report);
+    failure.is_unavailable = true;
+    add_report(examples, &report);
+
+    hop_question question = TWOHOP__WORKER__QUESTION__INIT;
+    question.token = outcome.token;
+    question.target = send.target;
+    question.send = &send;
+    question.is_request = true;
+    question.wait_ms = 10;
+    send.delay_ms = 0;
+    send.headers = hop_field_of_bytes(hop_bytes_at("a\0b", sizeof "a\0b"));
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_QUESTION;
+    report.question = &question;
     add_report(examples, &report);
 }
 

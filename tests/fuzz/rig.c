@@ -1,8 +1,10 @@
 #include "tests/fuzz/rig.h"
 
 #include "runtime/admin/admin.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/id.h"
 #include "runtime/base/random.h"
+#include "runtime/engine/calls.h"
 #include "runtime/engine/intake.h"
 #include "runtime/recovery/verification.h"
 #include "runtime/store/memory_store.h"
@@ -101,14 +103,38 @@ static void finish(hop_task *task, const hop_error *failure) {
     ((exchange *)task)->is_committed = failure == NULL;
 }
 
+static void keep_answer(void *argument, const hop_answer *answer, hop_id id) {
+    (void)id;
+    exchange *self = argument;
+    Twohop__Wire__Reply reply = TWOHOP__WIRE__REPLY__INIT;
+    reply.kind_case = TWOHOP__WIRE__REPLY__KIND_ANSWER;
+    reply.answer = (hop_answer *)answer;
+    self->reply = hop_arena_pack(&self->owner->arena, &reply.base);
+    self->is_committed = true;
+}
+
+/* A call that is delivered ends at its time-out, since nothing runs it. */
+static void serve_call(exchange *asked) {
+    rig *self = asked->owner;
+    hop_engine_call(self->engine, asked->request->call, (hop_caller){keep_answer, asked});
+    hop_engine_turn(self->engine);
+    fake_clock_advance(&self->clock, HOP_MAX_DURATION_MS);
+    hop_engine_turn(self->engine);
+    assert(asked->is_committed);
+}
+
 const Twohop__Wire__Reply *rig_serve(rig *self, hop_bytes frame) {
     exchange asked = {.task = {.apply = apply, .finish = finish},
                       .owner = self,
                       .request = hop_intake_read(frame, &self->arena, &(hop_error){0})};
     if (asked.request == NULL)
         return NULL;
-    hop_engine_submit(self->engine, &asked.task);
-    hop_engine_turn(self->engine);
+    if (asked.request->kind_case == TWOHOP__WIRE__REQUEST__KIND_CALL) {
+        serve_call(&asked);
+    } else {
+        hop_engine_submit(self->engine, &asked.task);
+        hop_engine_turn(self->engine);
+    }
     return asked.is_committed
                ? hop_arena_unpack(&self->arena, &twohop__wire__reply__descriptor, asked.reply)
                : NULL;

@@ -5,6 +5,20 @@
 
 #include <assert.h>
 
+static uint64_t count_confirmed(const Twohop__Wire__Reply *reply) {
+    if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT)
+        return reply->receipt->stored_through;
+    if (reply->kind_case != TWOHOP__WIRE__REPLY__KIND_VERDICTS)
+        return 0;
+    uint64_t count = 0;
+    for (size_t index = 0; index < reply->verdicts->n_verdicts; index++) {
+        const Twohop__Wire__Verdict *verdict = reply->verdicts->verdicts[index];
+        if (verdict->kind == TWOHOP__WIRE__VERDICT__KIND__STORED)
+            count += verdict->last - verdict->first + 1;
+    }
+    return count;
+}
+
 static bool run(hop_bytes input) {
     rig module = {0};
     rig_start(&module, NULL);
@@ -13,8 +27,7 @@ static bool run(hop_bytes input) {
 
     uint64_t message_count = 0;
     bool is_sound = rig_is_sound(&module, &message_count);
-    bool is_receipt = reply != NULL && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
-    assert(is_sound && message_count == (is_receipt ? reply->receipt->stored_through : 0));
+    assert(is_sound && message_count == (reply == NULL ? 0 : count_confirmed(reply)));
     assert(reply == NULL ||
            hop_payload_check(reply->base.descriptor, hop_arena_pack(&module.arena, &reply->base),
                              &(hop_error){0}));
@@ -24,7 +37,38 @@ static bool run(hop_bytes input) {
     return is_good;
 }
 
+static void add_call_and_forward(fuzz_examples *examples) {
+    Twohop__Wire__Header header = TWOHOP__WIRE__HEADER__INIT;
+    header.name = "Tenant";
+    header.value = "north";
+    Twohop__Wire__Message message = TWOHOP__WIRE__MESSAGE__INIT;
+    message.export_name = "in";
+    message.operation = "Run";
+    message.headers = (Twohop__Wire__Header *[]){&header};
+    message.n_headers = 1;
+
+    Twohop__Wire__Call call = TWOHOP__WIRE__CALL__INIT;
+    call.message = &message;
+    call.idempotency_key = "key";
+    Twohop__Wire__Request request = TWOHOP__WIRE__REQUEST__INIT;
+    request.kind_case = TWOHOP__WIRE__REQUEST__KIND_CALL;
+    request.call = &call;
+    fuzz_add_message(examples, &request.base);
+
+    Twohop__Wire__Forward__Item item = TWOHOP__WIRE__FORWARD__ITEM__INIT;
+    item.number = 7;
+    item.message = &message;
+    Twohop__Wire__Forward forward = TWOHOP__WIRE__FORWARD__INIT;
+    forward.floor = 5;
+    forward.items = (Twohop__Wire__Forward__Item *[]){&item, &item};
+    forward.n_items = 2;
+    request.kind_case = TWOHOP__WIRE__REQUEST__KIND_FORWARD;
+    request.forward = &forward;
+    fuzz_add_message(examples, &request.base);
+}
+
 static void add_examples(fuzz_examples *examples) {
+    add_call_and_forward(examples);
     fuzz_add(examples, rig_hello(examples->arena));
     fuzz_add(examples, rig_batch(examples->arena));
 
