@@ -10,6 +10,9 @@ twohop_add_messages(workload_messages PROTOS workload.proto)
 add_executable(twohop-driver twohop_driver.c)
 target_link_libraries(twohop-driver PRIVATE workload_messages twohop_client_objects bench_tally)
 
+add_executable(twohop-caller twohop_caller.c)
+target_link_libraries(twohop-caller PRIVATE workload_messages twohop_client_objects bench_tally)
+
 add_executable(lmdb-ceiling ceiling.c)
 target_link_libraries(lmdb-ceiling PRIVATE twohop_base PkgConfig::lmdb)
 

@@ -4,15 +4,14 @@ import sys
 from pathlib import Path
 
 from backlogs import backlog, retries
+from bindings import answers, http, link
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
 from report import ROUNDS
 from rig import Build
 
-CASES = {
-    case.__name__: case
-    for case in (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
-}
+CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
+CASES = {case.__name__: case for case in (*CORE_CASES, answers, http, link)}
 
 
 def main() -> None:

@@ -28,6 +28,7 @@ class Engine:
     server: Server
     data: Path
     endpoint: str
+    url: str
     start_up_s: float
 
     def command(self, *words: object) -> str:
@@ -56,21 +57,25 @@ def two_stages(first: Settings, second: Settings, **module: Any) -> Settings:
 
 
 @contextmanager
-def started(build: Build, folder: Path, settings: Settings) -> Iterator[Engine]:
+def started(
+    build: Build, folder: Path, settings: Settings, serves_http: bool = False
+) -> Iterator[Engine]:
     """Runs a module whose export leads to component `first`, on the data in `folder`."""
     port = free_port()
     endpoint = f"tcp://127.0.0.1:{port}"
+    address = f"127.0.0.1:{free_port()}"
     descriptor = settings | {
         "module": "workload",
         "library": str(build.part("libworkload.so")),
-        "listen": {"zmq": endpoint},
-        "exports": {"in": {"target": "first"}},
+        "listen": {"zmq": endpoint} | ({"http": address} if serves_http else {}),
+        "exports": {"in": {"target": "first"} | ({"http": "/in"} if serves_http else {})},
     }
     (folder / "module.yaml").write_text(json.dumps(descriptor))
     began = time.monotonic()
     with running(folder / "log", build.twohop, "run", "module.yaml", "--data", "data") as server:
         server.await_port(port)
-        yield Engine(build, server, folder / "data", endpoint, time.monotonic() - began)
+        start_up_s = time.monotonic() - began
+        yield Engine(build, server, folder / "data", endpoint, f"http://{address}/in", start_up_s)
 
 
 @contextmanager

@@ -51,3 +51,9 @@ static hop_status acknowledge(hop_ctx *ctx, const Workload__Parcel *parcel) {
 
 HOP_COMPONENT(second, .service = WORKLOAD_STAGE_SERVICE(.take = acknowledge),
               .properties = &workload__habits__descriptor, .open = open_tally);
+
+static hop_status reflect(hop_ctx *ctx, const Workload__Parcel *parcel) {
+    return workload_mirror_reflect_reply(ctx, parcel);
+}
+
+HOP_COMPONENT(mirror, .service = WORKLOAD_MIRROR_SERVICE(.reflect = reflect));
