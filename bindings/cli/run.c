@@ -87,8 +87,11 @@ static bool serve(const running_module *module, const char *worker_program, hop_
 }
 
 static void close_module(running_module *module) {
-    for (size_t index = module->bindings.count; index-- > 0;)
-        module->bindings.items[index].operations->close(module->bindings.items[index].self);
+    for (size_t index = module->bindings.count; index-- > 0;) {
+        hop_binding binding = module->bindings.items[index];
+        if (binding.operations->close != NULL)
+            binding.operations->close(binding.self);
+    }
     hop_arena_free(&module->bindings.arena);
     hop_engine_close(module->engine);
     hop_store_close(module->store);

@@ -149,8 +149,10 @@ static hop_answer *read_response(const http_import *self, hop_api_call *call) {
 static hop_answer *explain_failure(const http_import *self, CURLcode code, uint64_t timeout_ms,
                                    hop_arena *arena) {
     if (!self->has_connected || code == CURLE_COULDNT_CONNECT)
-        return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "no connection: %s",
-                                  curl_easy_strerror(code));
+        return hop_answer_failure(
+            arena, HOP_ANSWER(UNAVAILABLE), "no connection: %s%s", curl_easy_strerror(code),
+            code == CURLE_PEER_FAILED_VERIFICATION ? ". To trust a private certificate, set ca_file"
+                                                   : "");
     if (self->is_too_large)
         return hop_answer_failure(arena, HOP_ANSWER(REJECTED),
                                   "the response is past the max_message_size of %s",

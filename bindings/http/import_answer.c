@@ -75,8 +75,7 @@ static hop_answer *read_value(const hop_api_call *call) {
     if (read_message(call, call->operation->output, content_of(call), answer, &error))
         return answer;
     return hop_answer_failure(call->arena, HOP_ANSWER(EXCEPTION),
-                              "status %ld came with a body that is no %s%s", call->status,
-                              hop_type_layout(call->operation->output)->name,
+                              "status %ld came with a wrong body%s", call->status,
                               excerpt_of(call, hop_bytes_of_text(error.text)));
 }
 

@@ -61,6 +61,8 @@ void hop_http_end_request(void *site, struct MHD_Connection *connection, void **
     if (self == NULL)
         return;
     drop_body(self);
+    if (self->answer != NULL)
+        self->site->buffered_size -= self->answer->payload.len;
     hop_arena_free(&self->exchange.arena);
     free(self);
     *context = NULL;
@@ -130,6 +132,10 @@ static void send_answer(hop_chore *chore, bool is_closing) {
 
 static void take_answer(void *argument, const hop_answer *answer, hop_id id) {
     open_request *self = argument;
+    if (answer->payload.len > SMALL_BODY_SIZE && self->site->buffered_size > MOST_BUFFERED_SIZE)
+        answer =
+            hop_answer_failure(&self->exchange.arena, HOP_ANSWER(TIMEOUT),
+                               "the answer is withheld, as too many large bodies are on their way");
     if (answer->payload.len <= LARGEST_QUICK_SIZE) {
         hop_http_answer(&self->exchange, answer, id);
         resume(self);
@@ -138,6 +144,7 @@ static void take_answer(void *argument, const hop_answer *answer, hop_id id) {
     hop_arena *arena = &self->exchange.arena;
     self->answer =
         hop_arena_unpack(arena, answer->base.descriptor, hop_arena_pack(arena, &answer->base));
+    self->site->buffered_size += answer->payload.len;
     self->id = id;
     self->chore = (hop_chore){.work = write_answer, .finish = send_answer};
     hop_background_add(self->site->background, &self->chore);

@@ -117,7 +117,7 @@ void hop_http_route(hop_http_exchange *exchange, hop_bytes openapi) {
     if (!check_token(exchange))
         return;
     if (hop_text_equals(exchange->path, "/openapi.json")) {
-        if (check_method(exchange, "GET"))
+        if (hop_text_equals(exchange->method, "HEAD") || check_method(exchange, "GET"))
             exchange->response = (hop_http_response){
                 .status = MHD_HTTP_OK, .content_type = HOP_JSON_TYPE, .body = openapi};
         return;
@@ -151,7 +151,7 @@ static bool read_headers(hop_http_exchange *exchange, Twohop__Wire__Message *mes
 }
 
 static bool read_key(hop_http_exchange *exchange, Twohop__Wire__Call *call, hop_error *error) {
-    call->idempotency_key = (char *)hop_http_header(exchange, HOP_IDEMPOTENCY_HEADER);
+    call->idempotency_key = (char *)hop_http_header(exchange, "Idempotency-Key");
     return strlen(call->idempotency_key) <= HOP_MAX_KEY_LENGTH ||
            hop_error_set(error, HOP_INVALID, "the Idempotency-Key is past the limit of %d bytes",
                          HOP_MAX_KEY_LENGTH);

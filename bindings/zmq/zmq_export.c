@@ -9,6 +9,7 @@
 #include "runtime/engine/intake.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,16 +19,20 @@
 #define MAX_REQUESTS_PER_TURN 2048
 #define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
 #define QUEUED_REPLIES_PER_PEER 256
+#define LARGE_REPLY_SIZE (64 * HOP_KIB)
+#define MOST_UNREAD_SIZE (256 * HOP_MIB)
 #define MOST_DOUBT 64
 #define LINGER_MS 200 /* For the last replies, at a stop. */
 
 typedef struct {
     hop_engine *engine;
-    void *context; /* NULL if it is the guard's. */
+    void *context;
+    hop_zmq_guard *guard; /* May be NULL. It shares the context. */
     void *socket;
     int descriptor;
-    int directory;   /* -1 unless this is the local socket. */
-    hop_arena arena; /* The requests of one turn. */
+    int directory;              /* -1 unless this is the local socket. */
+    hop_arena arena;            /* The requests of one turn. */
+    _Atomic size_t unread_size; /* Of the large replies that ZeroMQ still holds. */
     size_t submitted_count;
     bool has_confirmed; /* In the last turn. */
     /* After waiting in vain, it lets more and more confirmations pass before it waits again. */
@@ -57,6 +62,29 @@ static void apply_request(hop_task *task, hop_turn *turn) {
         hop_field_of_bytes(hop_admin_serve(turn, hop_bytes_of_field(self->request->admin)));
 }
 
+typedef struct {
+    _Atomic size_t *unread_size;
+    size_t size;
+    uint8_t bytes[];
+} large_frame;
+
+/* On ZeroMQ's own thread. */
+static void release_large_frame(void *bytes, void *argument) {
+    (void)bytes;
+    large_frame *frame = argument;
+    *frame->unread_size -= frame->size;
+    free(frame);
+}
+
+static bool make_frame(zmq_export *export, size_t size, zmq_msg_t *frame) {
+    if (size < LARGE_REPLY_SIZE)
+        return zmq_msg_init_size(frame, size) == 0;
+    large_frame *large = hop_reallocate(NULL, sizeof *large + size);
+    *large = (large_frame){&export->unread_size, size};
+    export->unread_size += size;
+    return zmq_msg_init_data(frame, large->bytes, size, release_large_frame, large) == 0;
+}
+
 /* A reply to a peer that has left, or does not read, is dropped unpacked. The protocol allows for
  * that. */
 static void transmit(zmq_export *export, hop_bytes peer, const Twohop__Wire__Reply *reply) {
@@ -64,7 +92,7 @@ static void transmit(zmq_export *export, hop_bytes peer, const Twohop__Wire__Rep
         return;
 
     zmq_msg_t frame;
-    if (zmq_msg_init_size(&frame, protobuf_c_message_get_packed_size(&reply->base)) != 0)
+    if (!make_frame(export, protobuf_c_message_get_packed_size(&reply->base), &frame))
         abort(); /* Out of memory. */
     protobuf_c_message_pack(&reply->base, zmq_msg_data(&frame));
     zmq_msg_send(&frame, export->socket, ZMQ_DONTWAIT);
@@ -96,7 +124,12 @@ static void send_answer(void *argument, const hop_answer *answer, hop_id id) {
     Twohop__Wire__Reply reply = TWOHOP__WIRE__REPLY__INIT;
     reply.tag = self->tag;
     reply.kind_case = TWOHOP__WIRE__REPLY__KIND_ANSWER;
-    reply.answer = (hop_answer *)answer;
+    hop_answer withheld = TWOHOP__WIRE__ANSWER__INIT;
+    withheld.kind = HOP_ANSWER(TIMEOUT);
+    withheld.error = "the answer is withheld, as clients have left too many large ones unread";
+    bool has_room =
+        answer->payload.len < LARGE_REPLY_SIZE || self->export->unread_size < MOST_UNREAD_SIZE;
+    reply.answer = has_room ? (hop_answer *)answer : &withheld;
     transmit(self->export, hop_bytes_at(self->peer, self->peer_size), &reply);
     free(self);
 }
@@ -208,6 +241,8 @@ static void close_export(void *self) {
     zmq_export *export = self;
     if (export->socket != NULL)
         zmq_close(export->socket);
+    if (export->guard != NULL)
+        hop_zmq_guard_close(export->guard);
     if (export->context != NULL)
         zmq_ctx_term(export->context);
     if (export->directory >= 0)
@@ -228,9 +263,8 @@ static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const 
     return zmq_bind(export->socket, endpoint) == 0;
 }
 
-/* `guard` may be NULL. The result is among the bindings even if it has no socket. */
-static zmq_export *add_export(hop_engine *engine, const hop_zmq_guard *guard,
-                              hop_bindings *bindings) {
+/* The result is among the bindings even if it has no socket. */
+static zmq_export *add_export(hop_engine *engine, hop_bindings *bindings) {
     static const hop_binding_operations operations = {.descriptor = descriptor,
                                                       .patience_ms = patience_ms,
                                                       .receive = receive,
@@ -241,26 +275,22 @@ static zmq_export *add_export(hop_engine *engine, const hop_zmq_guard *guard,
     export->engine = engine;
     export->directory = -1;
     hop_bindings_add(bindings, &operations, export);
-    if (guard != NULL) {
-        export->socket = hop_zmq_guarded_socket(guard, ZMQ_ROUTER);
-    } else {
-        export->context = zmq_ctx_new();
-        export->socket = zmq_socket(export->context, ZMQ_ROUTER);
-    }
+    export->context = zmq_ctx_new();
+    export->socket = zmq_socket(export->context, ZMQ_ROUTER);
     return export;
 }
 
 bool hop_zmq_listen(hop_engine *engine, const hop_assembly *assembly, hop_logger logger,
                     hop_bindings *bindings, hop_error *error) {
     const hop_listen_model *listen = &assembly->listen;
-    const hop_zmq_guard *guard = NULL;
-    if (listen->curve_secret_key != NULL &&
-        (guard = hop_zmq_guard_open(listen, logger, bindings, error)) == NULL)
-        return false;
-    zmq_export *export = add_export(engine, guard, bindings);
+    zmq_export *export = add_export(engine, bindings);
     if (export->socket == NULL)
-        return hop_error_set_errno(error, "cannot make a socket%s",
-                                   guard == NULL ? "" : " with the secret_key of listen.curve");
+        return hop_error_set_errno(error, "cannot make a socket");
+    if (listen->curve_secret_key != NULL) {
+        export->guard = hop_zmq_guard_open(export->context, listen, logger, bindings);
+        if (!hop_zmq_guard_protect(export->guard, export->socket))
+            return hop_error_set_errno(error, "cannot use the secret_key of listen.curve");
+    }
     return bind_socket(export, assembly, listen->zmq_endpoint) ||
            hop_error_set(error, HOP_SYSTEM_FAILED,
                          "cannot listen on %s: %s. Free that port, or change listen.zmq",
@@ -277,7 +307,7 @@ bool hop_zmq_listen_locally(hop_engine *engine, const hop_assembly *assembly, in
                              "the data directory has a file named \"" HOP_SOCKET_FILE_NAME
                              "\" that is no socket. Move it away");
 
-    zmq_export *export = add_export(engine, NULL, bindings);
+    zmq_export *export = add_export(engine, bindings);
     mode_t usual_mask = umask(0077);
     bool is_bound = export->socket != NULL &&
                     bind_socket(export, assembly, hop_local_endpoint_in(directory).text);

@@ -19,7 +19,6 @@ enum { VERSION, REQUEST_ID, ZAP_DOMAIN, ADDRESS, IDENTITY, MECHANISM, CLIENT_KEY
 struct hop_zmq_guard {
     const hop_listen_model *listen;
     hop_logger logger;
-    void *context;
     void *socket;
     uint64_t quiet_until_ms; /* A refused client tries again many times a second. */
 };
@@ -99,42 +98,29 @@ static uint64_t patience_ms(void *self) {
     return (events & ZMQ_POLLIN) != 0 ? 0 : HOP_NEVER;
 }
 
-static void close_guard(void *self) {
-    hop_zmq_guard *guard = self;
+hop_zmq_guard *hop_zmq_guard_open(void *context, const hop_listen_model *listen, hop_logger logger,
+                                  hop_bindings *bindings) {
+    static const hop_binding_operations operations = {
+        .descriptor = descriptor, .patience_ms = patience_ms, .receive = receive};
+    hop_zmq_guard *guard = hop_allocate(1, sizeof *guard);
+    *guard =
+        (hop_zmq_guard){.listen = listen, .logger = logger, .socket = zmq_socket(context, ZMQ_REP)};
+    hop_bindings_add(bindings, &operations, guard);
+    return guard;
+}
+
+void hop_zmq_guard_close(hop_zmq_guard *guard) {
     if (guard->socket != NULL)
         zmq_close(guard->socket);
-    if (guard->context != NULL)
-        zmq_ctx_term(guard->context);
     free(guard);
 }
 
-const hop_zmq_guard *hop_zmq_guard_open(const hop_listen_model *listen, hop_logger logger,
-                                        hop_bindings *bindings, hop_error *error) {
-    static const hop_binding_operations operations = {.descriptor = descriptor,
-                                                      .patience_ms = patience_ms,
-                                                      .receive = receive,
-                                                      .close = close_guard};
-    hop_zmq_guard *guard = hop_allocate(1, sizeof *guard);
-    *guard = (hop_zmq_guard){.listen = listen, .logger = logger, .context = zmq_ctx_new()};
-    hop_bindings_add(bindings, &operations, guard);
-    guard->socket = zmq_socket(guard->context, ZMQ_REP);
-    if (guard->socket != NULL &&
-        zmq_setsockopt(guard->socket, ZMQ_LINGER, &(int){0}, sizeof(int)) == 0 &&
-        zmq_bind(guard->socket, "inproc://zeromq.zap.01") == 0)
-        return guard;
-    hop_error_set_errno(error, "cannot check the keys of clients");
-    return NULL;
-}
-
-void *hop_zmq_guarded_socket(const hop_zmq_guard *guard, int type) {
-    void *socket = zmq_socket(guard->context, type);
-    if (socket == NULL ||
-        (zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, DOMAIN, strlen(DOMAIN)) == 0 &&
-         zmq_setsockopt(socket, ZMQ_CURVE_SERVER, &(int){true}, sizeof(int)) == 0 &&
-         zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, guard->listen->curve_secret_key,
-                        HOP_CURVE_KEY_LENGTH + 1) == 0))
-        return socket;
-    zmq_close(socket);
-    errno = EINVAL;
-    return NULL;
+bool hop_zmq_guard_protect(const hop_zmq_guard *guard, void *socket) {
+    return guard->socket != NULL &&
+           zmq_setsockopt(guard->socket, ZMQ_LINGER, &(int){0}, sizeof(int)) == 0 &&
+           zmq_bind(guard->socket, "inproc://zeromq.zap.01") == 0 &&
+           zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, DOMAIN, strlen(DOMAIN)) == 0 &&
+           zmq_setsockopt(socket, ZMQ_CURVE_SERVER, &(int){true}, sizeof(int)) == 0 &&
+           zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, guard->listen->curve_secret_key,
+                          HOP_CURVE_KEY_LENGTH + 1) == 0;
 }

@@ -8,10 +8,11 @@
 
 typedef struct hop_zmq_guard hop_zmq_guard;
 
-/* The guard joins `bindings`, which own it. It borrows `listen`. */
-HOP_MUST_USE const hop_zmq_guard *hop_zmq_guard_open(const hop_listen_model *listen,
-                                                     hop_logger logger, hop_bindings *bindings,
-                                                     hop_error *error);
+/* The guard joins `bindings`, but is closed by whoever ends the `context`, just before. It borrows
+ * `listen`. */
+HOP_NEVER_NULL hop_zmq_guard *hop_zmq_guard_open(void *context, const hop_listen_model *listen,
+                                                 hop_logger logger, hop_bindings *bindings);
+void hop_zmq_guard_close(hop_zmq_guard *guard);
 
-/* Returns a socket that is to be closed before the guard; or NULL, with errno. */
-void *hop_zmq_guarded_socket(const hop_zmq_guard *guard, int type);
+/* For a socket of that context, before it is bound. On failure errno says why. */
+HOP_MUST_USE bool hop_zmq_guard_protect(const hop_zmq_guard *guard, void *socket);

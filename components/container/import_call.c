@@ -2,6 +2,7 @@
 #include "components/container/unit.h"
 #include "runtime/base/headers.h"
 #include "runtime/base/id.h"
+#include "runtime/base/quantity.h"
 
 static bool open_binding(const hop_container *container, hop_hosted_component *import,
                          hop_error *error) {
@@ -16,8 +17,7 @@ static bool open_binding(const hop_container *container, hop_hosted_component *i
 static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import, uint32_t depth,
                                 hop_import_call call) {
     hop_unit *unit = ctx->unit;
-    const char *own_key = hop_headers_find(call.headers, HOP_IDEMPOTENCY_HEADER);
-    call.idempotency_key = own_key != NULL ? own_key : call.idempotency_key;
+
     call.may_repeat = unit->delivery->id_number < HOP_FIRST_CALL_NUMBER;
     hop_enter(unit, import, depth);
     hop_error error;
@@ -29,6 +29,11 @@ static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import
         answer = hop_answer_failure(unit->arena, HOP_ANSWER(UNAVAILABLE), "%s", error.text);
     }
     hop_leave(unit, depth);
+    uint64_t max_message_size = unit->container->options.plan->max_message_size;
+    if (answer->payload.len > max_message_size)
+        answer = hop_answer_failure(unit->arena, HOP_ANSWER(REJECTED),
+                                    "the answer is past the max_message_size of %s",
+                                    hop_format_size(max_message_size).text);
     if (hop_answer_is_failure(answer))
         answer->error = hop_arena_printf(unit->arena, "%s of import \"%s\": %s", call.operation,
                                          import->plan->name, answer->error);
@@ -53,15 +58,18 @@ hop_status hop_call_import(const hop_outgoing *call) {
                            call_binding(ctx, call->target, ctx->depth + 1, outward), call->answer);
 }
 
-/* The key follows the payload, so that a message which an operator has edited is a new call. */
+/* A request brings its key. Another message's follows its payload, so that one which an operator
+ * has edited is a new call. */
 hop_status hop_run_import(hop_ctx *ctx, hop_answer **answer) {
     const hop_delivery *delivery = ctx->unit->delivery;
     hop_early_call whole = {.fingerprint = hop_fingerprint(delivery->operation, delivery->payload)};
-    hop_import_call outward = {.operation = delivery->operation,
-                               .payload = delivery->payload,
-                               .headers = delivery->headers,
-                               .idempotency_key = hop_key_of_call(ctx, &whole),
-                               .timeout_ms = ctx->component->plan->timeout_ms};
+    const char *key = hop_headers_find(delivery->headers, HOP_REQUEST_KEY_HEADER);
+    hop_import_call outward = {
+        .operation = delivery->operation,
+        .payload = delivery->payload,
+        .headers = hop_headers_without(delivery->headers, HOP_REQUEST_KEY_HEADER, ctx->unit->arena),
+        .idempotency_key = key != NULL ? key : hop_key_of_call(ctx, &whole),
+        .timeout_ms = ctx->component->plan->timeout_ms};
     *answer = call_binding(ctx, ctx->component, ctx->depth, outward);
     return hop_answer_is_failure(*answer) ? hop_raise_answer(ctx, NULL, *answer) : HOP_OK;
 }

@@ -89,7 +89,7 @@ hop_status hop_deliver_at_call(const hop_outgoing *call, Twohop__Worker__Send *s
 static bool add_key(const hop_outgoing *call, const hop_early_call *early,
                     Twohop__Worker__Send *send) {
     hop_bytes headers = hop_bytes_of_field(send->headers);
-    hop_header_field key = {HOP_IDEMPOTENCY_HEADER, hop_key_of_call(call->ctx, early)};
+    hop_header_field key = {HOP_REQUEST_KEY_HEADER, hop_key_of_call(call->ctx, early)};
     hop_error error;
     if (!hop_headers_add(&headers, key, call->ctx->unit->arena, &error)) {
         hop_raise(call->ctx, TWOHOP__REASON__REJECTED, "%s", error.text);

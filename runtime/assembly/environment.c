@@ -22,7 +22,7 @@ const char *hop_path_beside(const char *descriptor_path, const char *path, hop_a
 }
 
 /* `inside` is what stands between the braces. */
-static const char *look_up(char *inside, hop_error *error) {
+static const char *look_up(char *inside, bool is_secret, hop_error *error) {
     size_t length = strspn(inside, VARIABLE_CHARACTERS);
     bool has_default = hop_text_starts_with(inside + length, ":-");
     if (length == 0 || (inside[length] != '\0' && !has_default)) {
@@ -34,6 +34,13 @@ static const char *look_up(char *inside, hop_error *error) {
     }
     inside[length] = '\0';
     const char *value = getenv(inside);
+    if (is_secret && (has_default || value == NULL)) {
+        hop_error_set(error, HOP_INVALID,
+                      has_default ? "a secret takes no default. Write ${%s}"
+                                  : "the variable %s is not set. Set it",
+                      inside);
+        return NULL;
+    }
     if (has_default && (value == NULL || *value == '\0'))
         return inside + length + strlen(":-");
     if (value == NULL)
@@ -44,7 +51,7 @@ static const char *look_up(char *inside, hop_error *error) {
 }
 
 /* Appends the value of the variable that `text` starts with, and returns what follows, or NULL. */
-static const char *expand_variable(const char *text, const char *descriptor_path,
+static const char *expand_variable(const char *text, bool is_secret, const char *descriptor_path,
                                    hop_buffer *result, hop_arena *arena, hop_error *error) {
     const char *inside = text + strlen("${");
     const char *end = strchr(inside, '}');
@@ -58,7 +65,7 @@ static const char *expand_variable(const char *text, const char *descriptor_path
         is_file
             ? hop_read_text_file(
                   hop_path_beside(descriptor_path, name + strlen(FILE_PREFIX), arena), arena, error)
-            : look_up(name, error);
+            : look_up(name, is_secret, error);
     if (value == NULL)
         return NULL;
     hop_buffer_append(result, hop_bytes_of_text(value));
@@ -68,15 +75,15 @@ static const char *expand_variable(const char *text, const char *descriptor_path
     return NULL;
 }
 
-const char *hop_environment_expand(const char *text, const char *descriptor_path, hop_arena *arena,
-                                   hop_error *error) {
+const char *hop_environment_expand(const char *text, bool is_secret, const char *descriptor_path,
+                                   hop_arena *arena, hop_error *error) {
     hop_buffer result = {0};
     while (text != NULL && *text != '\0') {
         if (hop_text_starts_with(text, "$${")) {
             hop_buffer_append(&result, hop_bytes_of_text("${"));
             text += strlen("$${");
         } else if (hop_text_starts_with(text, "${")) {
-            text = expand_variable(text, descriptor_path, &result, arena, error);
+            text = expand_variable(text, is_secret, descriptor_path, &result, arena, error);
         } else {
             hop_buffer_append(&result, hop_bytes_at(text, 1));
             text++;

@@ -84,8 +84,9 @@ static void read_query(hop_findings *findings, const hop_node *node, const hop_t
     const hop_node *map = hop_read_map(findings, node, "query", NULL);
     for (size_t index = 0; map != NULL && index < map->child_count; index++) {
         hop_pair entry = map->children[index];
+        const char *what = hop_arena_printf(findings->arena, "parameter \"%s\"", entry.key->text);
         hop_header_field parameter = {entry.key->text,
-                                      read_template(findings, entry.value, "a parameter", input)};
+                                      read_template(findings, entry.value, what, input)};
         HOP_PUSH(findings->arena, operation->query, operation->n_query,
                  hop_header_to_wire(parameter, findings->arena));
     }

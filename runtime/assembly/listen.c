@@ -77,7 +77,8 @@ static void read_zmq(hop_findings *findings, const hop_node *listen, bool is_ins
                          model->zmq_endpoint);
 }
 
-static const char *read_pem(hop_findings *findings, const hop_node *tls, const char *key) {
+static const char *read_pem(hop_findings *findings, const hop_node *tls, const char *key,
+                            const char *label) {
     const hop_node *node = hop_require(findings, tls, key, "FILE");
     const char *path = hop_read_text(findings, node, key);
     if (path == NULL)
@@ -92,8 +93,10 @@ static const char *read_pem(hop_findings *findings, const hop_node *tls, const c
                                           findings->arena, &error);
     if (text == NULL)
         hop_findings_add(findings, node->place, "%s: %s.", key, error.text);
-    else if (strstr(text, "-----BEGIN ") == NULL)
-        hop_findings_add(findings, node->place, "%s: %s is not in PEM. Convert it.", key, path);
+    else if (strstr(text, hop_arena_printf(findings->arena, "%s-----", label)) == NULL)
+        hop_findings_add(findings, node->place,
+                         "%s: %s holds no %s in PEM. Name another file, or convert it.", key, path,
+                         label);
     return text;
 }
 
@@ -114,8 +117,8 @@ static void read_http(hop_findings *findings, const hop_node *listen, bool is_in
                       hop_listen_model *model) {
     const hop_node *tls =
         hop_read_map(findings, hop_node_get(listen, "tls"), "tls", HOP_WORDS("certificate", "key"));
-    model->tls_certificate = read_pem(findings, tls, "certificate");
-    model->tls_key = read_pem(findings, tls, "key");
+    model->tls_certificate = read_pem(findings, tls, "certificate", "CERTIFICATE");
+    model->tls_key = read_pem(findings, tls, "key", "PRIVATE KEY");
     read_tokens(findings, hop_node_get(listen, "token"), &model->tokens);
 
     const hop_node *node = hop_node_get(listen, "http");
@@ -133,6 +136,11 @@ static void read_http(hop_findings *findings, const hop_node *listen, bool is_in
                          "http: anyone who can reach %s could call or listen in. Listen on "
                          "127.0.0.1, or add both \"tls:\" and \"token:\", or \"insecure: true\", "
                          "under listen.",
+                         model->http_address);
+    else if (model->zmq_endpoint != NULL &&
+             hop_text_equals(model->zmq_endpoint + strlen("tcp://"), model->http_address))
+        hop_findings_add(findings, node->place,
+                         "http: zmq listens on %s already. Give each its own port.",
                          model->http_address);
     model->http_host = host;
 }

@@ -70,6 +70,9 @@ static void read_propagated_headers(hop_reader *reader, const hop_node *root) {
             continue;
         if (!hop_header_check((hop_header_field){name, ""}, &error))
             hop_findings_add(reader->findings, node->place, "propagate: %s.", error.text);
+        else if (strchr(name, '*') != NULL)
+            hop_findings_add(reader->findings, node->place,
+                             "propagate takes no pattern such as \"%s\". Name each header.", name);
         else if (hop_header_is_credential(name))
             hop_findings_add(reader->findings, node->place,
                              "propagate: \"%s\" is a credential, which no message takes in. Give "

@@ -44,18 +44,25 @@ static void report(hop_findings *findings, const hop_node *node, const char *wha
     hop_findings_add(findings, node->place, "%s: %s.", what, error->text);
 }
 
-const char *hop_read_text(hop_findings *findings, const hop_node *node, const char *what) {
+static const char *read_scalar(hop_findings *findings, const hop_node *node, const char *what,
+                               bool is_secret) {
     if (node == NULL)
         return NULL;
     if (node->kind != HOP_NODE_SCALAR) {
-        hop_findings_add(findings, node->place, "%s takes one plain value.", what);
+        hop_findings_add(findings, node->place, "%s takes one plain value.%s", what,
+                         node->kind == HOP_NODE_MAP ? " Quote one that begins with {." : "");
         return NULL;
     }
     hop_error error;
-    const char *text = hop_environment_expand(node->text, findings->path, findings->arena, &error);
+    const char *text =
+        hop_environment_expand(node->text, is_secret, findings->path, findings->arena, &error);
     if (text == NULL)
         report(findings, node, what, &error);
     return text;
+}
+
+const char *hop_read_text(hop_findings *findings, const hop_node *node, const char *what) {
+    return read_scalar(findings, node, what, false);
 }
 
 const char *hop_read_secret(hop_findings *findings, const hop_node *node, const char *what) {
@@ -66,7 +73,7 @@ const char *hop_read_secret(hop_findings *findings, const hop_node *node, const 
                          what);
         return NULL;
     }
-    return hop_read_text(findings, node, what);
+    return read_scalar(findings, node, what, true);
 }
 
 const char *hop_read_curve_key(hop_findings *findings, const hop_node *node, const char *what,

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t attempt;
     int64_t sent_at_ms;
     uint8_t level; /* How many handlers wait above it. */
+    bool is_extra; /* A call or an awaited request, which takes none of its consumer's room. */
     bool wants_answer;
     bool redelivered;
 

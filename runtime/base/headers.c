@@ -42,7 +42,7 @@ bool hop_header_check(hop_header_field header, hop_error *error) {
     if (length == 0 || length > HOP_MAX_NAME_LENGTH || header.name[length] != '\0')
         return hop_error_set(error, HOP_INVALID,
                              "\"%.128s\" cannot be a header's name. Use up to %d letters, digits "
-                             "and -",
+                             "and marks such as - and _",
                              header.name, HOP_MAX_NAME_LENGTH);
     return is_one_line(header.value) ||
            hop_error_set(error, HOP_INVALID, "header \"%s\" must be one line of UTF-8",
@@ -85,6 +85,15 @@ bool hop_headers_add_list(hop_bytes *headers, const char *const *list, hop_arena
             return false;
     }
     return true;
+}
+
+hop_bytes hop_headers_without(hop_bytes headers, const char *name, hop_arena *arena) {
+    char *kept = hop_arena_take(arena, headers.size + 1);
+    char *end = kept;
+    for (hop_header_field header; hop_headers_next(&headers, &header);)
+        if (strcasecmp(header.name, name) != 0)
+            end = stpcpy(stpcpy(end, header.name) + 1, header.value) + 1;
+    return hop_bytes_at(kept, (size_t)(end - kept));
 }
 
 bool hop_headers_are_sound(hop_bytes headers) {

@@ -5,7 +5,8 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/error.h"
 
-#define HOP_IDEMPOTENCY_HEADER "idempotency-key"
+/* The idempotency key of a request to an import. It neither enters nor leaves a module. */
+#define HOP_REQUEST_KEY_HEADER "twohop-request-key"
 
 typedef struct {
     const char *name;
@@ -28,6 +29,8 @@ HOP_MUST_USE bool hop_headers_add(hop_bytes *headers, hop_header_field header, h
 /* The same for names and values in turn, which end with NULL. `list` may be NULL. */
 HOP_MUST_USE bool hop_headers_add_list(hop_bytes *headers, const char *const *list,
                                        hop_arena *arena, hop_error *error);
+
+hop_bytes hop_headers_without(hop_bytes headers, const char *name, hop_arena *arena);
 
 /* Whether hop_headers_add could have made these bytes. */
 bool hop_headers_are_sound(hop_bytes headers);

@@ -4,6 +4,8 @@
 #include "runtime/base/text.h"
 #include "runtime/store/record.h"
 
+#define ERRORS_KEPT 4
+
 static hop_store_key link_key(const hop_queue *queue) {
     return HOP_KEY(HOP_KEY_LINK, hop_queue_record_of(queue)->number);
 }
@@ -70,7 +72,16 @@ hop_linked *hop_linked_load(hop_transaction *transaction, uint64_t link, uint64_
 }
 
 void hop_linked_save(hop_transaction *transaction, uint64_t link, const hop_linked *linked) {
-    hop_record_put(transaction, HOP_KEY(HOP_KEY_LINKED, link), &linked->base);
+    hop_arena *arena = hop_transaction_arena(transaction);
+    hop_linked kept = *linked;
+    kept.verdicts = HOP_NEW_ARRAY(arena, hop_verdict *, linked->n_verdicts);
+    for (size_t index = 0; index < linked->n_verdicts; index++) {
+        kept.verdicts[index] = HOP_NEW(arena, hop_verdict);
+        *kept.verdicts[index] = *linked->verdicts[index];
+        if (index + ERRORS_KEPT < linked->n_verdicts)
+            kept.verdicts[index]->error = "";
+    }
+    hop_record_put(transaction, HOP_KEY(HOP_KEY_LINKED, link), &kept.base);
 }
 
 void hop_linked_add(hop_linked *linked, uint64_t number, Twohop__Wire__Verdict__Kind kind,

@@ -34,6 +34,7 @@ typedef Twohop__Wire__Verdict hop_verdict;
 /* What it knows of `link`, less what lies below `floor`. */
 HOP_NEVER_NULL hop_linked *hop_linked_load(hop_transaction *transaction, uint64_t link,
                                            uint64_t floor);
+/* The record is for ever, so only the last few verdicts keep their errors. */
 void hop_linked_save(hop_transaction *transaction, uint64_t link, const hop_linked *linked);
 
 void hop_linked_add(hop_linked *linked, uint64_t number, Twohop__Wire__Verdict__Kind kind,

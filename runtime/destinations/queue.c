@@ -268,6 +268,13 @@ uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transa
     return last;
 }
 
+uint64_t hop_queue_inner_position(const hop_queue *queue, hop_transaction *transaction,
+                                  double fraction) {
+    uint64_t first = hop_queue_first_position(queue, transaction);
+    uint64_t span = hop_queue_last_position(queue, transaction) - first;
+    return position_from(queue, transaction, first + (uint64_t)(fraction * (double)span));
+}
+
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
     return hop_record_require(transaction, message_key(queue, slot.position),
                               &twohop__store__message__descriptor);

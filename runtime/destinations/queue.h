@@ -68,6 +68,9 @@ void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t t
 /* Where the first and the last message lie, scheduled ones aside. With none, no message does. */
 uint64_t hop_queue_first_position(const hop_queue *queue, hop_transaction *transaction);
 uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transaction);
+/* Where a message lies that is about `fraction` of the way from the one to the other. */
+uint64_t hop_queue_inner_position(const hop_queue *queue, hop_transaction *transaction,
+                                  double fraction);
 
 /* Reads a taken message again. NULL means that the transaction has failed. */
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot);

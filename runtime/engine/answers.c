@@ -10,6 +10,7 @@ hop_placing hop_request_claim(hop_turn *turn, hop_asking asking) {
                                : NULL;
     if (request == NULL)
         return (hop_placing){0};
+    HOP_PUSH(turn->arena, turn->claims, turn->claim_count, number);
     if (request->is_abandoned) {
         request->is_abandoned = false;
         hop_request_save(turn->transaction, number, request);
@@ -20,7 +21,7 @@ hop_placing hop_request_claim(hop_turn *turn, hop_asking asking) {
 hop_placing hop_request_place(hop_turn *turn, const hop_asking *asking, const hop_listener *target,
                               hop_parcel parcel) {
     hop_placing first = asking == NULL ? (hop_placing){0} : hop_request_claim(turn, *asking);
-    if (first.number != 0 && (first.answer == NULL || !hop_answer_is_failure(first.answer)))
+    if (hop_placing_is_good(first))
         return first;
     if (first.number != 0)
         hop_request_forget(turn->transaction, first.number);

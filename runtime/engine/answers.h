@@ -11,7 +11,13 @@ typedef struct {
     const hop_answer *answer; /* NULL while it is pending. */
 } hop_placing;
 
-/* Queues a request, unless `asking` has made one that has its answer or can still get one. `asking`
+/* Whether there is one, and it has its answer or can still get one. */
+static inline bool hop_placing_is_good(hop_placing placing) {
+    return placing.number != 0 &&
+           (placing.answer == NULL || !hop_answer_is_failure(placing.answer));
+}
+
+/* Queues a request, unless `asking` has made a good one. `asking`
  * is NULL for a caller that never comes back. */
 hop_placing hop_request_place(hop_turn *turn, const hop_asking *asking, const hop_listener *target,
                               hop_parcel parcel);

@@ -19,15 +19,16 @@ static void log_failure(hop_turn *turn, const hop_dispatch *dispatch,
                          .destination = export->destination->name,
                          .component = origin->name};
     hop_message call = {.id_run = dispatch->id_run, .id_number = dispatch->id_number};
-    hop_turn_note(turn, line, &call, "call failed (%s): %s%s%s", hop_reason_name(failure->reason),
-                  error, *backtrace == '\0' ? "" : "\n", backtrace);
+    hop_turn_note(turn, line, &call, "call failed (%s): %s%s%s",
+                  failure->is_unavailable ? "unavailable" : hop_reason_name(failure->reason), error,
+                  *backtrace == '\0' ? "" : "\n", backtrace);
 }
 
 static const hop_answer *answer_to_failure(hop_turn *turn, const hop_dispatch *dispatch,
                                            const hop_outcome *outcome) {
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN)
         return hop_answer_failure(turn->arena, HOP_ANSWER(UNAVAILABLE),
-                                  "the call has not run, as its target is busy or held");
+                                  "the call has not run, as its target is busy or does not open");
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED)
         return hop_answer_failure(turn->arena, HOP_ANSWER(UNAVAILABLE),
                                   "the call was cut off, as the module is stopping or a component "

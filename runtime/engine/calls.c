@@ -60,8 +60,11 @@ static bool check_call(const open_call *self, hop_error *error) {
 
 static bool check_key(open_call *self, hop_turn *turn, hop_error *error) {
     decision *made = &self->made;
+    /* Storing a message and calling with it are different uses. */
+    const char *use_name = hop_arena_printf(turn->arena, "%s %s", self->is_post ? "post" : "call",
+                                            made->parcel.operation);
     made->key = hop_key_use_of(made->export->destination->name, self->call->idempotency_key,
-                               made->parcel.operation, made->parcel.payload);
+                               use_name, made->parcel.payload);
     hop_use_kind use =
         hop_idempotency_find(turn->transaction, &made->key, turn->now.tick, &made->id);
     made->is_repeat = use == HOP_USE_REPEATS;
@@ -142,7 +145,6 @@ static void identify(open_call *self, hop_turn *turn) {
 static void prepare_delivery(open_call *self, hop_turn *turn) {
     decision *made = &self->made;
     self->waiter.awaited = made->id.number;
-    self->waiter.destination = made->export->index;
     made->delivery = HOP_NEW(turn->arena, hop_delivery);
     *made->delivery = (hop_delivery){.destination = (uint32_t)made->export->index,
                                      .id_run = made->id.run,
@@ -150,10 +152,17 @@ static void prepare_delivery(open_call *self, hop_turn *turn) {
                                      .attempt = 1,
                                      .sent_at_ms = turn->now.wall_ms,
                                      .wants_answer = true,
+                                     .is_extra = true,
                                      .redelivered = made->is_repeat,
                                      .operation = made->parcel.operation,
                                      .headers = made->parcel.headers,
                                      .payload = made->parcel.payload};
+}
+
+static void await_request(open_call *self, hop_placing placing) {
+    self->waiter.awaited = placing.number;
+    self->waiter.destination = self->made.export->destination->component;
+    self->made.answer = placing.answer;
 }
 
 static void queue_request(open_call *self, hop_turn *turn) {
@@ -161,21 +170,36 @@ static void queue_request(open_call *self, hop_turn *turn) {
     const hop_listener *target =
         hop_internal_listener(turn->engine, made->export->destination->component);
     hop_asking asking = {.caller = made->id.number};
-    hop_placing placing =
-        hop_request_place(turn, has_key(self) ? &asking : NULL, target, made->parcel);
-    self->waiter.awaited = placing.number;
-    self->waiter.destination = target->index;
-    made->answer = placing.answer;
+    await_request(self,
+                  hop_request_place(turn, has_key(self) ? &asking : NULL, target, made->parcel));
     if (!has_key(self))
-        made->id.number = placing.number;
+        made->id.number = self->waiter.awaited;
+}
+
+static bool is_running(const hop_engine *engine, hop_id id) {
+    return hop_dispatches_token_of(&engine->dispatches, id.number) != 0;
+}
+
+/* Returns whether the first call under this key has its answer, or is on its way to one. The repeat
+ * is then no new work, and nothing may turn it away. */
+static bool join_first(open_call *self, hop_turn *turn) {
+    decision *made = &self->made;
+    const hop_request *first = hop_request_find(turn->transaction, made->id.number);
+    made->answer = first == NULL ? NULL : first->answer;
+    if (made->answer != NULL || is_running(turn->engine, made->id))
+        return true;
+    hop_placing placing = hop_request_claim(turn, (hop_asking){.caller = made->id.number});
+    if (!hop_placing_is_good(placing))
+        return false;
+    await_request(self, placing);
+    return true;
 }
 
 static void call_target(open_call *self, hop_turn *turn) {
     decision *made = &self->made;
-    const hop_request *first =
-        made->is_repeat ? hop_request_find(turn->transaction, made->id.number) : NULL;
-    made->answer = first == NULL ? NULL : first->answer;
-    if (made->answer != NULL || turn_away(self, turn))
+    self->waiter.awaited = made->id.number;
+    self->waiter.destination = made->export->index;
+    if ((made->is_repeat && join_first(self, turn)) || turn_away(self, turn))
         return;
     if (!made->is_repeat)
         identify(self, turn);
@@ -195,6 +219,9 @@ static void apply(hop_task *task, hop_turn *turn) {
             hop_answer_failure(turn->arena, HOP_ANSWER(REFUSED), "%s", refusal.text);
     else if (self->is_post)
         post(self, turn);
+    else if (self->made.is_repeat && hop_turn_is_full(turn)) /* Of answers that it has read. */
+        self->made.answer = hop_answer_failure(turn->arena, HOP_ANSWER(UNAVAILABLE),
+                                               "too many calls are repeated at once");
     else
         call_target(self, turn);
 }
@@ -207,11 +234,11 @@ static void tell(hop_waiter *waiter, const hop_answer *answer) {
     free(self);
 }
 
-/* A repeat of a call that is still running only waits for the same answer. */
+/* The first call under its key may have come in this very turn. */
 static void run_directly(const open_call *self) {
     hop_engine *engine = self->waiter.engine;
     const decision *made = &self->made;
-    if (made->is_repeat && hop_dispatches_token_of(&engine->dispatches, made->id.number) != 0)
+    if (made->is_repeat && is_running(engine, made->id))
         return;
     hop_departure departure = {.dispatch = {.destination = made->export->index,
                                             .id_run = made->id.run,

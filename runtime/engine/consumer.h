@@ -21,10 +21,11 @@ typedef struct {
     /* How much more it would take from `destination` now. */
     hop_room (*room)(void *self, size_t destination);
     /* Hands over a delivery whose dispatch is committed. The consumer copies what it keeps, and
-     * answers in time with hop_engine_report. Calls, and requests that a handler waits for, come
-     * even when there is no room. */
+     * answers in time with hop_engine_report. One that is extra comes even when there is no room.
+     */
     void (*deliver)(void *self, const hop_delivery *delivery);
-    /* Reports the delivery with `token`, or all of `destination`, as NOT_BEGUN if that is so. */
+    /* Reports the delivery with `token`, or all of `destination` but its calls, as NOT_BEGUN if
+     * that is so. */
     void (*recall)(void *self, size_t destination, uint64_t token);
     /* Answers what the delivery with `token` has asked with hop_engine_ask. */
     void (*respond)(void *self, uint64_t token, const hop_answer *answer);

@@ -26,30 +26,54 @@ static const hop_inquiry *find_innermost(const hop_inquiry *inquiry) {
     return inquiry;
 }
 
+static const hop_component_model *needed_by(const hop_inquiry *innermost) {
+    return innermost->waiter.engine->listeners[innermost->waiter.destination].target;
+}
+
+/* The places of `target` that stuck handlers keep: those of one chain, or all if `chain` is NULL.
+ */
+static uint64_t count_kept(const hop_engine *engine, const hop_component_model *target,
+                           const hop_inquiry *chain) {
+    uint64_t count = 0;
+    for (const hop_inquiry *each = engine->inquiries; each != NULL; each = each->next)
+        count += each->is_stuck && (chain == NULL || each->innermost == chain) &&
+                 engine->listeners[hop_asker_of(each)->destination].target == target;
+    return count;
+}
+
+/* Takes all to be stuck, and frees each whose target has a place, until no more come free. */
+static void find_stuck(const hop_engine *engine) {
+    for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
+        each->innermost = find_innermost(each);
+        each->is_stuck = is_waiting(each);
+    }
+    for (bool has_freed = true; has_freed;) {
+        has_freed = false;
+        for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
+            const hop_component_model *target = needed_by(each->innermost);
+            if (each->is_stuck && count_kept(engine, target, NULL) < target->concurrency) {
+                each->is_stuck = false;
+                has_freed = true;
+            }
+        }
+    }
+}
+
 void hop_deadlock_break(hop_inquiry *inquiry) {
     const hop_engine *engine = inquiry->waiter.engine;
-    const hop_inquiry *innermost = find_innermost(inquiry);
-    const hop_component_model *target = engine->listeners[innermost->waiter.destination].target;
+    const hop_component_model *target = needed_by(find_innermost(inquiry));
     if (target->concurrency == UINT64_MAX)
         return;
-
-    uint64_t stuck_count = 0;
-    uint64_t own_count = 0;
-    for (const hop_inquiry *other = engine->inquiries; other != NULL; other = other->next) {
-        if (!is_waiting(other) ||
-            engine->listeners[hop_asker_of(other)->destination].target != target)
-            continue;
-        const hop_inquiry *end = find_innermost(other);
-        stuck_count += end->waiter.destination == innermost->waiter.destination;
-        own_count += end == innermost;
-    }
-    if (stuck_count < target->concurrency)
+    find_stuck(engine);
+    if (!inquiry->is_stuck)
         return;
 
+    uint64_t own_count = count_kept(engine, target, inquiry->innermost);
     inquiry->waiter.timeout_ms = 0;
     inquiry->waiter.verdict =
         own_count >= target->concurrency ? HOP_ANSWER(REJECTED) : HOP_ANSWER(EXCEPTION);
     inquiry->waiter.complaint =
-        "can never answer: handlers that wait for it hold the last concurrency slot that it "
+        "can never answer: handlers that are waiting themselves hold the last concurrency slot "
+        "that it "
         "needs. Raise the concurrency, or call it directly or with a callback";
 }

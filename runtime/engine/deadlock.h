@@ -1,6 +1,6 @@
 /* Handlers that wait for each other. One that waits keeps its place in its component's
  * `concurrency`. So a request can never run if each place of its target is kept by a handler that
- * waits, perhaps through others, for a request to that same target. */
+ * waits, perhaps through others, for another request that can never run. */
 #pragma once
 
 #include "runtime/engine/questions.h"

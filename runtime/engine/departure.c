@@ -27,8 +27,8 @@ static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
     return delivery;
 }
 
-void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                       hop_message *message, hop_bytes payload) {
+hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                                hop_message *message, hop_bytes payload) {
     hop_delivery *delivery = describe(turn, listener, message, payload);
     hop_departure departure = {
         .dispatch = {.destination = listener->index,
@@ -50,6 +50,7 @@ void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot sl
         hop_suspect_note_delivery(turn, listener->queue, slot, message);
     }
     HOP_PUSH(turn->arena, turn->departures, turn->departure_count, departure);
+    return delivery;
 }
 
 void hop_depart(hop_engine *engine, const hop_departure *departure) {

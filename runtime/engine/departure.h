@@ -8,9 +8,9 @@ static inline bool hop_is_forwarded(const hop_listener *listener, const hop_mess
     return listener->forwarder != NULL && !hop_message_wants_answer(message);
 }
 
-/* Has a taken message leave once the turn has committed. */
-void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                       hop_message *message, hop_bytes payload);
+/* Has a taken message leave once the turn has committed. Returns its delivery. */
+hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                                hop_message *message, hop_bytes payload);
 
 void hop_depart(hop_engine *engine, const hop_departure *departure);
 

@@ -1,5 +1,6 @@
 #include "runtime/engine/deployment.h"
 
+#include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/requests.h"
@@ -46,6 +47,14 @@ static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
     }
 }
 
+/* The descriptor may have raised a rate, or mended the cause of a hold. */
+static void shorten_waits(const hop_turn *turn, const hop_listener *listener) {
+    hop_queue_record *record = hop_queue_amend(listener->queue);
+    record->permit_ns = hop_min(record->permit_ns, turn->now.tick * HOP_NS_PER_MS +
+                                                       listener->destination->interval_ns);
+    record->probe_tick = 0;
+}
+
 static void open_link(hop_turn *turn, hop_listener *listener) {
     uint64_t link = hop_link_id(listener->queue, turn->transaction);
     if (link == 0) {
@@ -63,6 +72,7 @@ static bool declare_destinations(hop_engine *engine, hop_error *error) {
         hop_listener *listener = &engine->listeners[index];
         *listener = listen_to(engine, index);
         inherit_former_names(&turn, listener);
+        shorten_waits(&turn, listener);
         if (!hop_is_export(listener) && hop_component_is_link(listener->target))
             open_link(&turn, listener);
     }

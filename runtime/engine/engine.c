@@ -148,12 +148,21 @@ void hop_engine_drain(hop_engine *engine) {
     engine->is_draining = true;
 }
 
+/* The callers of exports are the only ones left, and their requests are abandoned. */
+static void end_waits(hop_engine *engine) {
+    if (engine->waiters.count > 0 && engine->trouble.count == 0) {
+        hop_waiters_expire(engine, HOP_NEVER);
+        hop_engine_turn(engine);
+    }
+    hop_waiters_dismiss(
+        engine, hop_answer_failure(&engine->turn_arena, HOP_ANSWER(TIMEOUT), HOP_STOPPED_TEXT));
+}
+
 bool hop_engine_stop(hop_engine *engine, hop_error *error) {
     hop_engine_drain(engine);
     engine->trouble.retry_tick = 0;
     hop_engine_turn(engine);
-    hop_waiters_dismiss(engine, hop_answer_failure(&engine->turn_arena, HOP_ANSWER(TIMEOUT),
-                                                   "the module stopped before it had an answer"));
+    end_waits(engine);
     if (engine->trouble.count > 0)
         return hop_error_set(error, HOP_STORE_FAILED,
                              "%s. %zu deliveries that have ended will run again",

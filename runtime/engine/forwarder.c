@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define WINDOW 1024
+#define LONGEST_BURST_NS (100 * HOP_NS_PER_MS)
 #define MOST_HELD_SIZE (64 * HOP_MIB)
 #define BATCH_SIZE (512 * HOP_KIB)
 #define SILENCES_OF_AN_OUTAGE 3
@@ -84,8 +85,16 @@ size_t hop_forwarder_count(const hop_forwarder *forwarder) {
     return forwarder->count;
 }
 
+/* What it holds leaves at once when an outage ends, so with a rate it holds only a little. */
+static size_t room_within_rate(const hop_forwarder *self) {
+    uint64_t interval_ns = self->listener->destination->interval_ns;
+    size_t window = interval_ns == 0 ? WINDOW : hop_max(LONGEST_BURST_NS / interval_ns, 1);
+    return window - hop_min(window, self->count);
+}
+
 hop_room hop_forwarder_room(const hop_forwarder *forwarder, hop_room worker_room) {
-    return (hop_room){.count = WINDOW - hop_min(WINDOW, forwarder->listener->in_flight),
+    return (hop_room){.count = hop_min(WINDOW - hop_min(WINDOW, forwarder->listener->in_flight),
+                                       room_within_rate(forwarder)),
                       .bytes = hop_min(worker_room.bytes,
                                        MOST_HELD_SIZE - hop_min(MOST_HELD_SIZE, forwarder->size))};
 }
@@ -211,7 +220,8 @@ static void report(const hop_forwarder *self, const held_message *held,
         if (verdict->kind != TWOHOP__WIRE__VERDICT__KIND__FULL)
             outcome->failure->reason = TWOHOP__REASON__REJECTED;
         outcome->failure->error = hop_field_of_bytes(hop_bytes_of_text(hop_arena_printf(
-            inbox, "%s did not take it: %.1000s", remote_of(self)->endpoint, verdict->error)));
+            inbox, "%s did not take it: %.1000s", remote_of(self)->endpoint,
+            *verdict->error != '\0' ? verdict->error : "its reason was lost on the way")));
     }
     hop_engine_report(self->engine, outcome);
 }

@@ -6,6 +6,7 @@
 #include "runtime/destinations/retry.h"
 
 #define SHORTEST_PROBE_WAIT_MS 10
+#define PROBES_OF_THE_ENDS_ONLY 8
 
 uint64_t hop_hold_end_tick(const hop_listener *listener) {
     return hop_queue_record_of(listener->queue)->held_tick + listener->destination->max_hold_ms;
@@ -14,6 +15,10 @@ uint64_t hop_hold_end_tick(const hop_listener *listener) {
 bool hop_is_held(const hop_listener *listener, uint64_t tick) {
     return hop_queue_record_of(listener->queue)->held_tick != 0 &&
            tick < hop_hold_end_tick(listener);
+}
+
+const char *hop_hold_cause(const hop_listener *listener) {
+    return *listener->hold_cause != '\0' ? listener->hold_cause : "no probe has succeeded yet";
 }
 
 /* Returns the wait. */
@@ -101,9 +106,12 @@ void hop_hold_review(hop_turn *turn, const hop_listener *listener) {
 }
 
 uint64_t hop_hold_probe_position(hop_turn *turn, const hop_listener *listener) {
-    return hop_queue_record_of(listener->queue)->probe_count % 2 == 0
-               ? hop_queue_first_position(listener->queue, turn->transaction)
-               : hop_queue_last_position(listener->queue, turn->transaction);
+    uint64_t count = hop_queue_record_of(listener->queue)->probe_count;
+    if (count >= PROBES_OF_THE_ENDS_ONLY && count % 3 == 2)
+        return hop_queue_inner_position(listener->queue, turn->transaction,
+                                        hop_random_fraction(&turn->engine->random));
+    return count % 2 == 0 ? hop_queue_first_position(listener->queue, turn->transaction)
+                          : hop_queue_last_position(listener->queue, turn->transaction);
 }
 
 void hop_hold_note_probe(hop_turn *turn, const hop_listener *listener) {

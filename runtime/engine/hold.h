@@ -14,6 +14,8 @@
 
 bool hop_is_held(const hop_listener *listener, uint64_t tick);
 
+const char *hop_hold_cause(const hop_listener *listener);
+
 /* When the hold ends by `max_hold`. From then until a success, failures are charged. */
 uint64_t hop_hold_end_tick(const hop_listener *listener);
 
@@ -26,7 +28,8 @@ void hop_hold_note_success(hop_turn *turn, const hop_listener *listener);
 /* Lifts a hold that has no message left to probe with. */
 void hop_hold_review(hop_turn *turn, const hop_listener *listener);
 
-/* Where the message for the next probe lies: the oldest and the newest take turns. */
+/* Where the message for the next probe lies: the oldest and the newest take turns. In a long hold
+ * every third is one between them, since both may be bad. */
 uint64_t hop_hold_probe_position(hop_turn *turn, const hop_listener *listener);
 void hop_hold_note_probe(hop_turn *turn, const hop_listener *listener);
 

@@ -18,8 +18,13 @@ typedef struct {
     bool is_changed;
 } reception;
 
+/* A refusal takes room too. Returns why there is none, or NULL. */
 static const char *judge(reception *self, uint64_t number, Twohop__Wire__Verdict__Kind kind,
                          const char *error) {
+    const char *wait_reason =
+        kind == TWOHOP__WIRE__VERDICT__KIND__STORED ? NULL : hop_room_take(&self->room, 0);
+    if (wait_reason != NULL)
+        return wait_reason;
     hop_linked_add(self->linked, number, kind, error, self->turn->arena);
     self->is_changed = true;
     return NULL;
@@ -69,22 +74,33 @@ static const char *receive(reception *self, const Twohop__Wire__Forward__Item *i
     return receive_new(self, item);
 }
 
+/* Returns why some of the items have to wait, or NULL. */
+static const char *receive_all(reception *self) {
+    hop_turn *turn = self->turn;
+    const Twohop__Wire__Forward *forward = self->forward;
+    if (forward->n_items > MOST_ITEMS)
+        return "a request is past the limit of 1024 items";
+    if (hop_turn_is_full(turn))
+        return "the module is busy";
+    self->linked = hop_linked_load(turn->transaction, forward->link, forward->floor);
+    const char *wait_reason = NULL;
+    for (size_t index = 0; wait_reason == NULL && index < forward->n_items; index++)
+        wait_reason = receive(self, forward->items[index]);
+    if (self->is_changed)
+        hop_linked_save(turn->transaction, forward->link, self->linked);
+    self->reply->verdicts = self->linked->verdicts;
+    self->reply->n_verdicts = self->linked->n_verdicts;
+    return wait_reason;
+}
+
 Twohop__Wire__Verdicts *hop_link_receive(hop_turn *turn, const Twohop__Wire__Forward *forward) {
     reception self = {
         .turn = turn,
         .forward = forward,
-        .linked = hop_linked_load(turn->transaction, forward->link, forward->floor),
         .room = hop_room_for_link(turn),
         .reply = hop_arena_message(turn->arena, &twohop__wire__verdicts__descriptor),
     };
-    const char *wait_reason = forward->n_items > MOST_ITEMS ? "more than 1024 items at once" : NULL;
-    for (size_t index = 0; wait_reason == NULL && index < forward->n_items; index++)
-        wait_reason = receive(&self, forward->items[index]);
-    if (self.is_changed)
-        hop_linked_save(turn->transaction, forward->link, self.linked);
-
-    self.reply->verdicts = self.linked->verdicts;
-    self.reply->n_verdicts = self.linked->n_verdicts;
+    const char *wait_reason = receive_all(&self);
     self.reply->wait_reason = wait_reason == NULL ? "" : (char *)wait_reason;
     self.reply->max_message_size = turn->engine->assembly->max_message_size;
     return self.reply;

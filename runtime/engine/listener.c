@@ -215,7 +215,7 @@ const char *hop_listener_outage(const hop_listener *listener, const hop_turn *tu
     if (!hop_is_held(target, turn->now.tick))
         return NULL;
     if (target == listener)
-        return *target->hold_cause != '\0' ? target->hold_cause : "no probe has succeeded yet";
+        return hop_hold_cause(target);
     if (!hop_route_may_bypass(turn->engine->assembly, listener->destination))
         return NULL;
     return hop_arena_printf(turn->arena, "it bypasses nothing, and its messages wait in %s",

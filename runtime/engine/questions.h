@@ -14,6 +14,10 @@ struct hop_inquiry {
     /* For the turn in which it is asked. */
     const hop_question *question;
     const hop_answer *response; /* NULL if it has to wait. */
+
+    /* For the search in deadlock.c. */
+    const hop_inquiry *innermost;
+    bool is_stuck;
 };
 
 /* For a delivery that has ended while it was asking. */

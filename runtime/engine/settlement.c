@@ -44,10 +44,11 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
 }
 
 void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
-                        hop_message *message, hop_route route) {
+                        hop_message *message, hop_route route, uint64_t wait_ms) {
     const hop_listener *target = target_of(turn, export);
     hop_queue_remove(export->queue, turn->transaction, slot);
     hop_message_arrive(message, turn->now.wall_ms);
+    message->retry_tick = wait_ms == 0 ? 0 : turn->now.tick + wait_ms;
     hop_queue_append(target->queue, turn->transaction, message);
 
     hop_log_line line = {
@@ -155,27 +156,30 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
                           hop_message *message) {
     const char *error = "its caller has stopped waiting for the answer";
     hop_queue_remove(listener->queue, turn->transaction, slot);
-    if (message->attempts > 0 || message->interrupted) {
+    bool has_met_outage = message->failed_in_epoch != 0;
+    if (message->attempts > 0 || (message->interrupted && !has_met_outage)) {
         hop_give_up(turn, listener->queue, message, listener->target->name, TWOHOP__REASON__TIMEOUT,
                     error);
         return;
     }
     if (message->payload_is_apart)
         hop_message_remove_payload(turn->transaction, message->id_number);
+    hop_requests_release(turn->transaction, message->id_number);
     hop_answer_message(turn, message,
                        hop_answer_of_exception(TWOHOP__REASON__TIMEOUT, error, turn->arena));
     hop_log_line line = {
         .level = HOP_LEVEL_INFO, .event = "drop", .destination = listener->destination->name};
-    hop_turn_note(turn, line, message, "request dropped before it began: %s", error);
+    hop_turn_note(turn, line, message, "request dropped: %s", error);
 }
 
 /* What an outage has turned back waits it out in the target's own queue. */
 static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                             hop_message *message) {
+                             hop_message *message, uint64_t wait_ms) {
     if (hop_is_export(listener))
-        hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message));
+        hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message),
+                           wait_ms);
     else
-        postpone(turn, listener, slot, message, 0);
+        postpone(turn, listener, slot, message, wait_ms);
 }
 
 static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -187,13 +191,13 @@ static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slo
     hop_suspect_acquit(message);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN) {
         message->interrupted |= hop_queue_may_have_begun(listener->queue, slot);
-        return_uncharged(turn, listener, slot, message);
+        return_uncharged(turn, listener, slot, message, 0);
     } else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED) {
         message->interrupted = true;
         postpone(turn, listener, slot, message, 0);
     } else if (hop_hold_absorbs(turn, target_of(turn, listener), message, outcome->failure)) {
         message->interrupted = true;
-        return_uncharged(turn, listener, slot, message);
+        return_uncharged(turn, listener, slot, message, outcome->failure->retry_after_ms);
     } else {
         hop_settle_failure(turn, listener, slot, message, outcome->failure);
     }

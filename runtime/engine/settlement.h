@@ -16,13 +16,14 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
 void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                          hop_message *message, Twohop__Reason reason, const char *error);
 
-/* Ends a taken request that nobody waits for any more. One that never began is dropped. */
+/* Ends a taken request that nobody waits for any more. One that never began, or has met only an
+ * outage, is dropped. */
 void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                           hop_message *message);
 
-/* Moves a taken message from an export to its target's queue. */
+/* Moves a taken message from an export to its target's queue, where it is due after `wait_ms`. */
 void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
-                        hop_message *message, hop_route route);
+                        hop_message *message, hop_route route, uint64_t wait_ms);
 
 /* What a unit of work that has succeeded leaves behind, apart from its message's removal. */
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome);

@@ -12,10 +12,11 @@
 #include <inttypes.h>
 
 static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
-    hop_departure_add(work->turn, work->listener, slot, message, payload);
+    hop_departure_add(work->turn, work->listener, slot, message, payload)->is_extra =
+        work->is_awaited;
     hop_pace_count(work->listener, work->turn->now.tick);
     work->delivered_count++;
-    work->room.count -= work->room.count > 0;
+    work->room.count -= work->room.count > 0 && !work->is_awaited;
     work->room.bytes -= hop_min(work->room.bytes, payload.size);
 }
 
@@ -44,7 +45,7 @@ static void route_from_export(hop_shift *work, hop_slot slot, hop_message *messa
         deliver(work, slot, message, payload);
         return;
     }
-    hop_move_to_target(work->turn, work->listener, slot, message, route);
+    hop_move_to_target(work->turn, work->listener, slot, message, route, 0);
     hop_pace_count(work->listener, work->turn->now.tick);
 }
 

@@ -40,6 +40,8 @@ struct hop_turn {
     size_t departure_count;
     hop_telling *tellings;
     size_t telling_count;
+    uint64_t *claims; /* The requests whose callers have come back for them. */
+    size_t claim_count;
     hop_suspect suspect; /* It becomes the engine's if the turn commits. */
 };
 

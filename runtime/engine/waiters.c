@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/destinations/requests.h"
+#include "runtime/engine/hold.h"
 
 static hop_waiter **chain_of(hop_engine *engine, uint64_t id_number) {
     return &engine->waiters.chains[id_number % HOP_WAITER_CHAINS];
@@ -52,6 +53,13 @@ void hop_waiters_tell(hop_engine *engine, hop_telling telling) {
     }
 }
 
+static bool is_still_wanted(hop_turn *turn, uint64_t id_number) {
+    for (size_t index = 0; index < turn->claim_count; index++)
+        if (turn->claims[index] == id_number)
+            return true;
+    return *find_place(turn->engine, id_number) != NULL;
+}
+
 /* The answer may have come in the very turn in which its waiter gives up. */
 static void abandon(hop_task *task, hop_turn *turn) {
     hop_waiter *waiter = (hop_waiter *)task;
@@ -61,18 +69,33 @@ static void abandon(hop_task *task, hop_turn *turn) {
             waiter->late_answer = turn->tellings[index].answer;
 
     hop_request *request = hop_request_find(turn->transaction, waiter->awaited);
-    if (request == NULL || request->answer != NULL ||
-        *find_place(turn->engine, waiter->awaited) != NULL)
+    if (request == NULL || request->answer != NULL || is_still_wanted(turn, waiter->awaited))
         return;
     request->is_abandoned = true;
     hop_request_save(turn->transaction, waiter->awaited, request);
 }
 
+static bool is_running(const hop_waiter *waiter) {
+    const hop_dispatches *dispatches = &waiter->engine->dispatches;
+    const hop_dispatch *dispatch =
+        hop_dispatches_find(dispatches, hop_dispatches_token_of(dispatches, waiter->awaited));
+    return dispatch != NULL && !dispatch->is_reported;
+}
+
+/* An outage of the target is passed on as one, so that it costs the caller no attempt either. */
 static const hop_answer *explain_giving_up(const hop_waiter *waiter) {
-    hop_arena *arena = &waiter->engine->turn_arena;
-    const char *target = waiter->engine->listeners[waiter->destination].target->name;
+    hop_engine *engine = waiter->engine;
+    hop_arena *arena = &engine->turn_arena;
+    const hop_listener *listener = &engine->listeners[waiter->destination];
+    const char *target = listener->target->name;
+    uint64_t tick = hop_engine_tick(engine);
     if (waiter->complaint != NULL)
         return hop_answer_failure(arena, waiter->verdict, "\"%s\" %s", target, waiter->complaint);
+    if (tick < waiter->deadline_tick)
+        return hop_answer_failure(arena, HOP_ANSWER(TIMEOUT), HOP_STOPPED_TEXT);
+    if (hop_is_held(listener, tick) && !is_running(waiter))
+        return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is held: %s", target,
+                                  hop_hold_cause(listener));
     return hop_answer_failure(arena, HOP_ANSWER(TIMEOUT), "\"%s\" gave no answer within %s", target,
                               hop_format_duration(waiter->timeout_ms).text);
 }

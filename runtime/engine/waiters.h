@@ -4,6 +4,8 @@
 
 #include "runtime/engine/turn.h"
 
+#define HOP_STOPPED_TEXT "the module stopped before it had an answer"
+
 /* Its owner embeds it at the start of a larger struct, and sets all but the last three members. */
 struct hop_waiter {
     hop_task task; /* The owner's until it is added. After that, it is for giving up. */

@@ -17,7 +17,7 @@ typedef struct {
     bool (*expects_input)(void *self);
     /* The turn will finish every task that has been submitted. */
     void (*begin_turn)(void *self);
-    /* The engine has stopped, and so has given every answer. */
+    /* The engine has stopped, and so has given every answer. NULL if another binding owns it. */
     void (*close)(void *self);
 } hop_binding_operations;
 

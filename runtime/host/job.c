@@ -2,6 +2,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include "runtime/engine/consumer.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ hop_job *hop_job_of_delivery(hop_job_block **open_block, const hop_delivery *del
         new_job(block_for(open_block, footprint(size)), HOP_FRAME_DELIVERY, size, now_ns);
     job->token = delivery->token;
     job->level = delivery->level;
+    job->is_extra = delivery->is_extra;
     hop_delivery_pack(delivery, job->command);
     return job;
 }
@@ -103,13 +105,14 @@ void hop_jobs_prepend(hop_jobs *jobs, hop_jobs earlier) {
     jobs->count += earlier.count;
 }
 
-hop_job *hop_jobs_remove(hop_jobs *jobs, uint64_t token) {
-    hop_jobs earlier = {0};
-    while (jobs->first != NULL && jobs->first->token != token)
-        hop_jobs_push(&earlier, hop_jobs_pop(jobs));
-    hop_job *job = hop_jobs_pop(jobs);
-    hop_jobs_prepend(jobs, earlier);
-    return job;
+void hop_jobs_move(hop_jobs *jobs, uint64_t token, hop_jobs *removed) {
+    hop_jobs kept = {0};
+    for (hop_job *job; (job = hop_jobs_pop(jobs)) != NULL;) {
+        bool is_call = job->is_extra && job->level == 0;
+        bool is_meant = token == HOP_EVERY_TOKEN ? !is_call : job->token == token;
+        hop_jobs_push(is_meant ? removed : &kept, job);
+    }
+    *jobs = kept;
 }
 
 void hop_jobs_free(hop_jobs *jobs) {

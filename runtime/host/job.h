@@ -18,7 +18,8 @@ struct hop_job {
     uint64_t ticket; /* With the worker that has it now. */
     uint64_t made_ns;
     hop_frame_kind kind;
-    uint32_t level; /* How many handlers wait above it. */
+    uint8_t level; /* How many handlers wait above it. */
+    bool is_extra;
     size_t size;
     uint8_t command[]; /* What follows the ticket in its frame. */
 };
@@ -47,7 +48,7 @@ hop_job *hop_jobs_pop(hop_jobs *jobs);
 /* Puts all of `earlier` in front, in their order. */
 void hop_jobs_prepend(hop_jobs *jobs, hop_jobs earlier);
 
-/* Takes out the job with `token`, or returns NULL. */
-hop_job *hop_jobs_remove(hop_jobs *jobs, uint64_t token);
+/* Takes out the job with `token`, or for HOP_EVERY_TOKEN all but the calls. */
+void hop_jobs_move(hop_jobs *jobs, uint64_t token, hop_jobs *removed);
 
 void hop_jobs_free(hop_jobs *jobs);

@@ -34,7 +34,7 @@ static size_t count_within(const hop_lane *lane, uint64_t time_ns) {
 hop_room hop_lane_room(const hop_lane *lane) {
     size_t ahead = hop_min(count_within(lane, lane->most_workers * PREFETCH_NS), lane->most_ahead);
     size_t capacity = lane->most_workers + ahead;
-    return (hop_room){.count = capacity - hop_min(capacity, lane->held_count),
+    return (hop_room){.count = capacity - hop_min(capacity, lane->held_count - lane->extra_count),
                       .bytes = MAX_HELD_SIZE - hop_min(MAX_HELD_SIZE, lane->held_size)};
 }
 
@@ -48,6 +48,7 @@ void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns)
     hop_job *job = hop_job_of_delivery(&lane->open_block, delivery, now_ns);
     hop_jobs_push(&lane->waiting[job->level], job);
     lane->held_count++;
+    lane->extra_count += job->is_extra;
     lane->held_size += job->size;
 }
 
@@ -73,8 +74,16 @@ size_t hop_lane_waiting_count(const hop_lane *lane) {
     return count;
 }
 
-hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns) {
-    uint32_t level = hop_lane_level(lane);
+static bool is_plain_work_overdue(const hop_lane *lane, uint64_t now_ns) {
+    const hop_job *oldest = lane->waiting[0].first;
+    return oldest != NULL && lane->was_served_a_request &&
+           oldest->made_ns + HOP_OVERDUE_BATCH_NS <= now_ns;
+}
+
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, bool is_for_requests, uint64_t now_ns) {
+    uint32_t level =
+        !is_for_requests && is_plain_work_overdue(lane, now_ns) ? 0 : hop_lane_level(lane);
+    lane->was_served_a_request = level > 0;
     hop_jobs *waiting = &lane->waiting[level];
     size_t count = level > 0 ? 1 : hop_min(batch_count(lane), most);
     hop_jobs batch = {0};
@@ -92,16 +101,16 @@ void hop_lane_return(hop_lane *lane, hop_jobs jobs) {
         hop_jobs_prepend(&lane->waiting[jobs.first->level], jobs);
 }
 
-hop_job *hop_lane_remove(hop_lane *lane, uint64_t token) {
-    hop_job *job = NULL;
-    for (size_t level = 0; job == NULL && level < HOP_COUNT(lane->waiting); level++)
-        job = token == HOP_EVERY_TOKEN ? hop_jobs_pop(&lane->waiting[level])
-                                       : hop_jobs_remove(&lane->waiting[level], token);
-    return job;
+hop_jobs hop_lane_remove(hop_lane *lane, uint64_t token) {
+    hop_jobs removed = {0};
+    for (size_t level = 0; level < HOP_COUNT(lane->waiting); level++)
+        hop_jobs_move(&lane->waiting[level], token, &removed);
+    return removed;
 }
 
 void hop_lane_finish(hop_lane *lane, hop_job *job) {
     lane->held_count--;
+    lane->extra_count -= job->is_extra;
     lane->held_size -= job->size;
     hop_job_free(job);
 }

@@ -20,11 +20,13 @@ typedef struct {
     hop_job_block *open_block;
     /* By level. The highest goes first, since handlers wait for it. */
     hop_jobs waiting[HOP_MAX_NESTED_WAITS + 1];
-    size_t held_count; /* Those that wait, and those that are with workers. */
+    size_t held_count;  /* Those that wait, and those that are with workers. */
+    size_t extra_count; /* Among those. */
     size_t held_size;
     size_t worker_count;
     size_t opening_count; /* The workers that are opening a component for it. */
     bool is_passed_over;  /* In this round of dispatching, for want of a worker that it may use. */
+    bool was_served_a_request; /* Last time. */
     uint64_t served_ns;
     uint64_t typical_ns; /* 0 until a delivery has been measured. */
 } hop_lane;
@@ -40,16 +42,15 @@ uint32_t hop_lane_level(const hop_lane *lane);
 size_t hop_lane_waiting_count(const hop_lane *lane);
 
 /* Takes from one job to `most` of those that wait: a few milliseconds of work, or under a backlog
- * a pair of slow ones. A request that a handler waits for goes alone. */
-hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, uint64_t now_ns);
+ * a pair of slow ones. A request that a handler waits for goes alone, and first. But unless the
+ * worker `is_for_requests` only, other jobs that have waited long take turns with them. */
+hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, bool is_for_requests, uint64_t now_ns);
 
 /* Takes back what is left of a batch. */
 void hop_lane_return(hop_lane *lane, hop_jobs jobs);
 
-/* Takes out the waiting job with `token`, or any for HOP_EVERY_TOKEN. Returns NULL if there is
- * none.
- */
-hop_job *hop_lane_remove(hop_lane *lane, uint64_t token);
+/* Takes out of those that wait, as hop_jobs_move does. */
+hop_jobs hop_lane_remove(hop_lane *lane, uint64_t token);
 
 /* Frees a job that has its outcome. */
 void hop_lane_finish(hop_lane *lane, hop_job *job);

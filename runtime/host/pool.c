@@ -38,7 +38,8 @@ static void recall(void *self, size_t destination, uint64_t token) {
     for (size_t index = 0; index < pool->worker_count; index++)
         if (pool->workers[index].is_occupied && pool->workers[index].lane == lane)
             hop_pool_take_back(pool, &pool->workers[index]);
-    for (hop_job *job; (job = hop_lane_remove(lane, token)) != NULL;) {
+    hop_jobs recalled = hop_lane_remove(lane, token);
+    for (hop_job *job; (job = hop_jobs_pop(&recalled)) != NULL;) {
         hop_outcome *outcome =
             hop_arena_message(hop_engine_inbox(pool->engine), &twohop__worker__outcome__descriptor);
         outcome->token = job->token;

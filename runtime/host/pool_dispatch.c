@@ -84,11 +84,16 @@ typedef struct {
     size_t for_served_component;
 } shares;
 
+static size_t count_occupied(const hop_pool *pool) {
+    size_t count = 0;
+    for (size_t index = 0; index < pool->worker_count; index++)
+        count += pool->workers[index].is_occupied;
+    return count;
+}
+
 static shares count_shares(const hop_pool *pool) {
     const hop_assembly *assembly = pool->assembly;
-    size_t occupied_count = 0;
-    for (size_t index = 0; index < pool->worker_count; index++)
-        occupied_count += pool->workers[index].is_occupied;
+    size_t occupied_count = count_occupied(pool);
     size_t free_count = assembly->max_workers - hop_min(assembly->max_workers, occupied_count);
 
     size_t unserved_count = 0;
@@ -170,12 +175,15 @@ static void give_trial(hop_pool *pool, hop_worker *worker, size_t component, hop
 }
 
 static void give_batch(hop_pool *pool, hop_worker *worker, hop_lane *lane) {
+    bool is_for_requests =
+        hop_pool_is_stopping(pool) || count_occupied(pool) >= pool->assembly->max_workers;
     occupy(pool, worker, lane->component, lane->component);
     worker->lane = lane;
     lane->worker_count++;
     pool->running_counts[lane->component]++;
     uint64_t most = pool->assembly->max_worker_deliveries - worker->delivery_count;
-    hop_worker_give(worker, hop_lane_take_batch(lane, most, pool->now_ns), pool->now_ns);
+    hop_worker_give(worker, hop_lane_take_batch(lane, most, is_for_requests, pool->now_ns),
+                    pool->now_ns);
 }
 
 /* One that has only opened a component is kept, or a low limit would let nothing run. */

@@ -1,5 +1,6 @@
 #include "runtime/recovery/failed_events.h"
 
+#include "runtime/base/headers.h"
 #include "runtime/destinations/requests.h"
 #include "runtime/store/counter.h"
 #include "runtime/store/record.h"
@@ -109,6 +110,9 @@ void hop_event_replace_payload(hop_transaction *transaction, hop_event *event, h
         hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_ORIGINAL, event->message->id_number),
                              hop_message_payload(transaction, event->message));
     hop_message_set_payload(transaction, event->message, payload);
+    event->message->headers = hop_field_of_bytes(
+        hop_headers_without(hop_bytes_of_field(event->message->headers), HOP_REQUEST_KEY_HEADER,
+                            hop_transaction_arena(transaction)));
     save(transaction, event);
 }
 

@@ -37,7 +37,8 @@ HOP_MUST_USE bool hop_event_resubmit(hop_transaction *transaction, hop_event *ev
                                      hop_error *error);
 void hop_event_discard(hop_transaction *transaction, const hop_event *event);
 
-/* The payload from before the first replacement is kept. */
+/* The payload from before the first replacement is kept. An idempotency key goes, since to an
+ * import the message is now another. */
 void hop_event_replace_payload(hop_transaction *transaction, hop_event *event, hop_bytes payload);
 
 /* Returns false if the payload has never been replaced. The event need not be open. */

@@ -1,11 +1,14 @@
 #include "runtime/schema/wire_headers.h"
 
+#include <strings.h>
+
 bool hop_headers_of_wire(const Twohop__Wire__Message *message, hop_arena *arena, hop_bytes *headers,
                          hop_error *error) {
     *headers = (hop_bytes){0};
     for (size_t index = 0; index < message->n_headers; index++) {
         hop_header_field header = {message->headers[index]->name, message->headers[index]->value};
         if (!hop_header_is_credential(header.name) &&
+            strcasecmp(header.name, HOP_REQUEST_KEY_HEADER) != 0 &&
             !hop_headers_add(headers, header, arena, error))
             return false;
     }

@@ -45,11 +45,24 @@ Test(access, secret_stays_out_of_the_descriptor_and_of_its_mistakes) {
     EXPECT_CONTAINS(mistakes, "token is a secret");
     EXPECT_LACKS(mistakes, TOKEN);
 
+    mistakes = mistakes_in("http: 127.0.0.1:8080, token: '${UNSET_TOKEN:-" TOKEN "}'");
+    EXPECT_CONTAINS(mistakes, "a secret takes no default");
+    EXPECT_LACKS(mistakes, TOKEN);
+
     write_scratch("token", TOKEN);
     mistakes = mistakes_in("curve: {secret_key: '${file:token}', allow: '${file:absent}'}");
     EXPECT_CONTAINS(mistakes, "secret_key is not a key");
     EXPECT_CONTAINS(mistakes, "cannot read ./absent");
     EXPECT_LACKS(mistakes, TOKEN);
+}
+
+Test(access, settings_that_could_not_work_are_mistakes) {
+    make_certificate();
+    EXPECT_CONTAINS(mistakes_in("http: 127.0.0.1:8080, tls: {certificate: tls.key, key: tls.crt}"),
+                    "tls.key holds no CERTIFICATE");
+    EXPECT_CONTAINS(mistakes_in("http: 127.0.0.1:8080, zmq: 'tcp://localhost:8080'"),
+                    "Give each its own port");
+    EXPECT_CONTAINS(mistakes_of("propagate: ['x-*']\n" LONE_A("")), "takes no pattern");
 }
 
 Test(access, keygen_keeps_the_secret_private_and_overwrites_nothing) {

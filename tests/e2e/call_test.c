@@ -141,6 +141,24 @@ Test(calls, two_chains_that_block_each_other_come_apart) {
     EXPECT_NUMBER(number_at(destination_status("export.in"), "completed"), 2);
 }
 
+Test(calls, two_components_that_wait_for_each_other_come_apart) {
+    process *engine = start_engine(
+        "retry: {delay: 1ms}\n"
+        "components:\n"
+        "  q: {implementation: middleman, style: async, references: {query: r}, concurrency: 1}\n"
+        "  r: {implementation: middleman, style: async, references: {query: q}, concurrency: 1}\n"
+        "exports: {q: {target: q}, r: {target: r}}\n");
+    const char *job = job_line("", "say(outer) await(go) ask()");
+    process *first =
+        start_process(WORDS(TWOHOP_COMMAND, "call", "q", "Ask", job, "--timeout", "1m"));
+    process *second =
+        start_process(WORDS(TWOHOP_COMMAND, "call", "r", "Ask", job, "--timeout", "1m"));
+    AWAIT(logged(engine, "said outer") == 2);
+    write_scratch("go", "");
+    output_of(finish_process(first));
+    output_of(finish_process(second));
+}
+
 Test(calls, stop_lets_a_waiting_handler_finish) {
     process *engine = start_engine("shutdown_grace: 1m\n" A_ASKS_Q("q", "style: async"));
     send_job("", "await(go) ask()");

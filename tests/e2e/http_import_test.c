@@ -87,7 +87,7 @@ Test(http_import, http_import_calls_an_existing_api) {
     EXPECT_CONTAINS(declined.output, "no, Bearer");
     EXPECT_TEXT(text_at(json_array_get(requests_to(api, "402"), 0), "path"), "/base/v2/0/402?n=0");
     EXPECT_CONTAINS(errors_of(ask(".."), 1), "field \"label\" is part of the path");
-    EXPECT_CONTAINS(errors_of(ask("garbage"), 1), "a body that is no probe.Answer");
+    EXPECT_CONTAINS(errors_of(ask("garbage"), 1), "a wrong body: not a probe.Answer");
     EXPECT_CONTAINS(errors_of(ask("huge"), 1), "max_message_size of 100KiB");
 
     const char *refused = errors_of(ask("401"), 1);
@@ -150,13 +150,15 @@ Test(http_import, retried_caller_sends_the_same_key) {
     process *api = start_api(port);
     setenv("no_proxy", "*", 1);
     start_engine(text_of("retry: {delay: 1ms}\n"
+                         "propagate: [idempotency-key]\n"
                          "components: {a: {implementation: asker, references: {query: oracle}}}\n"
                          "imports:\n"
                          "  oracle: {service: probe.Query, http: '%s',\n"
                          "           operations: {Ask: {method: GET, path: '/{label}'}}}\n"
                          "exports: {in: {target: a}}\n",
                          url_of(port)));
-    send_job("direct", "ask() ask() once(fail)");
+    output_of(TWOHOP("send", "in", "Run", job_line("direct", "ask() ask() once(fail)"), "--header",
+                     "Idempotency-Key: of-the-client"));
     send_job("400-once", "try(defer() wait) once(fail)");
     wait_until_idle();
     const json_t *direct = requests_to(api, "direct");
@@ -168,8 +170,17 @@ Test(http_import, retried_caller_sends_the_same_key) {
 
     const json_t *queued = requests_to(api, "400-once");
     cr_assert_eq(json_array_size(queued), 2);
+    cr_expect_null(json_object_get(json_object_get(json_array_get(queued, 0), "headers"),
+                                   "twohop-request-key"));
     EXPECT_TEXT(header_of(json_array_get(queued, 1), "idempotency-key"),
                 header_of(json_array_get(queued, 0), "idempotency-key"));
+
+    const char *event = text_at(only_event(), "id");
+    output_of(TWOHOP("failed", "edit", event, "--set", "count=2"));
+    output_of(TWOHOP("failed", "resubmit", event, "--force"));
+    wait_until_idle();
+    cr_expect_str_neq(header_of(json_array_get(requests_to(api, "400-once"), 2), "idempotency-key"),
+                      header_of(json_array_get(queued, 0), "idempotency-key"));
 }
 
 Test(http_import, certificate_is_checked) {

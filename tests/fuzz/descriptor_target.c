@@ -61,7 +61,7 @@ static void add_examples(fuzz_examples *examples) {
         examples,
         hop_bytes_of_text(
             "module: probe\n"
-            "listen: {http: '[::1]:8080', token: '${FUZZ_TOKEN:-0123456789abcdef}'}\n"
+            "listen: {http: '[::]:8080', insecure: true}\n"
             "propagate: [tenant]\n"
             "components:\n"
             "  oracle:\n"

@@ -131,7 +131,8 @@ static void notice_absence(sim_model *self, sim_tag tag) {
         message->seen_in_commit == self->commit_number)
         return;
     if (message->delivery != SIM_SUCCEEDED && !message->may_be_discarded) {
-        bool is_dropped = may_be_abandoned(self, message) && !message->has_begun;
+        bool is_dropped = may_be_abandoned(self, message) && message->attempts == 0 &&
+                          (!message->has_begun || message->known_successes != 0);
         REQUIRE(is_dropped || is_stored_remotely(self, tag), tag, "is lost");
         sim_note(self->journal, is_dropped ? SIM_DROPPED_REQUEST : SIM_FORWARDING, "m%" PRIu32,
                  tag);

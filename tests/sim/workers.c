@@ -95,7 +95,7 @@ static void recall(void *argument, size_t destination, uint64_t token) {
 
 static void take_response(simulation *self, job *asker, const hop_answer *answer) {
     asker->is_asking = false;
-    if (answer->kind == HOP_ANSWER(UNAVAILABLE)) /* The commit has failed. */
+    if (answer->kind == HOP_ANSWER(UNAVAILABLE)) /* A commit has failed, or the target is held. */
         return;
     sim_tag request = sim_tag_of(hop_bytes_of_field(answer->payload), &self->arena);
     if (answer->kind == HOP_ANSWER(TIMEOUT))

@@ -8,9 +8,9 @@
 #define HOUR_MS (UINT64_C(3600) * 1000)
 
 static hop_room room(void *self, size_t destination) {
-    (void)self;
     (void)destination;
-    return (hop_room){.count = SIZE_MAX, .bytes = SIZE_MAX};
+    return (hop_room){.count = ((const world *)self)->has_no_room ? 0 : SIZE_MAX,
+                      .bytes = SIZE_MAX};
 }
 
 static void deliver(void *argument, const hop_delivery *delivery) {

@@ -26,6 +26,7 @@ typedef struct {
     hop_delivery **deliveries; /* Every one so far. Those from `next_delivery` on have not run. */
     size_t delivery_count;
     size_t next_delivery;
+    bool has_no_room;
     /* A handler that waits runs the others from within its call, so the responses are a stack. */
     struct world_asker *asker;
 

@@ -116,6 +116,30 @@ Test(calls, export_with_a_rate_turns_a_burst_away) {
     EXPECT_NUMBER(count_of(world_take_runs(module), "q<"), 2);
 }
 
+Test(calls, repeat_of_a_running_call_is_never_turned_away) {
+    world *module = world_start(Q_THEN_B("", "rate: 1/m"));
+    world_call(module, "", "k");
+    world_turn(module);
+    hop_engine_drain(module->engine);
+    const world_reply *repeat = world_call(module, "", "k");
+    world_turn(module);
+    world_run(module);
+    EXPECT_NUMBER(repeat->answer->kind, HOP_ANSWER(DONE));
+}
+
+Test(calls, request_of_a_caller_that_a_stop_cuts_off_is_abandoned) {
+    world *module = world_start(Q_THEN_B("style: async", ""));
+    module->has_no_room = true;
+    const world_reply *reply = world_call(module, "", "");
+    world_turn(module);
+    cr_assert(hop_engine_stop(module->engine, &(hop_error){0}));
+    EXPECT_CONTAINS(reply->answer->error, "the module stopped");
+    module->has_no_room = false;
+    world_restart(module, NULL);
+    world_run(module);
+    EXPECT_TEXT(world_take_runs(module), "");
+}
+
 static Twohop__Wire__Message *with_headers(const char *script, const char *const *list) {
     Twohop__Wire__Message *message = wire_message("in", "Run", probe_job("", script, test_arena()));
     for (; *list != NULL; list += 2)

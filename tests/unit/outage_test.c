@@ -99,6 +99,15 @@ Test(outage, unavailable_cannot_hide_a_poison_message) {
     EXPECT_NUMBER(world_destination(module, "component.a")->completed, 60);
 }
 
+Test(outage, bad_messages_at_both_ends_do_not_keep_a_hold) {
+    world *module = world_start(LONE_A("style: async, retry: {max_delay: 1s}"));
+    send_numbered(module, 1, unavailable());
+    send_numbered(module, 3, "");
+    send_numbered(module, 1, unavailable());
+    world_advance_ms(module, MINUTE_MS);
+    EXPECT_NUMBER(world_destination(module, "component.a")->completed, 3);
+}
+
 Test(outage, hold_ends_at_max_hold) {
     world *module = world_start(LONE_A("style: async"));
     world_send(module, unavailable());
@@ -146,4 +155,24 @@ Test(outage, export_has_a_rate_too) {
                                 "exports: {in: {target: a, rate: 120/m}}\n");
     send_numbered(module, 10, "");
     EXPECT_NUMBER(runs_in(module, 1999), 4);
+}
+
+Test(outage, raised_rate_takes_effect_at_the_start) {
+    world *module = world_start(LONE_A("rate: 1/h"));
+    send_numbered(module, 5, "");
+    world_restart(module, LONE_A("rate: 100/s"));
+    EXPECT_NUMBER(runs_in(module, 100), 5);
+}
+
+Test(outage, retry_after_outlasts_the_hold) {
+    world *module = world_start(LONE_A(""));
+    world_send(module, unavailable());
+    world_send(module, "");
+    hop_outcome *turned_back = world_handle(module);
+    turned_back->failure->retry_after_ms = MINUTE_MS;
+    hop_engine_report(module->engine, turned_back);
+    write_scratch("up", "");
+    EXPECT_NUMBER(runs_in(module, MINUTE_MS - 1), 2);
+    EXPECT_TEXT(state_of(module, "component.a"), "active");
+    EXPECT_NUMBER(runs_in(module, 1), 1);
 }

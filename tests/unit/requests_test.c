@@ -49,8 +49,38 @@ Test(requests, wait_times_out_before_its_caller_does) {
         A_ASKS_Q("{target: q, timeout: 2s}", "style: async, retry: {delay: 1m}"), "try(ask(fail))");
     EXPECT_CONTAINS(world_log(module), "caught \"q\" gave no answer within 2s");
 
-    module = run_script(A_ASKS_Q("q", "style: async, retry: {delay: 1h}"), "try(ask(fail))");
-    EXPECT_CONTAINS(world_log(module), "caught \"q\" gave no answer within 5m");
+    module =
+        run_script("components:\n"
+                   "  a: {implementation: asker, references: {query: q}, timeout: 10s}\n"
+                   "  q: {implementation: answerer, style: async, retry: {delay: 1h}}\n" EXPORT_IN,
+                   "try(ask(fail))");
+    EXPECT_CONTAINS(world_log(module), "caught \"q\" gave no answer within 9s");
+}
+
+Test(requests, awaited_request_passes_a_backlog_and_needs_no_room) {
+    world *module = world_start(ASYNC_Q);
+    world_send(module, "defer(say(ahead)) ask(say(awaited) once(fail))");
+    module->has_no_room = true;
+    world_run(module);
+    EXPECT_CONTAINS(world_log(module), "answer forty-two");
+    EXPECT_LACKS(world_log(module), "said ahead");
+    module->has_no_room = false;
+    world_run(module);
+    EXPECT_NUMBER(count_of(world_log(module), "said ahead"), 1);
+    EXPECT_NUMBER(count_of(world_log(module), "said awaited"), 2);
+    expect_no_remnants(module);
+}
+
+Test(requests, outage_behind_a_wait_costs_nobody_an_attempt) {
+    world *module = run_script(A_ASKS_Q("{target: q, timeout: 2s}", "style: async"),
+                               text_of("ask(needs(%s))", scratch_path("up")));
+    EXPECT_TEXT(world_destination(module, "component.a")->error, "\"q\" is held: it is down");
+    write_scratch("up", "");
+    world_settle(module);
+    EXPECT_CONTAINS(world_log(module), "answer forty-two");
+    EXPECT_LACKS(world_log(module), "failure:");
+    EXPECT_NUMBER(world_events(module)->n_events, 0);
+    expect_no_remnants(module);
 }
 
 Test(requests, retried_caller_does_not_repeat_a_request) {
@@ -117,7 +147,7 @@ Test(requests, abandoned_request_is_not_resumable) {
 
 Test(requests, abandoned_request_that_has_not_begun_is_dropped) {
     world *module = run_script(IMPATIENT_A("rate: 1/m"), "ask() try(ask(say(late)))");
-    EXPECT_CONTAINS(world_log(module), "drop: request dropped before it began");
+    EXPECT_CONTAINS(world_log(module), "drop: request dropped");
     EXPECT_LACKS(world_log(module), "said late");
     EXPECT_NUMBER(world_events(module)->n_events, 0);
     expect_no_remnants(module);
