@@ -67,7 +67,7 @@ static void read_zmq(hop_findings *findings, const hop_node *listen, bool is_ins
                      hop_listen_model *model) {
     const hop_node *node = hop_node_get(listen, "zmq");
     const hop_node *curve = hop_node_get(listen, "curve");
-    const char *host = NULL;
+    const char *host = "";
     model->zmq_endpoint = hop_read_zmq_endpoint(findings, node, &host);
     read_curve(findings, curve, model);
     if (model->zmq_endpoint != NULL && !is_loopback(host) && curve == NULL && !is_insecure)

@@ -74,6 +74,5 @@ void hop_deadlock_break(hop_inquiry *inquiry) {
         own_count >= target->concurrency ? HOP_ANSWER(REJECTED) : HOP_ANSWER(EXCEPTION);
     inquiry->waiter.complaint =
         "can never answer: handlers that are waiting themselves hold the last concurrency slot "
-        "that it "
-        "needs. Raise the concurrency, or call it directly or with a callback";
+        "that it needs. Raise the concurrency, or call it directly or with a callback";
 }

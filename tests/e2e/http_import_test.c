@@ -68,9 +68,10 @@ Test(http_import, http_import_calls_an_existing_api) {
                                    "method: put, path: '/v2/{big_number}/{label}', "
                                    "query: {n: '{count}', q: 'a {note.text}'}, "
                                    "headers: {X-Version: 2}, faults: {402: probe.Refusal}");
-    output_of(TWOHOP("call", "ask", "Ask", "--header", "Tenant: north", "--header", "Other: x",
-                     "{\"script\": \"ask()\", \"label\": \"a/../b?c d\", \"count\": 7, "
-                     "\"big_number\": \"9007199254740993\", \"note\": {\"text\": \"&x=1\"}}"));
+    const char *job = "{\"script\": \"ask()\", \"label\": \"a/../b?c d\", \"count\": 7, "
+                      "\"big_number\": \"9007199254740993\", \"note\": {\"text\": \"&x=1\"}}";
+    output_of(
+        TWOHOP("call", "ask", "Ask", "--header", "Tenant: north", "--header", "Other: x", job));
     const json_t *request = json_array_get(requests_to(api, "/base"), 0);
     EXPECT_TEXT(text_at(request, "method"), "PUT");
     EXPECT_TEXT(text_at(request, "path"),
