@@ -1,6 +1,7 @@
 # A folder includes only those above it in this list. `./dev lint` holds the sources to that.
 add_subdirectory(base)
 add_subdirectory(schema)
+add_subdirectory(filter)
 add_subdirectory(assembly)
 add_subdirectory(store)
 add_subdirectory(destinations)

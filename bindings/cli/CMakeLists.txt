@@ -1,5 +1,5 @@
 add_executable(twohop
-    admin_client.c backup.c call.c check.c command_line.c commands.c editor.c event_output.c
+    admin_client.c backup.c call.c check.c command_line.c commands.c editor.c event_output.c event_search.c
     failed_actions.c failed_edit.c failed_list.c json_lines.c keygen.c main.c output.c remote.c
     run.c send.c spool.c status.c verify.c wait.c)
 target_link_libraries(twohop PRIVATE twohop_zmq twohop_http twohop_client_objects PkgConfig::sodium)

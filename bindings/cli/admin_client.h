@@ -19,13 +19,3 @@ HOP_MUST_USE const Twohop__Admin__Status *hop_admin_ask_status(const char *data_
 /* The same, for one failed event. */
 HOP_MUST_USE const Twohop__Admin__Event *hop_admin_ask_event(const hop_command_line *line,
                                                              const char *id, hop_error *error);
-
-/* Moves `cursor` on to `next`, or returns false if that is NULL, as it is on the last page. */
-static inline bool hop_admin_turn_page(Twohop__Admin__Cursor *cursor,
-                                       const Twohop__Admin__Cursor *next) {
-    if (next == NULL)
-        return false;
-    cursor->from = next->from;
-    cursor->until = next->until;
-    return true;
-}

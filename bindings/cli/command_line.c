@@ -31,6 +31,9 @@ static const struct {
     [HOP_OPTION_SERVER_KEY] = {"--server-key", true},
     [HOP_OPTION_SECRET_KEY] = {"--secret-key", true},
     [HOP_OPTION_FORCE] = {"--force", false},
+    [HOP_OPTION_WHERE] = {"--where", true},
+    [HOP_OPTION_LIMIT] = {"--limit", true},
+    [HOP_OPTION_DRY_RUN] = {"--dry-run", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

@@ -13,7 +13,16 @@
     "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"              \
     "  --server-key FILE   with listen.curve: the module's .pub file\n"                            \
     "  --secret-key FILE   with listen.curve: this client's .key file\n"
-#define ALL_HELP "  --all               every event that is open\n" JSON_HELP
+#define WITH_SEARCH (WITH(WHERE) | WITH(LIMIT))
+#define SEARCH_HELP                                                                                \
+    "  --where FILTER      those for which an SQL condition holds, over id, time, age,\n"          \
+    "                      destination, component, operation, reason, error, attempts,\n"          \
+    "                      resumable, build, headers.NAME and payload.FIELD\n"                     \
+    "  --limit N           at most the first N\n"
+#define WITH_BULK (WITH(JSON) | WITH(ALL) | WITH_SEARCH | WITH(DRY_RUN))
+#define BULK_HELP                                                                                  \
+    "  --all               every event that is open\n" SEARCH_HELP                                 \
+    "  --dry-run           count them, and change nothing\n" JSON_HELP
 
 const hop_command hop_commands[] = {
     {
@@ -103,11 +112,11 @@ const hop_command hop_commands[] = {
     {
         .name = "failed list",
         .function = hop_command_failed_list,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH_SEARCH,
         .usage = "",
         .summary = "List the open failed events",
-        .details = JSON_HELP,
-        .example = "twohop failed list",
+        .details = SEARCH_HELP JSON_HELP,
+        .example = "twohop failed list --where \"reason = 'crash' AND age < '1h'\"",
     },
     {
         .name = "failed show",
@@ -139,21 +148,21 @@ const hop_command hop_commands[] = {
         .name = "failed resubmit",
         .function = hop_command_failed_resubmit,
         .most_operands = SIZE_MAX,
-        .options = WITH(JSON) | WITH(ALL) | WITH(FORCE),
-        .usage = "ID... | --all",
+        .options = WITH_BULK | WITH(FORCE),
+        .usage = "ID... | --all | --where FILTER",
         .summary = "Return failed events to where they failed, with a fresh count",
         .details = "  --force             also requests whose callers have been told of "
-                   "failure\n" ALL_HELP,
+                   "failure\n" BULK_HELP,
         .example = "twohop failed resubmit 5f0c21aa-17",
     },
     {
         .name = "failed discard",
         .function = hop_command_failed_discard,
         .most_operands = SIZE_MAX,
-        .options = WITH(JSON) | WITH(ALL),
-        .usage = "ID... | --all",
+        .options = WITH_BULK,
+        .usage = "ID... | --all | --where FILTER",
         .summary = "Delete failed events and their messages, for good",
-        .details = ALL_HELP,
+        .details = BULK_HELP,
         .example = "twohop failed discard 5f0c21aa-17",
     },
     {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "bindings/cli/admin_client.h"
+#include "bindings/cli/event_search.h"
 #include "bindings/cli/output.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
@@ -36,9 +37,11 @@ static const Twohop__Admin__ActionPage *act_on_page(bulk_action *self, hop_error
 }
 
 static bool act_on_all(bulk_action *self, hop_error *error) {
-    self->selection.all = hop_arena_message(self->line->arena, &twohop__admin__cursor__descriptor);
+    self->selection.all = hop_search_begin(self->line, error);
+    if (self->selection.all == NULL)
+        return false;
     const Twohop__Admin__ActionPage *page = act_on_page(self, error);
-    while (page != NULL && hop_admin_turn_page(self->selection.all, page->next))
+    while (page != NULL && hop_search_turn_page(self->selection.all, page->next))
         page = act_on_page(self, error);
     return page != NULL;
 }
@@ -56,23 +59,28 @@ static bool act_on_ids(bulk_action *self, hop_error *error) {
 
 static void print_counts(const bulk_action *self, const char *done) {
     if (!hop_has_option(self->line, HOP_OPTION_JSON)) {
-        printf("%s %" PRIu64 " failed event%s\n", done, self->done_count,
-               hop_plural(self->done_count));
+        printf("%s%s %" PRIu64 " failed event%s\n", self->selection.dry_run ? "would have " : "",
+               done, self->done_count, hop_plural(self->done_count));
         return;
     }
     json_t *object = json_object();
     hop_json_add_count(object, done, self->done_count);
     hop_json_add_count(object, "refused", self->refused_count);
+    json_object_set_new(object, "dry_run", json_boolean(self->selection.dry_run));
     hop_print_json(object);
 }
 
 static bool act(bulk_action *self, const char *done, hop_error *error) {
-    bool takes_all = hop_has_option(self->line, HOP_OPTION_ALL);
+    bool takes_all =
+        hop_has_option(self->line, HOP_OPTION_ALL) || hop_has_option(self->line, HOP_OPTION_WHERE);
     if (takes_all == (self->line->operands.count > 0))
         return hop_error_set(error, HOP_USAGE,
-                             "name the failed events by their ids, or give --all%s",
+                             "name the failed events by their ids, or give --all or --where%s",
                              takes_all ? ", not both" : "");
+    if (!takes_all && hop_has_option(self->line, HOP_OPTION_LIMIT))
+        return hop_error_set(error, HOP_USAGE, "--limit goes with --all or --where");
     twohop__admin__selection__init(&self->selection);
+    self->selection.dry_run = hop_has_option(self->line, HOP_OPTION_DRY_RUN);
     self->selection.force = hop_has_option(self->line, HOP_OPTION_FORCE);
     bool is_finished = takes_all ? act_on_all(self, error) : act_on_ids(self, error);
     hop_arena_free(&self->arena);

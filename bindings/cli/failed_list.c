@@ -1,6 +1,7 @@
 /* twohop failed list, and twohop failed show */
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/event_output.h"
+#include "bindings/cli/event_search.h"
 
 /* `table` is NULL for JSON. */
 static void print_page(const Twohop__Admin__EventPage *page, hop_table *table) {
@@ -20,10 +21,12 @@ static void print_page(const Twohop__Admin__EventPage *page, hop_table *table) {
 bool hop_command_failed_list(const hop_command_line *line, hop_error *error) {
     bool is_json = hop_has_option(line, HOP_OPTION_JSON);
     hop_table table = {0};
-    Twohop__Admin__Cursor cursor = TWOHOP__ADMIN__CURSOR__INIT;
+    Twohop__Admin__Cursor *cursor = hop_search_begin(line, error);
+    if (cursor == NULL)
+        return false;
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
     request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
-    request.list_events = &cursor;
+    request.list_events = cursor;
 
     hop_arena arena = {0};
     const Twohop__Admin__Response *response = NULL;
@@ -33,11 +36,11 @@ bool hop_command_failed_list(const hop_command_line *line, hop_error *error) {
             hop_admin_ask(hop_data_path(line), &request, HOP_DEFAULT_TIMEOUT_MS, &arena, error);
         if (response != NULL)
             print_page(response->events, is_json ? NULL : &table);
-    } while (response != NULL && hop_admin_turn_page(&cursor, response->events->next));
+    } while (response != NULL && hop_search_turn_page(cursor, response->events->next));
     hop_arena_free(&arena);
 
     if (response != NULL && !is_json && table.column_count == 0)
-        fputs("no failed events\n", stderr);
+        fputs(*cursor->where == '\0' ? "no failed events\n" : "no failed event matches\n", stderr);
     return response != NULL;
 }
 

@@ -20,8 +20,8 @@ static bool answer(hop_turn *turn, const Twohop__Admin__Request *request,
         return true;
     case TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS:
         response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_EVENTS;
-        response->events = hop_admin_list_events(turn, request->list_events);
-        return true;
+        response->events = hop_admin_list_events(turn, request->list_events, error);
+        return response->events != NULL;
     case TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT:
         response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_EVENT;
         response->event = hop_admin_show_event(turn, request->show_event, error);
@@ -32,12 +32,12 @@ static bool answer(hop_turn *turn, const Twohop__Admin__Request *request,
         return response->event != NULL;
     case TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS:
         response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_ACTIONS;
-        response->actions = hop_admin_resubmit(turn, request->resubmit_events);
-        return true;
+        response->actions = hop_admin_resubmit(turn, request->resubmit_events, error);
+        return response->actions != NULL;
     case TWOHOP__ADMIN__REQUEST__KIND_DISCARD_EVENTS:
         response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_ACTIONS;
-        response->actions = hop_admin_discard(turn, request->discard_events);
-        return true;
+        response->actions = hop_admin_discard(turn, request->discard_events, error);
+        return response->actions != NULL;
     default:
         return hop_error_set(error, HOP_INVALID,
                              "the engine does not know this request. Use the twohop command of "

@@ -43,13 +43,13 @@ Twohop__Admin__Event *hop_admin_edit_event(hop_turn *turn, const Twohop__Admin__
     if (event == NULL)
         return NULL;
 
-    hop_schema *schema = NULL;
-    const hop_type *type =
-        hop_event_type(turn->transaction, event, &turn->engine->directory, &schema, error);
+    hop_event_types types = {.transaction = turn->transaction,
+                             .directory = &turn->engine->directory};
+    const hop_type *type = hop_event_type(&types, event, error);
     hop_bytes payload = hop_message_payload(turn->transaction, event->message);
     bool is_edited = type != NULL && apply_edit(type, edit, turn->arena, &payload, error) &&
                      check_size(turn, payload, error);
-    hop_schema_free(schema);
+    hop_event_types_free(&types);
     if (!is_edited) {
         hop_error_prefix(error, "%s is unchanged", edit->id);
         return NULL;

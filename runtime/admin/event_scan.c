@@ -4,14 +4,27 @@
 
 #define PAGE_SIZE 1024
 
-hop_event_scan hop_event_scan_begin(hop_turn *turn, const Twohop__Admin__Cursor *cursor) {
-    hop_event_scan scan = {.turn = turn};
-    scan.cursor = hop_arena_message(turn->arena, &twohop__admin__cursor__descriptor);
-    scan.cursor->from = cursor->from;
-    scan.cursor->until = cursor->until;
+bool hop_event_scan_begin(hop_event_scan *scan, hop_turn *turn, const Twohop__Admin__Cursor *cursor,
+                          hop_error *error) {
+    *scan = (hop_event_scan){
+        .turn = turn,
+        .cursor = HOP_NEW(turn->arena, Twohop__Admin__Cursor),
+        .types = {.transaction = turn->transaction, .directory = &turn->engine->directory}};
+    *scan->cursor = *cursor;
     if (cursor->until == 0)
-        scan.cursor->until = hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES) + 1;
-    return scan;
+        scan->cursor->until = hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES) + 1;
+    if (*cursor->where == '\0')
+        return true;
+    scan->filter = hop_event_filter_parse(cursor->where, &scan->types, error);
+    if (scan->filter == NULL)
+        hop_event_types_free(&scan->types);
+    return scan->filter != NULL;
+}
+
+static bool is_wanted(hop_event_scan *scan, const hop_event *event) {
+    return event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN &&
+           (scan->filter == NULL ||
+            hop_event_matches(event, scan->filter, &scan->types, scan->turn->now.wall_ms));
 }
 
 /* A page is never without progress, however full the turn. */
@@ -29,8 +42,16 @@ hop_event *hop_event_scan_next(hop_event_scan *scan) {
         }
         scan->visit_count++;
         scan->cursor->from = event->message->id_number + 1;
-        if (event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN)
-            return event;
+        if (!is_wanted(scan, event))
+            continue;
+        if (scan->cursor->limit != 0 && --scan->cursor->limit == 0)
+            scan->cursor = NULL;
+        return event;
     }
     return NULL;
+}
+
+Twohop__Admin__Cursor *hop_event_scan_end(hop_event_scan *scan) {
+    hop_event_types_free(&scan->types);
+    return scan->cursor;
 }

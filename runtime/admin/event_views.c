@@ -25,14 +25,16 @@ static Twohop__Admin__Event *summarise(hop_turn *turn, const hop_event *event) {
     return view;
 }
 
-Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn,
-                                                const Twohop__Admin__Cursor *cursor) {
+Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn, const Twohop__Admin__Cursor *cursor,
+                                                hop_error *error) {
     Twohop__Admin__EventPage *page =
         hop_arena_message(turn->arena, &twohop__admin__event_page__descriptor);
-    hop_event_scan scan = hop_event_scan_begin(turn, cursor);
+    hop_event_scan scan;
+    if (!hop_event_scan_begin(&scan, turn, cursor, error))
+        return NULL;
     for (const hop_event *event; (event = hop_event_scan_next(&scan)) != NULL;)
         HOP_PUSH(turn->arena, page->events, page->n_events, summarise(turn, event));
-    page->next = scan.cursor;
+    page->next = hop_event_scan_end(&scan);
     return page;
 }
 
@@ -61,14 +63,13 @@ Twohop__Admin__Event *hop_admin_show_event(hop_turn *turn, const char *id, hop_e
     view->headers = hop_headers_to_wire(hop_bytes_of_field(event->message->headers),
                                         &view->n_headers, turn->arena);
 
-    hop_schema *schema = NULL;
+    hop_event_types types = {.transaction = transaction, .directory = &turn->engine->directory};
     hop_error ignored;
-    const hop_type *type =
-        hop_event_type(transaction, event, &turn->engine->directory, &schema, &ignored);
+    const hop_type *type = hop_event_type(&types, event, &ignored);
     view->payload = show_payload(turn, type, hop_message_payload(transaction, event->message));
     hop_bytes original = {0};
     if (hop_event_original_payload(transaction, event, &original))
         view->original_payload = show_payload(turn, type, original);
-    hop_schema_free(schema);
+    hop_event_types_free(&types);
     return view;
 }

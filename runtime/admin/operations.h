@@ -10,8 +10,8 @@
 Twohop__Admin__Status *hop_admin_status(hop_turn *turn);
 
 /* event_views.c */
-Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn,
-                                                const Twohop__Admin__Cursor *cursor);
+Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn, const Twohop__Admin__Cursor *cursor,
+                                                hop_error *error);
 Twohop__Admin__Event *hop_admin_show_event(hop_turn *turn, const char *id, hop_error *error);
 
 /* event_views.c: the destination that an event would return to, by name. */
@@ -22,7 +22,7 @@ Twohop__Admin__Event *hop_admin_edit_event(hop_turn *turn, const Twohop__Admin__
                                            hop_error *error);
 
 /* event_actions.c */
-Twohop__Admin__ActionPage *hop_admin_resubmit(hop_turn *turn,
-                                              const Twohop__Admin__Selection *selection);
-Twohop__Admin__ActionPage *hop_admin_discard(hop_turn *turn,
-                                             const Twohop__Admin__Selection *selection);
+Twohop__Admin__ActionPage *
+hop_admin_resubmit(hop_turn *turn, const Twohop__Admin__Selection *selection, hop_error *error);
+Twohop__Admin__ActionPage *
+hop_admin_discard(hop_turn *turn, const Twohop__Admin__Selection *selection, hop_error *error);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "runtime/base/bounds.h"
 
@@ -140,6 +141,46 @@ bool hop_parse_size(const char *text, uint64_t *size, hop_error *error) {
                              text);
     *size = (uint64_t)total;
     return true;
+}
+
+/* Moves past what fits `format`, if all of that does. */
+static bool read_time_part(const char **rest, const char *format, struct tm *parts) {
+    struct tm read = *parts;
+    const char *end = strptime(*rest, format, &read);
+    if (end == NULL)
+        return false;
+    *rest = end;
+    *parts = read;
+    return true;
+}
+
+static int read_milliseconds(const char **rest) {
+    if (**rest != '.')
+        return 0;
+    int milliseconds = 0;
+    for (int weight = 100; isdigit((unsigned char)*++*rest); weight /= 10)
+        milliseconds += weight * (**rest - '0');
+    return milliseconds;
+}
+
+bool hop_parse_time(const char *text, int64_t *wall_ms, hop_error *error) {
+    const char *rest = text;
+    struct tm parts = {0};
+    int milliseconds = 0;
+    /* Any other order of day, month and year could be read in two ways. */
+    bool has_date = strspn(text, "0123456789") == 4 && read_time_part(&rest, "%F", &parts);
+    rest += has_date && toupper((unsigned char)*rest) == 'T';
+    if (read_time_part(&rest, "%R", &parts) && read_time_part(&rest, ":%S", &parts))
+        milliseconds = read_milliseconds(&rest);
+    (void)read_time_part(&rest, "%z", &parts);
+
+    struct tm normal = parts;
+    *wall_ms = (timegm(&normal) - parts.tm_gmtoff) * 1000 + milliseconds;
+    return (has_date && *rest == '\0' && normal.tm_mon == parts.tm_mon) ||
+           hop_error_set(error, HOP_INVALID,
+                         "\"%.64s\" is not a time. Write one like 2030-01-31, 2030-01-31 03:00 or "
+                         "2030-01-31T03:00:00+01:00",
+                         text);
 }
 
 hop_quantity_text hop_format_duration(uint64_t duration_ms) {

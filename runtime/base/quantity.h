@@ -23,6 +23,10 @@ HOP_MUST_USE bool hop_parse_size(const char *text, uint64_t *size, hop_error *er
 /* Such as 10/s, 600/m or 1/5s. Gives the time from one to the next. */
 HOP_MUST_USE bool hop_parse_rate(const char *text, uint64_t *interval_ns, hop_error *error);
 
+/* A date such as 2030-01-31, perhaps with a time such as 03:00 or T03:00:05.250, and then perhaps Z
+ * or an offset such as +01:00. With neither it is UTC. */
+HOP_MUST_USE bool hop_parse_time(const char *text, int64_t *wall_ms, hop_error *error);
+
 typedef struct {
     char text[32];
 } hop_quantity_text;

@@ -70,17 +70,20 @@ hop_event *hop_events_find_open(hop_transaction *transaction, const char *id, ho
     return NULL;
 }
 
-bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
-                        const hop_directory *directory, int64_t wall_ms, hop_error *error) {
-    hop_message *message = event->message;
-    hop_queue *queue = hop_directory_resolve(directory, event->destination);
-    if (queue == NULL || hop_queue_record_of(queue)->retired)
-        return hop_error_set(error, HOP_CONFLICT,
-                             "%s cannot return to %s, which has been removed. Put that back in the "
-                             "descriptor, or name it in renamed_from, and run the module",
-                             hop_id_format(hop_message_id_of(message)).text,
-                             queue == NULL ? "its destination" : hop_queue_record_of(queue)->name);
+bool hop_event_can_return(const hop_event *event, const hop_directory *directory,
+                          hop_error *error) {
+    const hop_queue *queue = hop_directory_resolve(directory, event->destination);
+    return (queue != NULL && !hop_queue_record_of(queue)->retired) ||
+           hop_error_set(error, HOP_CONFLICT,
+                         "%s cannot return to %s, which has been removed. Put that back in the "
+                         "descriptor, or name it in renamed_from, and run the module",
+                         hop_id_format(hop_message_id_of(event->message)).text,
+                         queue == NULL ? "its destination" : hop_queue_record_of(queue)->name);
+}
 
+void hop_event_resubmit(hop_transaction *transaction, hop_event *event,
+                        const hop_directory *directory, int64_t wall_ms) {
+    hop_message *message = event->message;
     event->state = TWOHOP__STORE__FAILED_EVENT__STATE__RESUBMITTED;
     save(transaction, event);
     hop_counter_add(transaction, HOP_COUNTER_OPEN_EVENTS, -1);
@@ -92,8 +95,7 @@ bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
     message->resubmitted = true;
     message->unclean_stops = 0;
     message->failed_in_epoch = 0;
-    hop_queue_append(queue, transaction, message);
-    return true;
+    hop_queue_append(hop_directory_resolve(directory, event->destination), transaction, message);
 }
 
 void hop_event_discard(hop_transaction *transaction, const hop_event *event) {

@@ -31,10 +31,13 @@ HOP_MUST_USE hop_event *hop_events_find_open(hop_transaction *transaction, const
 
 /* All that follows takes an open event. */
 
-/* Sets HOP_CONFLICT, and writes nothing, if the event's destination has been removed. */
-HOP_MUST_USE bool hop_event_resubmit(hop_transaction *transaction, hop_event *event,
-                                     const hop_directory *directory, int64_t wall_ms,
-                                     hop_error *error);
+/* Sets HOP_CONFLICT if the event's destination has been removed. */
+HOP_MUST_USE bool hop_event_can_return(const hop_event *event, const hop_directory *directory,
+                                       hop_error *error);
+
+/* The event has to be one that can return. */
+void hop_event_resubmit(hop_transaction *transaction, hop_event *event,
+                        const hop_directory *directory, int64_t wall_ms);
 void hop_event_discard(hop_transaction *transaction, const hop_event *event);
 
 /* The payload from before the first replacement is kept. An idempotency key goes, since to an

@@ -1,6 +1,7 @@
 // The project's one C++ file. libprotobuf has the reference JSON mapping and the reflection that
 // protobuf-c lacks; nothing of it shows in the header.
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -51,6 +52,10 @@ struct hop_schema {
     std::set<string> required_fields; // By full name. In the pool they are optional.
     std::map<const Descriptor *, hop_type> types;
     std::map<string, service> services;
+};
+
+struct hop_decoded {
+    std::unique_ptr<Message> message;
 };
 
 namespace {
@@ -194,7 +199,9 @@ std::vector<step> split_path(const string &path) {
         if (path[at] == '.') {
             steps.emplace_back();
         } else if (close != string::npos) {
-            steps.back().subscript = path.substr(at + 1, close - at - 1);
+            size_t quote_size = close > at + 2 && path[at + 1] == '\'' && path[close - 1] == '\'';
+            steps.back().subscript =
+                path.substr(at + 1 + quote_size, close - at - 1 - 2 * quote_size);
             steps.back().has_subscript = true;
             at = close;
         } else {
@@ -226,6 +233,146 @@ const FieldDescriptor *follow_path(const Descriptor *type, const string &path, h
     }
     return field;
 }
+
+// ---- Values
+
+// The field that describes each item of `field`.
+const FieldDescriptor *item_of(const FieldDescriptor *field) {
+    return field->is_map() ? field->message_type()->map_value() : field;
+}
+
+bool check_step(const Descriptor **type, const step &next, hop_error *error) {
+    if (*type == nullptr)
+        return hop_error_set(
+            error, HOP_INVALID,
+            "what comes before \"%.128s\" has no fields. For a map, write NAME[KEY]",
+            next.name.c_str());
+    const FieldDescriptor *field = find_field(*type, next.name, error);
+    if (field == nullptr)
+        return false;
+    *type = item_of(field)->message_type();
+    bool is_index =
+        !next.subscript.empty() && next.subscript.find_first_not_of("0123456789") == string::npos;
+    return !next.has_subscript || field->is_map() || (field->is_repeated() && is_index) ||
+           hop_error_set(error, HOP_INVALID, "field \"%s\" has no item [%.64s]",
+                         field->name().c_str(), next.subscript.c_str());
+}
+
+// One value of a message: a field, or an item of a list.
+struct place {
+    const Message *parent;
+    const FieldDescriptor *field;
+    int index;
+};
+
+#define READ(at, Kind)                                                                             \
+    ((at).field->is_repeated()                                                                     \
+         ? (at).parent->GetReflection()->GetRepeated##Kind(*(at).parent, (at).field, (at).index)   \
+         : (at).parent->GetReflection()->Get##Kind(*(at).parent, (at).field))
+
+// A dynamic message holds whole strings, and so needs no scratch one.
+const string &string_at(place at) {
+    const protobuf::Reflection *reflection = at.parent->GetReflection();
+    return at.field->is_repeated()
+               ? reflection->GetRepeatedStringReference(*at.parent, at.field, at.index, nullptr)
+               : reflection->GetStringReference(*at.parent, at.field, nullptr);
+}
+
+hop_value value_of_text(const string &text) {
+    return hop_text_value(hop_bytes_at(text.data(), text.size()));
+}
+
+// The double that a float is shown as, and that a person would compare it with.
+double widen(float number) {
+    char digits[32] = "";
+    std::to_chars(digits, digits + sizeof digits - 1, number);
+    return std::strtod(digits, nullptr);
+}
+
+hop_value value_at(place at) {
+    switch (at.field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_INT32:
+        return hop_number_value(READ(at, Int32));
+    case FieldDescriptor::CPPTYPE_INT64:
+        return hop_number_value(READ(at, Int64));
+    case FieldDescriptor::CPPTYPE_UINT32:
+        return hop_number_value(READ(at, UInt32));
+    case FieldDescriptor::CPPTYPE_UINT64:
+        return hop_number_value(READ(at, UInt64));
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+        return hop_number_value(READ(at, Double));
+    case FieldDescriptor::CPPTYPE_FLOAT:
+        return hop_number_value(widen(READ(at, Float)));
+    case FieldDescriptor::CPPTYPE_BOOL:
+        return hop_boolean_value(READ(at, Bool));
+    case FieldDescriptor::CPPTYPE_ENUM:
+        return value_of_text(READ(at, Enum)->name());
+    case FieldDescriptor::CPPTYPE_STRING:
+        return value_of_text(string_at(at));
+    default:
+        return hop_boolean_value(true);
+    }
+}
+
+bool has_key(const Message &entry, const string &wanted) {
+    place at{&entry, entry.GetDescriptor()->map_key(), 0};
+    hop_value key = value_at(at);
+    if (key.kind == HOP_VALUE_TEXT)
+        return string_at(at) == wanted;
+    if (key.kind == HOP_VALUE_BOOLEAN)
+        return wanted == (key.number != 0 ? "true" : "false");
+    hop_value number = hop_spelled_number(value_of_text(wanted).text);
+    return number.kind == HOP_VALUE_NUMBER && number.number == key.number;
+}
+
+// Each function returns false once the taker has had enough.
+class value_reader {
+  public:
+    value_reader(const char *path, hop_value_taker value_taker)
+        : steps(split_path(path)), taker(value_taker) {
+    }
+
+    bool read(const Message &parent, size_t depth) {
+        hop_error ignored;
+        const FieldDescriptor *field =
+            find_field(parent.GetDescriptor(), steps[depth].name, &ignored);
+        if (field == nullptr)
+            return true;
+        if (field->is_repeated())
+            return read_items(parent, field, depth);
+        bool is_set = !field->has_presence() || field->has_default_value() ||
+                      parent.GetReflection()->HasField(parent, field);
+        return !is_set || steps[depth].has_subscript || read_at({&parent, field, 0}, depth);
+    }
+
+  private:
+    std::vector<step> steps;
+    hop_value_taker taker;
+
+    bool read_at(place at, size_t depth) {
+        if (depth + 1 == steps.size())
+            return taker.take(taker.self, value_at(at));
+        return at.field->message_type() == nullptr || read(READ(at, Message), depth + 1);
+    }
+
+    bool read_item(place at, size_t depth) {
+        const step &next = steps[depth];
+        if (!at.field->is_map())
+            return (next.has_subscript && next.subscript != std::to_string(at.index)) ||
+                   read_at(at, depth);
+        const Message &entry = READ(at, Message);
+        return (next.has_subscript && !has_key(entry, next.subscript)) ||
+               read_at({&entry, item_of(at.field), 0}, depth);
+    }
+
+    bool read_items(const Message &parent, const FieldDescriptor *field, size_t depth) {
+        int count = parent.GetReflection()->FieldSize(parent, field);
+        for (int index = 0; index < count; index++)
+            if (!read_item({&parent, field, index}, depth))
+                return false;
+        return true;
+    }
+};
 
 // ---- JSON
 
@@ -576,4 +723,26 @@ hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
         return replacement;
     copy_unknown_fields(*from, to.get());
     return encode(*to, arena);
+}
+
+bool hop_type_check_path(const hop_type *type, const char *path, hop_error *error) {
+    const Descriptor *parent = type->descriptor;
+    for (const step &next : split_path(path))
+        if (!check_step(&parent, next, error))
+            return false;
+    return true;
+}
+
+hop_decoded *hop_decoded_new(const hop_type *type, hop_bytes payload) {
+    hop_error ignored;
+    std::unique_ptr<Message> message = decode(type, payload, &ignored);
+    return message == nullptr ? nullptr : new hop_decoded{std::move(message)};
+}
+
+void hop_decoded_free(hop_decoded *decoded) {
+    delete decoded;
+}
+
+void hop_decoded_read(const hop_decoded *decoded, const char *path, hop_value_taker taker) {
+    value_reader(path, taker).read(*decoded->message, 0);
 }

@@ -6,9 +6,11 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/error.h"
+#include "runtime/base/value.h"
 
 typedef struct hop_schema hop_schema;
 typedef struct hop_type hop_type;
+typedef struct hop_decoded hop_decoded;
 
 typedef struct {
     const char *name;
@@ -60,3 +62,15 @@ HOP_MUST_USE bool hop_type_set_field(const hop_type *type, const char *path, con
  * cannot carry. An `original` that does not decode adds nothing. */
 hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
                                        hop_bytes replacement, hop_arena *arena);
+
+/* Whether `path`, written as for hop_type_set_field, can lead to a field of `type`. */
+HOP_MUST_USE bool hop_type_check_path(const hop_type *type, const char *path, hop_error *error);
+
+/* Returns NULL if `payload` is not a message of `type`. Free it before its schema. */
+hop_decoded *hop_decoded_new(const hop_type *type, hop_bytes payload);
+void hop_decoded_free(hop_decoded *decoded);
+
+/* Gives `taker` the values at `path`, which last as long as `decoded`. A list or a map with no
+ * subscript stands for all that it holds. A field that is not set has none, unless it cannot tell
+ * that from zero. An enum is its name, bytes are text, and a message is true. */
+void hop_decoded_read(const hop_decoded *decoded, const char *path, hop_value_taker taker);

@@ -55,6 +55,9 @@ static size_t look_at_events(rig *module) {
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
     request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
     request.list_events = hop_arena_message(&module->arena, &twohop__admin__cursor__descriptor);
+    request.list_events->where = "label = '' OR destination = build OR TRUE";
+    rig_admin(module, &request);
+    request.list_events->where = "";
     const Twohop__Admin__Response *list = rig_admin(module, &request);
     for (size_t index = 0; list != NULL && index < list->events->n_events; index++) {
         request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;

@@ -21,6 +21,7 @@ extern const fuzz_target fuzz_descriptor;
 extern const fuzz_target fuzz_wire;
 extern const fuzz_target fuzz_payload;
 extern const fuzz_target fuzz_outcome;
+extern const fuzz_target fuzz_filter;
 extern const fuzz_target fuzz_record;
 
 static inline void fuzz_add(fuzz_examples *examples, hop_bytes example) {

@@ -1,0 +1,3 @@
+twohop_library(twohop_filter
+    SOURCES evaluation.c like.c parser.c tokens.c typing.c
+    USES twohop_base)

@@ -1,0 +1,177 @@
+/* A filter's value for one subject, in the three-valued logic of SQL. */
+#include "runtime/base/bounds.h"
+#include "runtime/filter/tree.h"
+
+#include <math.h>
+
+/* In this order AND is the least of its operands, and OR the greatest. */
+typedef enum { NO, UNKNOWN, YES } truth;
+
+static hop_value value_of(const hop_filter *part, hop_subject subject);
+
+/* ---- Values */
+
+typedef struct {
+    hop_value value;
+    size_t count;
+} lone_value;
+
+static bool take_lone_value(void *argument, hop_value value) {
+    lone_value *self = argument;
+    self->value = value;
+    return ++self->count == 1;
+}
+
+static hop_value value_of_name(const hop_filter *name, hop_subject subject) {
+    lone_value found = {0};
+    subject.read(subject.self, name->meaning.key, (hop_value_taker){take_lone_value, &found});
+    return found.count == 1 ? found.value : (hop_value){0};
+}
+
+/* Headers are all text, so text that spells a number counts as one where a number is needed. */
+static hop_value as_number(hop_value value) {
+    return value.kind == HOP_VALUE_TEXT ? hop_spelled_number(value.text) : value;
+}
+
+static hop_value calculate(hop_value left, char sign, hop_value right) {
+    if (left.kind != HOP_VALUE_NUMBER || right.kind != HOP_VALUE_NUMBER)
+        return (hop_value){0};
+    switch (sign) {
+    case '+':
+        return hop_number_value(left.number + right.number);
+    case '-':
+        return hop_number_value(left.number - right.number);
+    case '*':
+        return hop_number_value(left.number * right.number);
+    default:
+        return right.number == 0 ? (hop_value){0} : hop_number_value(left.number / right.number);
+    }
+}
+
+/* ---- Tests */
+
+static unsigned order_of_numbers(long double left, long double right) {
+    if (isunordered(left, right))
+        return 0;
+    if (left == right)
+        return HOP_EQUAL;
+    return left < right ? HOP_LESS : HOP_GREATER;
+}
+
+static unsigned order_of_texts(hop_bytes left, hop_bytes right) {
+    size_t shared_size = hop_min(left.size, right.size);
+    int difference = shared_size == 0 ? 0 : memcmp(left.data, right.data, shared_size);
+    return difference == 0 ? order_of_numbers(left.size, right.size)
+                           : order_of_numbers(difference, 0);
+}
+
+static unsigned order_of(hop_value left, hop_value right) {
+    if (left.kind == HOP_VALUE_TEXT && right.kind == HOP_VALUE_TEXT)
+        return order_of_texts(left.text, right.text);
+    left = as_number(left);
+    right = as_number(right);
+    bool are_alike = left.kind == right.kind && left.kind != HOP_VALUE_NULL;
+    return are_alike ? order_of_numbers(left.number, right.number) : 0;
+}
+
+static truth truth_of(bool is_true) {
+    return is_true ? YES : NO;
+}
+
+static truth compare(hop_value left, unsigned orders, const hop_filter *right,
+                     hop_subject subject) {
+    unsigned order = order_of(left, value_of(right, subject));
+    return order == 0 ? UNKNOWN : truth_of((order & orders) != 0);
+}
+
+static truth compare_with_any(const hop_filter *test, hop_value value, hop_subject subject) {
+    truth result = NO;
+    for (size_t index = 1; result != YES && index < test->operand_count; index++)
+        result = hop_max(result, compare(value, test->orders, test->operands[index], subject));
+    return result;
+}
+
+static truth apply(const hop_filter *test, hop_value value, hop_subject subject) {
+    switch (test->form) {
+    case HOP_FILTER_COMPARISON:
+        return compare_with_any(test, value, subject);
+    case HOP_FILTER_BETWEEN:
+        return hop_min(compare(value, HOP_GREATER | HOP_EQUAL, test->operands[1], subject),
+                       compare(value, HOP_LESS | HOP_EQUAL, test->operands[2], subject));
+    case HOP_FILTER_LIKE:
+        return value.kind == HOP_VALUE_TEXT
+                   ? truth_of(hop_pattern_matches(test->pattern, value.text))
+                   : UNKNOWN;
+    default:
+        return truth_of(value.kind != HOP_VALUE_NULL);
+    }
+}
+
+typedef struct {
+    const hop_filter *test;
+    hop_subject subject;
+    size_t count;
+    truth result;
+} trial;
+
+static bool try_value(void *argument, hop_value value) {
+    trial *self = argument;
+    self->count++;
+    self->result = hop_max(self->result, apply(self->test, value, self->subject));
+    return self->result != YES;
+}
+
+/* A list passes a test if any of its values does. */
+static truth run_test(const hop_filter *test, hop_subject subject) {
+    const hop_filter *tested = test->operands[0];
+    if (tested->form != HOP_FILTER_NAME)
+        return apply(test, value_of(tested, subject), subject);
+    trial each = {.test = test, .subject = subject, .result = NO};
+    subject.read(subject.self, tested->meaning.key, (hop_value_taker){try_value, &each});
+    return each.count > 0 ? each.result : apply(test, (hop_value){0}, subject);
+}
+
+/* ---- Conditions */
+
+static truth judge(const hop_filter *part, hop_subject subject) {
+    hop_value value = value_of(part, subject);
+    return value.kind == HOP_VALUE_BOOLEAN ? truth_of(value.number != 0) : UNKNOWN;
+}
+
+/* `decisive` is NO for AND, and YES for OR. */
+static truth judge_series(const hop_filter *series, truth decisive, hop_subject subject) {
+    truth result = YES - decisive;
+    for (size_t index = 0; result != decisive && index < series->operand_count; index++) {
+        truth next = judge(series->operands[index], subject);
+        result = decisive == YES ? hop_max(result, next) : hop_min(result, next);
+    }
+    return result;
+}
+
+static hop_value value_of_truth(truth result) {
+    return result == UNKNOWN ? (hop_value){0} : hop_boolean_value(result == YES);
+}
+
+static hop_value value_of(const hop_filter *part, hop_subject subject) {
+    switch (part->form) {
+    case HOP_FILTER_LITERAL:
+        return part->literal;
+    case HOP_FILTER_NAME:
+        return value_of_name(part, subject);
+    case HOP_FILTER_ARITHMETIC:
+        return calculate(as_number(value_of(part->operands[0], subject)), part->sign,
+                         as_number(value_of(part->operands[1], subject)));
+    case HOP_FILTER_NOT:
+        return value_of_truth(YES - judge(part->operands[0], subject));
+    case HOP_FILTER_AND:
+        return value_of_truth(judge_series(part, NO, subject));
+    case HOP_FILTER_OR:
+        return value_of_truth(judge_series(part, YES, subject));
+    default:
+        return value_of_truth(run_test(part, subject));
+    }
+}
+
+bool hop_filter_matches(const hop_filter *filter, hop_subject subject) {
+    return judge(filter, subject) == YES;
+}

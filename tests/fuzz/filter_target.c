@@ -1,0 +1,59 @@
+/* A filter is refused with its place, or can be judged, and never holds together with its denial.
+ */
+#include "runtime/filter/filter.h"
+#include "runtime/schema/json.h"
+#include "tests/fuzz/rig.h"
+#include "tests/fuzz/targets.h"
+
+#include <assert.h>
+
+static const hop_type *job_type(void) {
+    return hop_schema_type(rig_assembly()->schema, "probe.Job");
+}
+
+static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_error *error) {
+    (void)self;
+    *meaning = (hop_meaning){.key = name};
+    return hop_type_check_path(job_type(), name, error);
+}
+
+static void read_field(void *decoded, const void *path, hop_value_taker taker) {
+    hop_decoded_read(decoded, path, taker);
+}
+
+static bool matches_a_job(const hop_filter *filter, hop_arena *arena) {
+    const char *json = "{\"label\": \"s\\u00e5\", \"count\": 7, \"note\": {\"inner\": {}},"
+                       " \"notes\": [{}, {\"text\": \"3\"}], \"tags\": {\"colour\": \"red\"}}";
+    hop_bytes payload = {0};
+    bool is_job =
+        hop_json_to_payload(job_type(), hop_bytes_of_text(json), arena, &payload, &(hop_error){0});
+    assert(is_job);
+    hop_decoded *job = hop_decoded_new(job_type(), payload);
+    bool matches = hop_filter_matches(filter, (hop_subject){read_field, job});
+    hop_decoded_free(job);
+    return matches;
+}
+
+static bool run(hop_bytes input) {
+    hop_arena arena = {0};
+    hop_error error;
+    hop_vocabulary fields = {.look_up = look_up};
+    const char *text = hop_arena_text(&arena, input);
+    const hop_filter *filter = hop_filter_parse(text, fields, &arena, &error);
+    assert(filter != NULL || strstr(error.text, "the filter") != NULL);
+    if (filter != NULL && matches_a_job(filter, &arena)) {
+        const hop_filter *denial =
+            hop_filter_parse(hop_arena_printf(&arena, "NOT (%s)", text), fields, &arena, &error);
+        assert(denial == NULL || !matches_a_job(denial, &arena));
+    }
+    hop_arena_free(&arena);
+    return filter != NULL;
+}
+
+static void add_examples(fuzz_examples *examples) {
+    fuzz_add(examples, hop_bytes_of_text("label LIKE '%!_''a_' ESCAPE '!' OR count IN (7, 1e3)"));
+    fuzz_add(examples, hop_bytes_of_text("NOT (notes[1].text * -2.5 BETWEEN 1 AND count / 0)"));
+    fuzz_add(examples, hop_bytes_of_text("tags['colour'] <> 'x' AND \"note.inner\" IS NOT NULL"));
+}
+
+const fuzz_target fuzz_filter = {run, add_examples};
