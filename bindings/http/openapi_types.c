@@ -79,7 +79,7 @@ static definition find_in_scope(const message_type *scope, const char *name) {
     return (definition){0};
 }
 
-static definition find(const hop_openapi_types *types, const char *name) {
+__attribute__((nonnull)) static definition find(const hop_openapi_types *types, const char *name) {
     for (size_t index = 0; index < types->files->n_file; index++) {
         const Google__Protobuf__FileDescriptorProto *file = types->files->file[index];
         message_type scope = {.n_nested_type = file->n_message_type,

@@ -38,15 +38,16 @@ const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, 
     if (endpoint == NULL)
         return NULL;
     uint16_t port = 0;
-    *host = hop_text_starts_with(endpoint, "tcp://")
-                ? split_address(endpoint + strlen("tcp://"), &port, findings->arena)
-                : NULL;
-    if (*host == NULL || **host == '\0') {
+    const char *given = hop_text_starts_with(endpoint, "tcp://")
+                            ? split_address(endpoint + strlen("tcp://"), &port, findings->arena)
+                            : NULL;
+    if (given == NULL || *given == '\0') {
         hop_findings_add(findings, node->place,
                          "zmq: \"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400.",
                          endpoint);
         return NULL;
     }
+    *host = given;
     bool is_ipv6 = is_numeric(*host, AF_INET6);
     return hop_arena_printf(findings->arena, "tcp://%s%s%s:%u", is_ipv6 ? "[" : "", *host,
                             is_ipv6 ? "]" : "", port);
