@@ -24,5 +24,6 @@ bool hop_search_turn_page(Twohop__Admin__Cursor *cursor, const Twohop__Admin__Cu
     cursor->from = next->from;
     cursor->until = next->until;
     cursor->limit = next->limit;
+    cursor->began_ms = next->began_ms;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "runtime/store/counter.h"
 
 #define PAGE_SIZE 1024
+#define LONGEST_FILTERING_MS 5
 
 bool hop_event_scan_begin(hop_event_scan *scan, hop_turn *turn, const Twohop__Admin__Cursor *cursor,
                           hop_error *error) {
@@ -11,11 +12,14 @@ bool hop_event_scan_begin(hop_event_scan *scan, hop_turn *turn, const Twohop__Ad
         .cursor = HOP_NEW(turn->arena, Twohop__Admin__Cursor),
         .types = {.transaction = turn->transaction, .directory = &turn->engine->directory}};
     *scan->cursor = *cursor;
-    if (cursor->until == 0)
+    if (cursor->until == 0) {
         scan->cursor->until = hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES) + 1;
+        scan->cursor->began_ms = turn->now.wall_ms;
+    }
     if (*cursor->where == '\0')
         return true;
     scan->filter = hop_event_filter_parse(cursor->where, &scan->types, error);
+    scan->end_tick = hop_engine_tick(turn->engine) + LONGEST_FILTERING_MS;
     if (scan->filter == NULL)
         hop_event_types_free(&scan->types);
     return scan->filter != NULL;
@@ -24,13 +28,14 @@ bool hop_event_scan_begin(hop_event_scan *scan, hop_turn *turn, const Twohop__Ad
 static bool is_wanted(hop_event_scan *scan, const hop_event *event) {
     return event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN &&
            (scan->filter == NULL ||
-            hop_event_matches(event, scan->filter, &scan->types, scan->turn->now.wall_ms));
+            hop_event_matches(event, scan->filter, &scan->types, scan->cursor->began_ms));
 }
 
 /* A page is never without progress, however full the turn. */
 static bool is_page_full(const hop_event_scan *scan) {
+    bool is_late = scan->filter != NULL && hop_engine_tick(scan->turn->engine) >= scan->end_tick;
     return scan->visit_count == PAGE_SIZE ||
-           (scan->visit_count > 0 && hop_turn_is_full(scan->turn));
+           (scan->visit_count > 0 && (is_late || hop_turn_is_full(scan->turn)));
 }
 
 hop_event *hop_event_scan_next(hop_event_scan *scan) {

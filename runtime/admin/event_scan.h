@@ -10,6 +10,7 @@ typedef struct {
     hop_turn *turn;
     Twohop__Admin__Cursor *cursor; /* NULL once the search has reached its end. */
     size_t visit_count;
+    uint64_t end_tick;        /* Of a page that is filtered. */
     const hop_filter *filter; /* May be NULL. */
     hop_event_types types;
 } hop_event_scan;

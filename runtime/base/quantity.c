@@ -163,16 +163,24 @@ static int read_milliseconds(const char **rest) {
     return milliseconds;
 }
 
+/* Reads as much as it can of what follows a date, and returns the milliseconds. */
+static int read_time_of_day(const char **rest, struct tm *parts) {
+    if (!read_time_part(rest, isspace((unsigned char)**rest) ? " %R" : "T%R", parts))
+        return 0;
+    int milliseconds = read_time_part(rest, ":%S", parts) ? read_milliseconds(rest) : 0;
+    (void)read_time_part(rest, "%z", parts);
+    return milliseconds;
+}
+
 bool hop_parse_time(const char *text, int64_t *wall_ms, hop_error *error) {
-    const char *rest = text;
+    char capitals[64] = "";
+    for (size_t index = 0; text[index] != '\0' && index + 1 < sizeof capitals; index++)
+        capitals[index] = (char)toupper((unsigned char)text[index]);
+    const char *rest = capitals;
     struct tm parts = {0};
-    int milliseconds = 0;
     /* Any other order of day, month and year could be read in two ways. */
-    bool has_date = strspn(text, "0123456789") == 4 && read_time_part(&rest, "%F", &parts);
-    rest += has_date && toupper((unsigned char)*rest) == 'T';
-    if (read_time_part(&rest, "%R", &parts) && read_time_part(&rest, ":%S", &parts))
-        milliseconds = read_milliseconds(&rest);
-    (void)read_time_part(&rest, "%z", &parts);
+    bool has_date = strspn(text, DIGITS) == 4 && read_time_part(&rest, "%F", &parts);
+    int milliseconds = read_time_of_day(&rest, &parts);
 
     struct tm normal = parts;
     *wall_ms = (timegm(&normal) - parts.tm_gmtoff) * 1000 + milliseconds;

@@ -5,7 +5,20 @@
 
 #include <float.h>
 
-typedef enum { HOP_VALUE_NULL, HOP_VALUE_BOOLEAN, HOP_VALUE_NUMBER, HOP_VALUE_TEXT } hop_value_kind;
+typedef enum {
+    HOP_VALUE_NULL,
+    HOP_VALUE_BOOLEAN,
+    HOP_VALUE_NUMBER,
+    HOP_VALUE_TEXT,
+    HOP_VALUE_MESSAGE, /* All that is known of it is that it is there. */
+} hop_value_kind;
+
+/* What is known of a name's values before any is read. */
+typedef struct {
+    hop_value_kind kind;  /* HOP_VALUE_NULL if they may be of any. */
+    const char **choices; /* Every text that they can be, if there are few. */
+    size_t choice_count;
+} hop_value_range;
 
 #if LDBL_MANT_DIG < 64
 #error "a long double has to hold every 64-bit integer"

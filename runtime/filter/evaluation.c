@@ -33,18 +33,25 @@ static hop_value as_number(hop_value value) {
     return value.kind == HOP_VALUE_TEXT ? hop_spelled_number(value.text) : value;
 }
 
+/* Fractions are written and stored as doubles, and 1 / 10 has to equal 0.1. */
+static hop_value rounded(long double number) {
+    const long double largest_exact = 0x1p53;
+    return hop_number_value(number > -largest_exact && number < largest_exact ? (double)number
+                                                                              : number);
+}
+
 static hop_value calculate(hop_value left, char sign, hop_value right) {
     if (left.kind != HOP_VALUE_NUMBER || right.kind != HOP_VALUE_NUMBER)
         return (hop_value){0};
     switch (sign) {
     case '+':
-        return hop_number_value(left.number + right.number);
+        return rounded(left.number + right.number);
     case '-':
-        return hop_number_value(left.number - right.number);
+        return rounded(left.number - right.number);
     case '*':
-        return hop_number_value(left.number * right.number);
+        return rounded(left.number * right.number);
     default:
-        return right.number == 0 ? (hop_value){0} : hop_number_value(left.number / right.number);
+        return right.number == 0 ? (hop_value){0} : rounded(left.number / right.number);
     }
 }
 
@@ -70,7 +77,8 @@ static unsigned order_of(hop_value left, hop_value right) {
         return order_of_texts(left.text, right.text);
     left = as_number(left);
     right = as_number(right);
-    bool are_alike = left.kind == right.kind && left.kind != HOP_VALUE_NULL;
+    bool are_alike = left.kind == right.kind &&
+                     (left.kind == HOP_VALUE_NUMBER || left.kind == HOP_VALUE_BOOLEAN);
     return are_alike ? order_of_numbers(left.number, right.number) : 0;
 }
 
@@ -78,57 +86,65 @@ static truth truth_of(bool is_true) {
     return is_true ? YES : NO;
 }
 
-static truth compare(hop_value left, unsigned orders, const hop_filter *right,
-                     hop_subject subject) {
-    unsigned order = order_of(left, value_of(right, subject));
+static truth compare(hop_value left, unsigned orders, hop_value right) {
+    unsigned order = order_of(left, right);
     return order == 0 ? UNKNOWN : truth_of((order & orders) != 0);
 }
 
-static truth compare_with_any(const hop_filter *test, hop_value value, hop_subject subject) {
-    truth result = NO;
-    for (size_t index = 1; result != YES && index < test->operand_count; index++)
-        result = hop_max(result, compare(value, test->orders, test->operands[index], subject));
-    return result;
-}
+typedef struct {
+    const hop_filter *test;
+    hop_value other; /* What it compares with; or the lower bound. */
+    hop_value upper;
+    size_t count;
+    truth result;
+} trial;
 
-static truth apply(const hop_filter *test, hop_value value, hop_subject subject) {
-    switch (test->form) {
+static truth apply(const trial *self, hop_value value) {
+    switch (self->test->form) {
     case HOP_FILTER_COMPARISON:
-        return compare_with_any(test, value, subject);
+        return compare(value, self->test->orders, self->other);
     case HOP_FILTER_BETWEEN:
-        return hop_min(compare(value, HOP_GREATER | HOP_EQUAL, test->operands[1], subject),
-                       compare(value, HOP_LESS | HOP_EQUAL, test->operands[2], subject));
+        return hop_min(compare(value, HOP_GREATER | HOP_EQUAL, self->other),
+                       compare(value, HOP_LESS | HOP_EQUAL, self->upper));
     case HOP_FILTER_LIKE:
         return value.kind == HOP_VALUE_TEXT
-                   ? truth_of(hop_pattern_matches(test->pattern, value.text))
+                   ? truth_of(hop_pattern_matches(self->test->pattern, value.text))
                    : UNKNOWN;
     default:
         return truth_of(value.kind != HOP_VALUE_NULL);
     }
 }
 
-typedef struct {
-    const hop_filter *test;
-    hop_subject subject;
-    size_t count;
-    truth result;
-} trial;
-
 static bool try_value(void *argument, hop_value value) {
     trial *self = argument;
     self->count++;
-    self->result = hop_max(self->result, apply(self->test, value, self->subject));
+    self->result = hop_max(self->result, apply(self, value));
     return self->result != YES;
 }
 
 /* A list passes a test if any of its values does. */
-static truth run_test(const hop_filter *test, hop_subject subject) {
-    const hop_filter *tested = test->operands[0];
+static truth run_trial(trial each, hop_subject subject) {
+    const hop_filter *tested = each.test->operands[0];
     if (tested->form != HOP_FILTER_NAME)
-        return apply(test, value_of(tested, subject), subject);
-    trial each = {.test = test, .subject = subject, .result = NO};
+        return apply(&each, value_of(tested, subject));
     subject.read(subject.self, tested->meaning.key, (hop_value_taker){try_value, &each});
-    return each.count > 0 ? each.result : apply(test, (hop_value){0}, subject);
+    return each.count > 0 ? each.result : apply(&each, (hop_value){0});
+}
+
+static truth judge_test(const hop_filter *test, hop_subject subject) {
+    trial each = {.test = test, .result = NO};
+    if (test->form == HOP_FILTER_BETWEEN) {
+        each.other = value_of(test->operands[1], subject);
+        each.upper = value_of(test->operands[2], subject);
+    }
+    if (test->form != HOP_FILTER_COMPARISON)
+        return run_trial(each, subject);
+    truth result = NO;
+    for (size_t index = 1; result != YES && index < test->operand_count; index++) {
+        each.other = value_of(test->operands[index], subject);
+        result = hop_max(result, run_trial(each, subject));
+    }
+    return result;
 }
 
 /* ---- Conditions */
@@ -168,7 +184,7 @@ static hop_value value_of(const hop_filter *part, hop_subject subject) {
     case HOP_FILTER_OR:
         return value_of_truth(judge_series(part, YES, subject));
     default:
-        return value_of_truth(run_test(part, subject));
+        return value_of_truth(judge_test(part, subject));
     }
 }
 

@@ -9,10 +9,12 @@
 typedef struct hop_filter hop_filter;
 
 typedef struct {
-    const void *key;     /* What the subject will be asked for. */
-    hop_value_kind kind; /* HOP_VALUE_NULL if only the subject can tell. */
+    const void *key; /* What the subject will be asked for. */
+    hop_value_range range;
     /* Checks or converts a quoted text that the name is compared with. May be NULL. */
     bool (*read_text)(const char *text, hop_value *value, hop_error *error);
+    /* If set, the name has a unit, and is compared with nothing but a quoted text such as this. */
+    const char *example;
 } hop_meaning;
 
 typedef struct {

@@ -24,7 +24,7 @@ static size_t measure_word(const char *text) {
         if (*at == '[' && strchr(at, ']') != NULL)
             at = strchr(at, ']');
         else if (!is_letter(*at) && !is_digit(*at) && *at != '.' &&
-                 !(has_dot && *at == '-' && is_letter(at[1])))
+                 !(has_dot && *at == '-' && isalnum((unsigned char)at[1])))
             return (size_t)(at - text);
     }
 }
@@ -40,6 +40,8 @@ static size_t measure_number(const char *text) {
 }
 
 static size_t measure_sign(const char *text) {
+    if (hop_text_starts_with(text, "--")) /* It may be meant as a comment. */
+        return 0;
     static const char *const signs[] = {"<>", "<=", ">=", "!=", "==", "<", ">", "=",
                                         "(",  ")",  ",",  "+",  "-",  "*", "/"};
     for (size_t index = 0; index < HOP_COUNT(signs); index++)
@@ -81,7 +83,8 @@ static size_t read_token(const char *text, hop_token *token, hop_arena *arena, h
     token->text = hop_arena_text(arena, hop_bytes_at(text, size));
     if (size == 0)
         hop_error_set(error, HOP_INVALID,
-                      "\"%.16s\" is not SQL. Write AND, OR and NOT, and put text in plain ' quotes",
+                      "\"%.16s\" is no part of a filter. Write AND, OR and NOT, and put text in "
+                      "plain ' quotes",
                       text);
     return size;
 }

@@ -192,6 +192,14 @@ struct step {
     bool has_subscript = false;
 };
 
+string unquote(string text) {
+    text.erase(0, text.find_first_not_of(' '));
+    text.erase(text.find_last_not_of(' ') + 1);
+    bool is_quoted = text.size() >= 2 && text.front() == text.back() &&
+                     std::strchr("'\"", text.front()) != nullptr;
+    return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 std::vector<step> split_path(const string &path) {
     std::vector<step> steps(1);
     for (size_t at = 0; at < path.size(); at++) {
@@ -199,9 +207,7 @@ std::vector<step> split_path(const string &path) {
         if (path[at] == '.') {
             steps.emplace_back();
         } else if (close != string::npos) {
-            size_t quote_size = close > at + 2 && path[at + 1] == '\'' && path[close - 1] == '\'';
-            steps.back().subscript =
-                path.substr(at + 1 + quote_size, close - at - 1 - 2 * quote_size);
+            steps.back().subscript = unquote(path.substr(at + 1, close - at - 1));
             steps.back().has_subscript = true;
             at = close;
         } else {
@@ -211,15 +217,21 @@ std::vector<step> split_path(const string &path) {
     return steps;
 }
 
+const FieldDescriptor *field_named(const Descriptor *parent, const string &name) {
+    for (int index = 0; index < parent->field_count(); index++)
+        if (parent->field(index)->name() == name || parent->field(index)->json_name() == name)
+            return parent->field(index);
+    return nullptr;
+}
+
 const FieldDescriptor *find_field(const Descriptor *parent, const string &name, hop_error *error) {
+    const FieldDescriptor *field = field_named(parent, name);
+    if (field != nullptr)
+        return field;
     hop_hint hint{};
     hint.wanted = name.c_str();
-    for (int index = 0; index < parent->field_count(); index++) {
-        const FieldDescriptor *field = parent->field(index);
-        if (field->name() == name || field->json_name() == name)
-            return field;
-        hop_hint_offer(&hint, field->name().c_str());
-    }
+    for (int index = 0; index < parent->field_count(); index++)
+        hop_hint_offer(&hint, parent->field(index)->name().c_str());
     hop_error_set(error, HOP_INVALID, "%s has no field \"%.128s\". %s", parent->full_name().c_str(),
                   name.c_str(), hop_hint_sentence(&hint));
     return nullptr;
@@ -241,21 +253,65 @@ const FieldDescriptor *item_of(const FieldDescriptor *field) {
     return field->is_map() ? field->message_type()->map_value() : field;
 }
 
-bool check_step(const Descriptor **type, const step &next, hop_error *error) {
-    if (*type == nullptr)
-        return hop_error_set(
-            error, HOP_INVALID,
-            "what comes before \"%.128s\" has no fields. For a map, write NAME[KEY]",
-            next.name.c_str());
-    const FieldDescriptor *field = find_field(*type, next.name, error);
+hop_value_kind kind_of(const FieldDescriptor *field) {
+    switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_BOOL:
+        return HOP_VALUE_BOOLEAN;
+    case FieldDescriptor::CPPTYPE_ENUM:
+    case FieldDescriptor::CPPTYPE_STRING:
+        return HOP_VALUE_TEXT;
+    case FieldDescriptor::CPPTYPE_MESSAGE:
+        return HOP_VALUE_MESSAGE;
+    default:
+        return HOP_VALUE_NUMBER;
+    }
+}
+
+hop_value value_of_text(const string &text) {
+    return hop_text_value(hop_bytes_at(text.data(), text.size()));
+}
+
+bool is_index(const string &text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == string::npos;
+}
+
+bool takes_subscript(const FieldDescriptor *field, const string &subscript) {
+    if (!field->is_map())
+        return field->is_repeated() && is_index(subscript);
+    hop_value_kind kind = kind_of(field->message_type()->map_key());
+    if (kind == HOP_VALUE_BOOLEAN)
+        return subscript == "true" || subscript == "false";
+    return kind == HOP_VALUE_TEXT ||
+           hop_spelled_number(value_of_text(subscript).text).kind == HOP_VALUE_NUMBER;
+}
+
+// Returns the field that describes what the step leads to. `parent` may be nullptr.
+const FieldDescriptor *follow_step(const Descriptor *parent, const step &next, hop_error *error) {
+    if (parent == nullptr) {
+        hop_error_set(error, HOP_INVALID,
+                      "what comes before \"%.128s\" has no fields. For a map, write NAME[KEY]",
+                      next.name.c_str());
+        return nullptr;
+    }
+    const FieldDescriptor *field = find_field(parent, next.name, error);
     if (field == nullptr)
-        return false;
-    *type = item_of(field)->message_type();
-    bool is_index =
-        !next.subscript.empty() && next.subscript.find_first_not_of("0123456789") == string::npos;
-    return !next.has_subscript || field->is_map() || (field->is_repeated() && is_index) ||
-           hop_error_set(error, HOP_INVALID, "field \"%s\" has no item [%.64s]",
-                         field->name().c_str(), next.subscript.c_str());
+        return nullptr;
+    if (!next.has_subscript || takes_subscript(field, next.subscript))
+        return item_of(field);
+    hop_error_set(error, HOP_INVALID, "field \"%s\" has no item [%.64s]", field->name().c_str(),
+                  next.subscript.c_str());
+    return nullptr;
+}
+
+hop_value_range range_of(const FieldDescriptor *field, hop_arena *arena) {
+    hop_value_range range{kind_of(field), nullptr, 0};
+    if (field->enum_type() == nullptr)
+        return range;
+    range.choice_count = static_cast<size_t>(field->enum_type()->value_count());
+    range.choices = HOP_NEW_ARRAY(arena, const char *, range.choice_count);
+    for (int index = 0; index < field->enum_type()->value_count(); index++)
+        range.choices[index] = field->enum_type()->value(index)->name().c_str();
+    return range;
 }
 
 // One value of a message: a field, or an item of a list.
@@ -276,10 +332,6 @@ const string &string_at(place at) {
     return at.field->is_repeated()
                ? reflection->GetRepeatedStringReference(*at.parent, at.field, at.index, nullptr)
                : reflection->GetStringReference(*at.parent, at.field, nullptr);
-}
-
-hop_value value_of_text(const string &text) {
-    return hop_text_value(hop_bytes_at(text.data(), text.size()));
 }
 
 // The double that a float is shown as, and that a person would compare it with.
@@ -310,7 +362,7 @@ hop_value value_at(place at) {
     case FieldDescriptor::CPPTYPE_STRING:
         return value_of_text(string_at(at));
     default:
-        return hop_boolean_value(true);
+        return hop_value{0, {}, HOP_VALUE_MESSAGE};
     }
 }
 
@@ -333,9 +385,7 @@ class value_reader {
     }
 
     bool read(const Message &parent, size_t depth) {
-        hop_error ignored;
-        const FieldDescriptor *field =
-            find_field(parent.GetDescriptor(), steps[depth].name, &ignored);
+        const FieldDescriptor *field = field_named(parent.GetDescriptor(), steps[depth].name);
         if (field == nullptr)
             return true;
         if (field->is_repeated())
@@ -358,8 +408,7 @@ class value_reader {
     bool read_item(place at, size_t depth) {
         const step &next = steps[depth];
         if (!at.field->is_map())
-            return (next.has_subscript && next.subscript != std::to_string(at.index)) ||
-                   read_at(at, depth);
+            return read_at(at, depth);
         const Message &entry = READ(at, Message);
         return (next.has_subscript && !has_key(entry, next.subscript)) ||
                read_at({&entry, item_of(at.field), 0}, depth);
@@ -367,6 +416,11 @@ class value_reader {
 
     bool read_items(const Message &parent, const FieldDescriptor *field, size_t depth) {
         int count = parent.GetReflection()->FieldSize(parent, field);
+        if (steps[depth].has_subscript && !field->is_map()) {
+            long index = std::strtol(steps[depth].subscript.c_str(), nullptr, 10);
+            return !is_index(steps[depth].subscript) || index >= count ||
+                   read_at({&parent, field, static_cast<int>(index)}, depth);
+        }
         for (int index = 0; index < count; index++)
             if (!read_item({&parent, field, index}, depth))
                 return false;
@@ -725,11 +779,16 @@ hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
     return encode(*to, arena);
 }
 
-bool hop_type_check_path(const hop_type *type, const char *path, hop_error *error) {
+bool hop_type_range_at(const hop_type *type, const char *path, hop_value_range *range,
+                       hop_arena *arena, hop_error *error) {
     const Descriptor *parent = type->descriptor;
-    for (const step &next : split_path(path))
-        if (!check_step(&parent, next, error))
+    for (const step &next : split_path(path)) {
+        const FieldDescriptor *field = follow_step(parent, next, error);
+        if (field == nullptr)
             return false;
+        parent = field->message_type();
+        *range = range_of(field, arena);
+    }
     return true;
 }
 

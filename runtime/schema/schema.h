@@ -63,8 +63,9 @@ HOP_MUST_USE bool hop_type_set_field(const hop_type *type, const char *path, con
 hop_bytes hop_type_keep_unknown_fields(const hop_type *type, hop_bytes original,
                                        hop_bytes replacement, hop_arena *arena);
 
-/* Whether `path`, written as for hop_type_set_field, can lead to a field of `type`. */
-HOP_MUST_USE bool hop_type_check_path(const hop_type *type, const char *path, hop_error *error);
+/* What the values at `path` can be. That is written as for hop_type_set_field. */
+HOP_MUST_USE bool hop_type_range_at(const hop_type *type, const char *path, hop_value_range *range,
+                                    hop_arena *arena, hop_error *error);
 
 /* Returns NULL if `payload` is not a message of `type`. Free it before its schema. */
 hop_decoded *hop_decoded_new(const hop_type *type, hop_bytes payload);
@@ -72,5 +73,5 @@ void hop_decoded_free(hop_decoded *decoded);
 
 /* Gives `taker` the values at `path`, which last as long as `decoded`. A list or a map with no
  * subscript stands for all that it holds. A field that is not set has none, unless it cannot tell
- * that from zero. An enum is its name, bytes are text, and a message is true. */
+ * that from zero. An enum is its name, and bytes are text. */
 void hop_decoded_read(const hop_decoded *decoded, const char *path, hop_value_taker taker);

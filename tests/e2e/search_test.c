@@ -19,7 +19,7 @@ static uint64_t open_count(void) {
 Test(search, filter_searches_headers_and_payload) {
     process *engine = start_engine("retry: {delay: 1ms}\n" A_THEN_B("style: async"));
     const char *job = "{\"script\": \"reject\", \"count\": 7, \"notes\": [{}, {\"text\": \"x\"}]}";
-    output_of(TWOHOP("send", "in", "Run", job, "--header", "X-Tenant: 12"));
+    output_of(TWOHOP("send", "in", "Run", job, "--header", "X-Tenant-1: 12"));
     wait_until_idle();
     const json_t *first = only_event();
     send_jobs("in", 2, "late", "next(fail(bad luck))");
@@ -31,13 +31,13 @@ Test(search, filter_searches_headers_and_payload) {
     EXPECT_NUMBER(count_where("age < '1h' AND time > TIMESTAMP '2020-01-01'"), 4);
     EXPECT_NUMBER(count_where("destination = 'component.b' AND operation = 'Run'"), 2);
     EXPECT_NUMBER(count_where("component = 'b' AND attempts = 5 AND resumable"), 2);
-    EXPECT_NUMBER(count_where("Reason IN ('Rejected', 'decode')"), 2);
+    EXPECT_NUMBER(count_where("Reason IN ('rejected', 'decode')"), 2);
     EXPECT_NUMBER(count_where("error LIKE '%bad luck%'"), 2);
     EXPECT_NUMBER(count_where(text_of("component = 'b' AND build = '%s'",
                                       text_at(attempt_of(first, 0), "build"))),
                   2);
     EXPECT_NUMBER(count_where("build = 'another'"), 0);
-    EXPECT_NUMBER(count_where("headers.x-tenant > 9"), 1);
+    EXPECT_NUMBER(count_where("headers.x-tenant-1 > 9"), 1);
     EXPECT_NUMBER(count_where("payload.count = 7 AND notes.text = 'x'"), 1);
     EXPECT_NUMBER(count_where("payload.count IS NULL"), 1);
 
@@ -53,9 +53,12 @@ Test(search, wrong_filter_says_why_and_changes_nothing) {
     EXPECT_CONTAINS(mistake_in("component = \"a\""), "text takes ' quotes");
     EXPECT_CONTAINS(mistake_in("payload.note.txet = 'a'"), "Did you mean \"text\"?");
     EXPECT_CONTAINS(mistake_in("reason = 'crashed'"),
-                    "column 10 of the filter: \"crashed\" is no reason");
+                    "column 10 of the filter: it is never \"crashed\"");
     EXPECT_CONTAINS(mistake_in("time > '01/02/2030'"), "is not a time");
-    EXPECT_CONTAINS(mistake_in("age > 5"), "a number, where text is needed");
+    EXPECT_CONTAINS(mistake_in("time > 2030-01-31"), "such as '2030-01-31 03:00'");
+    EXPECT_CONTAINS(mistake_in("age / 1000 > 5"), "such as '15m'");
+    EXPECT_CONTAINS(mistake_in("id <> 'E-1'"), "write payload.id");
+    EXPECT_CONTAINS(mistake_in("destination <> 'in'"), "export.in");
     EXPECT_CONTAINS(errors_of(TWOHOP("failed", "discard", "--where", "TRUE OR"), 1), "column 8");
     EXPECT_CONTAINS(errors_of(TWOHOP("failed", "discard", "--where", ""), 2), "needs a value");
     EXPECT_CONTAINS(

@@ -11,10 +11,10 @@ static const hop_type *job_type(void) {
     return hop_schema_type(rig_assembly()->schema, "probe.Job");
 }
 
-static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_error *error) {
-    (void)self;
+static bool look_up(void *arena, const char *name, hop_meaning *meaning, hop_error *error) {
+
     *meaning = (hop_meaning){.key = name};
-    return hop_type_check_path(job_type(), name, error);
+    return hop_type_range_at(job_type(), name, &meaning->range, arena, error);
 }
 
 static void read_field(void *decoded, const void *path, hop_value_taker taker) {
@@ -37,7 +37,7 @@ static bool matches_a_job(const hop_filter *filter, hop_arena *arena) {
 static bool run(hop_bytes input) {
     hop_arena arena = {0};
     hop_error error;
-    hop_vocabulary fields = {.look_up = look_up};
+    hop_vocabulary fields = {look_up, &arena};
     const char *text = hop_arena_text(&arena, input);
     const hop_filter *filter = hop_filter_parse(text, fields, &arena, &error);
     assert(filter != NULL || strstr(error.text, "the filter") != NULL);

@@ -25,7 +25,7 @@ static void use_subject(const char *type, const char *json) {
 static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_error *error) {
     (void)self;
     *meaning = (hop_meaning){.key = name};
-    return hop_type_check_path(subject_type, name, error);
+    return hop_type_range_at(subject_type, name, &meaning->range, test_arena(), error);
 }
 
 static void read_field(void *decoded, const void *path, hop_value_taker taker) {
@@ -84,12 +84,14 @@ Test(filter, numbers_compare_exactly) {
 Test(filter, operators_bind_as_in_sql) {
     expect_true("1 + count * 2 = 15 AND (1 + count) * 2 = 16 AND count-4-2 = 1");
     expect_true("-count = 0 - 7 AND count / 2 = 3.5");
+    expect_true("count / 10 = 0.7 AND big_number + 2 = 9007199254740995");
     expect_true("TRUE OR FALSE AND FALSE");
     expect_false("NOT count = 7 AND FALSE");
 }
 
 Test(filter, text_that_spells_a_number_compares_with_one) {
     expect_true("script > 9 AND script < '9' AND tags[size] = 0.1 AND script + 1 = 13");
+    expect_true("big_number = '9007199254740993'");
     expect_unknown("label > 9");
 }
 
@@ -110,6 +112,7 @@ Test(filter, list_matches_if_any_item_does) {
     expect_false("notes.text NOT LIKE 'a'");
     expect_true("notes[1].text = 'c' AND notes[2].text IS NULL");
     expect_true("tags[a.b] = 'red' AND tags['a.b'] = 'red' AND \"tags[a]\" IS NULL");
+    expect_true("tags[\"size\"] = tags[ size ] AND notes[01].text = 'c'");
     expect_unknown("label = notes.text");
 }
 
@@ -121,6 +124,18 @@ Test(filter, every_kind_of_field_has_a_value) {
     expect_true("NOT is_paid AND is_paid = FALSE AND debt IS NULL");
     expect_true("serial > 18446744073709551614 AND notes[-2].text = 'a' AND notes[2] IS NULL");
     expect_unknown("weights[1] <> 0");
+}
+
+Test(filter, comparison_that_cannot_be_meant_is_refused) {
+    use_subject("probe.Sundry", "{}");
+    EXPECT_CONTAINS(mistake_in("colour <> 'GREN'"), "Did you mean \"GREEN\"?");
+    EXPECT_CONTAINS(mistake_in("colour = 1"), "a number, where text is needed");
+    EXPECT_CONTAINS(mistake_in("is_paid = 'true'"), "text, where TRUE, FALSE");
+    EXPECT_CONTAINS(mistake_in("debt > '5,000'"), "text, where a number is needed");
+    EXPECT_CONTAINS(mistake_in("debt LIKE '1%'"), "a number, where text is needed");
+    EXPECT_CONTAINS(mistake_in("notes[1] = TRUE"), "this is a message");
+    EXPECT_CONTAINS(mistake_in("notes[one] IS NULL"), "has no item [one]");
+    EXPECT_CONTAINS(mistake_in("debt < 5 --200"), "column 10");
 }
 
 Test(filter, like_counts_characters_and_has_an_escape) {
@@ -144,7 +159,8 @@ Test(filter, mistake_names_its_column_and_its_cure) {
     EXPECT_CONTAINS(mistake_in("count[0] = 1"), "has no item [0]");
     EXPECT_CONTAINS(mistake_in("note = NULL"), "write IS NULL");
     EXPECT_CONTAINS(mistake_in("count > 5m"), "5m is no number");
-    EXPECT_CONTAINS(mistake_in("count + 1"), "a number, where a condition is needed");
+    EXPECT_CONTAINS(mistake_in("count + 1"),
+                    "a number, where TRUE, FALSE or a condition is needed");
     EXPECT_CONTAINS(mistake_in("count + 'a' = 1"), "text, where a number is needed");
     EXPECT_CONTAINS(mistake_in("(count = 1"), "a ) should follow");
     EXPECT_CONTAINS(mistake_in("1 < count < 9"), "column 11");
@@ -156,7 +172,7 @@ Test(filter, size_and_nesting_are_limited) {
     EXPECT_CONTAINS(mistake_in(text_of("%s1>0", repeated("1+", 2047))), "limit of 4KiB");
     cr_expect(matches(text_of("%sTRUE%s", repeated("(", 64), repeated(")", 64))));
     EXPECT_CONTAINS(mistake_in(repeated("(", 4000)), "limit of 64");
-    EXPECT_CONTAINS(mistake_in(repeated("-", 4000)), "limit of 64");
+    EXPECT_CONTAINS(mistake_in(repeated("- ", 2000)), "limit of 64");
     EXPECT_CONTAINS(mistake_in(repeated("NOT ", 1000)), "limit of 64");
 }
 
@@ -175,5 +191,7 @@ Test(filter, time_is_read_as_people_write_it_or_refused) {
     EXPECT_TEXT(time_of("2030-02-30"), "wrong");
     EXPECT_TEXT(time_of("01-02-03"), "wrong");
     EXPECT_TEXT(time_of("03:00"), "wrong");
+    EXPECT_TEXT(time_of("2030-01-31-05"), "wrong");
+    EXPECT_TEXT(time_of("2030-01-31t03:00z"), "2030-01-31T03:00:00.000Z");
     EXPECT_TEXT(time_of("2030-01-31 03:00 CET"), "wrong");
 }

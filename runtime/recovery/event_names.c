@@ -1,0 +1,177 @@
+#include "runtime/recovery/event_names.h"
+
+#include "runtime/base/headers.h"
+#include "runtime/base/hint.h"
+#include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
+
+#include <strings.h>
+
+/* ---- What every event has */
+
+/* Many payloads have an id too, and `id <> 'A'` would choose every event. */
+static bool read_id(const char *text, hop_value *value, hop_error *error) {
+    (void)value;
+    hop_id id;
+    return hop_id_parse(text, &id) ||
+           hop_error_set(error, HOP_INVALID,
+                         "\"%.64s\" is no event's id. For a field of that name, write payload.id",
+                         text);
+}
+
+static bool read_time(const char *text, hop_value *value, hop_error *error) {
+    int64_t wall_ms = 0;
+    bool is_time = hop_parse_time(text, &wall_ms, error);
+    *value = hop_number_value(wall_ms);
+    return is_time;
+}
+
+static bool read_duration(const char *text, hop_value *value, hop_error *error) {
+    uint64_t duration_ms = 0;
+    bool is_duration = hop_parse_duration(text, &duration_ms, error);
+    *value = hop_number_value(duration_ms);
+    return is_duration;
+}
+
+static const struct {
+    const char *name;
+    hop_meaning meaning;
+} attributes[] = {
+    [HOP_EVENT_ID] = {"id", {.range.kind = HOP_VALUE_TEXT, .read_text = read_id}},
+    [HOP_EVENT_TIME] = {"time", {.read_text = read_time, .example = "2030-01-31 03:00"}},
+    [HOP_EVENT_AGE] = {"age", {.read_text = read_duration, .example = "15m"}},
+    [HOP_EVENT_DESTINATION] = {"destination", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_COMPONENT] = {"component", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_OPERATION] = {"operation", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_REASON] = {"reason", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_ERROR] = {"error", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_ATTEMPTS] = {"attempts", {.range.kind = HOP_VALUE_NUMBER}},
+    [HOP_EVENT_RESUMABLE] = {"resumable", {.range.kind = HOP_VALUE_BOOLEAN}},
+    [HOP_EVENT_BUILD] = {"build", {.range.kind = HOP_VALUE_TEXT}},
+};
+
+static void add_choice(hop_value_range *range, const char *choice, hop_arena *arena) {
+    for (size_t index = 0; index < range->choice_count; index++)
+        if (hop_text_equals(range->choices[index], choice))
+            return;
+    HOP_PUSH(arena, range->choices, range->choice_count, choice);
+}
+
+/* Components and operations have no such list: an event may name one that the module has lost, or
+ * never had. */
+static void list_choices(hop_event_part part, const hop_directory *directory,
+                         hop_value_range *range, hop_arena *arena) {
+    const ProtobufCEnumDescriptor *reasons = &twohop__reason__descriptor;
+    for (size_t index = 0; part == HOP_EVENT_REASON && index < reasons->n_values; index++)
+        add_choice(range, hop_reason_name(reasons->values[index].value), arena);
+    for (size_t index = 0; part == HOP_EVENT_DESTINATION && index < directory->count; index++)
+        add_choice(range, hop_queue_record_of(directory->queues[index])->name, arena);
+}
+
+/* ---- The fields of payloads */
+
+typedef struct {
+    const char *path;
+    hop_arena *arena;
+    bool is_found;
+    hop_value_range range; /* Over all the types that have it. */
+    hop_hint first_names;
+    bool has_first_name; /* Some type does, and `error` says what is wrong after it. */
+    hop_error error;
+} field_search;
+
+static void widen_range(field_search *search, hop_value_range more) {
+    hop_value_range *range = &search->range;
+    bool has_choices = more.choice_count > 0 && (!search->is_found || range->choice_count > 0);
+    range->kind = !search->is_found || range->kind == more.kind ? more.kind : HOP_VALUE_NULL;
+    search->is_found = true;
+    if (!has_choices)
+        range->choice_count = 0;
+    for (size_t index = 0; has_choices && index < more.choice_count; index++)
+        add_choice(range, more.choices[index], search->arena);
+}
+
+static void search_type(field_search *search, const hop_type *type) {
+    hop_value_range range;
+    hop_error error;
+    if (hop_type_range_at(type, search->path, &range, search->arena, &error)) {
+        widen_range(search, range);
+        return;
+    }
+    const ProtobufCMessageDescriptor *layout = hop_type_layout(type);
+    for (size_t index = 0; !search->is_found && index < layout->n_fields; index++) {
+        hop_hint_offer(&search->first_names, layout->fields[index].name);
+        if (hop_text_equals(layout->fields[index].name, search->first_names.wanted)) {
+            search->has_first_name = true;
+            search->error = error;
+        }
+    }
+}
+
+/* An answer or a fault is a payload too, when it comes to a callback. */
+static void search_service(field_search *search, const hop_service_type *service) {
+    for (size_t index = 0; service != NULL && index < service->operation_count; index++) {
+        const hop_operation_type *operation = &service->operations[index];
+        search_type(search, operation->input);
+        search_type(search, operation->output);
+        for (size_t fault = 0; fault < operation->fault_count; fault++)
+            search_type(search, operation->faults[fault]);
+    }
+}
+
+static bool find_field(hop_event_types *types, const char *path, hop_value_range *range,
+                       hop_error *error) {
+    hop_arena *arena = hop_transaction_arena(types->transaction);
+    const char *first_name = hop_arena_text(arena, hop_bytes_at(path, strcspn(path, ".[")));
+    field_search search = {.path = path, .arena = arena, .first_names = {.wanted = first_name}};
+    for (size_t index = 0; index < HOP_COUNT(attributes); index++)
+        hop_hint_offer(&search.first_names, attributes[index].name);
+    for (size_t index = 0; index < types->directory->count; index++)
+        search_service(&search, hop_event_types_service(types, types->directory->queues[index]));
+    *range = search.range;
+    if (search.is_found)
+        return true;
+    if (search.has_first_name)
+        return hop_error_set(error, HOP_INVALID, "%s", search.error.text);
+    return hop_error_set(
+        error, HOP_INVALID,
+        "no event or payload has \"%.64s\" (text takes ' quotes, and a header is headers.NAME). %s",
+        first_name, hop_hint_sentence(&search.first_names));
+}
+
+/* ---- Any name */
+
+static const char *after_prefix(const char *name, const char *prefix) {
+    return strncasecmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+}
+
+static hop_event_key key_of(const char *name) {
+    for (hop_event_part part = HOP_EVENT_ID; part < HOP_COUNT(attributes); part++)
+        if (strcasecmp(attributes[part].name, name) == 0)
+            return (hop_event_key){.from = part};
+    const char *header = after_prefix(name, "headers.");
+    const char *path = after_prefix(name, "payload.");
+    if (header != NULL)
+        return (hop_event_key){HOP_EVENT_HEADER, header};
+    return (hop_event_key){HOP_EVENT_FIELD, path == NULL ? name : path};
+}
+
+static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_error *error) {
+    hop_event_types *types = self;
+    hop_arena *arena = hop_transaction_arena(types->transaction);
+    hop_event_key *key = HOP_NEW(arena, hop_event_key);
+    *key = key_of(name);
+    *meaning = key->from < HOP_COUNT(attributes) ? attributes[key->from].meaning
+                                                 : (hop_meaning){.range.kind = HOP_VALUE_TEXT};
+    meaning->key = key;
+    if (key->from == HOP_EVENT_FIELD)
+        return find_field(types, key->name, &meaning->range, error);
+    if (key->from == HOP_EVENT_HEADER)
+        return hop_header_check((hop_header_field){key->name, ""}, error);
+    list_choices(key->from, types->directory, &meaning->range, arena);
+    return true;
+}
+
+hop_vocabulary hop_event_vocabulary(hop_event_types *types) {
+    return (hop_vocabulary){look_up, types};
+}
