@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
+#include "bindings/client/socket_options.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/curve.h"
@@ -29,10 +30,6 @@ struct hop_connection {
     char address[];
 };
 
-static void set_option(const hop_connection *connection, int option, int value) {
-    zmq_setsockopt(connection->socket, option, &value, sizeof value);
-}
-
 /* Returns false, with errno, while the data directory cannot be opened. */
 static bool find_directory(hop_connection *connection) {
     if (!connection->awaits_directory)
@@ -42,13 +39,6 @@ static bool find_directory(hop_connection *connection) {
         return false;
     connection->awaits_directory = false;
     return zmq_connect(connection->socket, hop_local_endpoint_in(connection->directory).text) == 0;
-}
-
-static int get_option(const hop_connection *connection, int option) {
-    int value = 0;
-    size_t size = sizeof value;
-    zmq_getsockopt(connection->socket, option, &value, &size);
-    return value;
 }
 
 static bool is_given(const char *key) {
@@ -79,12 +69,12 @@ static bool connect_socket(hop_connection *connection, hop_keys keys, hop_error 
         return hop_error_set_errno(error, "cannot make a socket");
     /* Nothing is queued while there is no engine, so a request that was not sent is known as such.
      */
-    set_option(connection, ZMQ_IMMEDIATE, true);
-    set_option(connection, ZMQ_RECONNECT_IVL, RECONNECT_MS);
-    set_option(connection, ZMQ_RECONNECT_IVL_MAX, LONGEST_RECONNECT_MS);
-    set_option(connection, ZMQ_LINGER, LINGER_MS);
-    set_option(connection, ZMQ_IPV6, strchr(connection->address, '[') != NULL);
-    set_option(connection, ZMQ_TCP_MAXRT, LONGEST_CUT_MS);
+    hop_socket_set_option(connection->socket, ZMQ_IMMEDIATE, true);
+    hop_socket_set_option(connection->socket, ZMQ_RECONNECT_IVL, RECONNECT_MS);
+    hop_socket_set_option(connection->socket, ZMQ_RECONNECT_IVL_MAX, LONGEST_RECONNECT_MS);
+    hop_socket_set_option(connection->socket, ZMQ_LINGER, LINGER_MS);
+    hop_socket_set_option(connection->socket, ZMQ_IPV6, strchr(connection->address, '[') != NULL);
+    hop_socket_set_option(connection->socket, ZMQ_TCP_MAXRT, LONGEST_CUT_MS);
     if (!use_keys(connection, keys, error))
         return false;
 
@@ -160,11 +150,11 @@ const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, ho
 }
 
 int hop_connection_descriptor(const hop_connection *connection) {
-    return get_option(connection, ZMQ_FD);
+    return hop_socket_option(connection->socket, ZMQ_FD);
 }
 
 bool hop_connection_has_reply(const hop_connection *connection) {
-    return (get_option(connection, ZMQ_EVENTS) & ZMQ_POLLIN) != 0;
+    return hop_socket_has_input(connection->socket);
 }
 
 static const Twohop__Wire__Reply *ask_once(hop_connection *connection,

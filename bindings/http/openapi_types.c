@@ -146,7 +146,7 @@ static void define(hop_openapi_types *types, const char *name) {
 }
 
 json_t *hop_openapi_type(hop_openapi_types *types, const char *name) {
-    for (size_t index = 0; index < sizeof well_known / sizeof *well_known; index++)
+    for (size_t index = 0; index < HOP_COUNT(well_known); index++)
         if (hop_text_equals(well_known[index].name, name))
             return json_loads(well_known[index].schema, 0, NULL);
     if (json_object_get(types->schemas, name) == NULL)

@@ -1,5 +1,6 @@
 #include "bindings/zmq/zmq_export.h"
 
+#include "bindings/client/socket_options.h"
 #include "bindings/zmq/zmq_guard.h"
 #include "runtime/admin/admin.h"
 #include "runtime/base/bounds.h"
@@ -196,24 +197,12 @@ static void receive(void *self) {
     zmq_msg_close(&frame);
 }
 
-static int get_option(const zmq_export *export, int option) {
-    int value = 0;
-    size_t size = sizeof value;
-    zmq_getsockopt(export->socket, option, &value, &size);
-    return value;
-}
-
-static void set_option(const zmq_export *export, int option, int value) {
-    zmq_setsockopt(export->socket, option, &value, sizeof value);
-}
-
 static int descriptor(void *self) {
     return ((const zmq_export *)self)->descriptor;
 }
 
-/* The descriptor is edge-triggered, and stays quiet while messages wait. */
 static uint64_t patience_ms(void *self) {
-    return (get_option(self, ZMQ_EVENTS) & ZMQ_POLLIN) != 0 ? 0 : HOP_NEVER;
+    return hop_socket_has_input(((const zmq_export *)self)->socket) ? 0 : HOP_NEVER;
 }
 
 /* A producer that has been waiting for a receipt may send again at once. */
@@ -254,12 +243,12 @@ static void close_export(void *self) {
 static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const char *endpoint) {
     int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
     zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
-    set_option(export, ZMQ_RCVHWM, HOP_QUEUED_FRAMES_PER_PEER);
-    set_option(export, ZMQ_SNDHWM, QUEUED_REPLIES_PER_PEER);
-    set_option(export, ZMQ_ROUTER_MANDATORY, true);
-    set_option(export, ZMQ_LINGER, LINGER_MS);
-    set_option(export, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
-    export->descriptor = get_option(export, ZMQ_FD);
+    hop_socket_set_option(export->socket, ZMQ_RCVHWM, HOP_QUEUED_FRAMES_PER_PEER);
+    hop_socket_set_option(export->socket, ZMQ_SNDHWM, QUEUED_REPLIES_PER_PEER);
+    hop_socket_set_option(export->socket, ZMQ_ROUTER_MANDATORY, true);
+    hop_socket_set_option(export->socket, ZMQ_LINGER, LINGER_MS);
+    hop_socket_set_option(export->socket, ZMQ_IPV6, strchr(endpoint, '[') != NULL);
+    export->descriptor = hop_socket_option(export->socket, ZMQ_FD);
     return zmq_bind(export->socket, endpoint) == 0;
 }
 

@@ -1,5 +1,6 @@
 #include "bindings/zmq/zmq_guard.h"
 
+#include "bindings/client/socket_options.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/curve.h"
 #include "runtime/base/memory.h"
@@ -22,13 +23,6 @@ struct hop_zmq_guard {
     void *socket;
     uint64_t quiet_until_ms; /* A refused client tries again many times a second. */
 };
-
-static int get_option(void *socket, int option) {
-    int value = 0;
-    size_t size = sizeof value;
-    zmq_getsockopt(socket, option, &value, &size);
-    return value;
-}
 
 static bool receive_request(const hop_zmq_guard *guard, hop_bytes *frames, hop_arena *arena) {
     zmq_msg_t frame;
@@ -90,12 +84,11 @@ static void receive(void *self) {
 }
 
 static int descriptor(void *self) {
-    return get_option(((const hop_zmq_guard *)self)->socket, ZMQ_FD);
+    return hop_socket_option(((const hop_zmq_guard *)self)->socket, ZMQ_FD);
 }
 
 static uint64_t patience_ms(void *self) {
-    int events = get_option(((const hop_zmq_guard *)self)->socket, ZMQ_EVENTS);
-    return (events & ZMQ_POLLIN) != 0 ? 0 : HOP_NEVER;
+    return hop_socket_has_input(((const hop_zmq_guard *)self)->socket) ? 0 : HOP_NEVER;
 }
 
 hop_zmq_guard *hop_zmq_guard_open(void *context, const hop_listen_model *listen, hop_logger logger,

@@ -28,24 +28,23 @@ hop_key_use hop_key_use_of(const char *export_name, const char *key, const char 
     return use;
 }
 
-static key_record *find(hop_transaction *transaction, const uint64_t name[2]) {
-    return hop_record_get(transaction, HOP_KEY(HOP_KEY_IDEMPOTENCY, name[0], name[1]),
-                          &twohop__store__idempotency_key__descriptor);
-}
-
-static void forget_if_expired(hop_transaction *transaction, const uint64_t name[2], uint64_t tick) {
-    const key_record *record = find(transaction, name);
+/* Returns NULL if there is no such key, or it has expired and is now forgotten. */
+static const key_record *keep_or_forget(hop_transaction *transaction, const uint64_t name[2],
+                                        uint64_t tick) {
+    hop_store_key key = HOP_KEY(HOP_KEY_IDEMPOTENCY, name[0], name[1]);
+    const key_record *record =
+        hop_record_get(transaction, key, &twohop__store__idempotency_key__descriptor);
     if (record == NULL || record->expiry_tick > tick)
-        return;
+        return record;
     hop_requests_release(transaction, record->id_number);
     hop_request_forget(transaction, record->id_number);
-    hop_record_remove(transaction, HOP_KEY(HOP_KEY_IDEMPOTENCY, name[0], name[1]));
+    hop_record_remove(transaction, key);
+    return NULL;
 }
 
 hop_use_kind hop_idempotency_find(hop_transaction *transaction, const hop_key_use *use,
                                   uint64_t tick, hop_id *id) {
-    forget_if_expired(transaction, use->name, tick);
-    const key_record *record = find(transaction, use->name);
+    const key_record *record = keep_or_forget(transaction, use->name, tick);
     if (record == NULL)
         return HOP_USE_IS_FIRST;
     *id = (hop_id){record->id_run, record->id_number};
@@ -74,8 +73,8 @@ uint64_t hop_idempotency_sweep(hop_transaction *transaction, uint64_t tick) {
         hop_bytes found = hop_key_bytes(&key);
         if (hop_key_number(found, 0) > tick || count == SWEEP_STEP)
             return hop_key_number(found, 0);
-        forget_if_expired(transaction,
-                          (uint64_t[]){hop_key_number(found, 1), hop_key_number(found, 2)}, tick);
+        keep_or_forget(transaction,
+                       (uint64_t[]){hop_key_number(found, 1), hop_key_number(found, 2)}, tick);
         hop_record_remove(transaction, key);
     }
     return HOP_NEVER;

@@ -167,8 +167,7 @@ static void await_request(open_call *self, hop_placing placing) {
 
 static void queue_request(open_call *self, hop_turn *turn) {
     decision *made = &self->made;
-    const hop_listener *target =
-        hop_internal_listener(turn->engine, made->export->destination->component);
+    const hop_listener *target = hop_target_listener(turn->engine, made->export);
     hop_asking asking = {.caller = made->id.number};
     await_request(self,
                   hop_request_place(turn, has_key(self) ? &asking : NULL, target, made->parcel));

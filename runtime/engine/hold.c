@@ -47,11 +47,6 @@ static bool count_failure(hop_queue_record *record, hop_message *message) {
     return earlier_epoch != 0 && earlier_epoch != message->failed_in_epoch;
 }
 
-static void keep_cause(hop_turn *turn, hop_listener *listener, hop_bytes error) {
-    snprintf(listener->hold_cause, sizeof listener->hold_cause, "%s",
-             hop_text_repair(turn->arena, error));
-}
-
 bool hop_hold_absorbs(hop_turn *turn, hop_listener *listener, hop_message *message,
                       const Twohop__Worker__Failure *failure) {
     if (!may_be_outage(listener, failure))
@@ -67,13 +62,13 @@ bool hop_hold_absorbs(hop_turn *turn, hop_listener *listener, hop_message *messa
     if (!hop_is_held(listener, turn->now.tick))
         return false;
 
-    keep_cause(turn, listener, hop_bytes_of_field(failure->error));
+    const char *cause = hop_text_repair(turn->arena, hop_bytes_of_field(failure->error));
+    snprintf(listener->hold_cause, sizeof listener->hold_cause, "%s", cause);
     uint64_t wait_ms = delay_probe(turn, listener, failure->retry_after_ms);
     hop_log_line line = {
         .level = HOP_LEVEL_WARNING, .event = "hold", .destination = listener->destination->name};
     hop_turn_note(turn, line, message, "held, at no attempt's cost (probe in %s): %s",
-                  hop_format_duration(wait_ms).text,
-                  hop_text_repair(turn->arena, hop_bytes_of_field(failure->error)));
+                  hop_format_duration(wait_ms).text, cause);
     return true;
 }
 
@@ -121,8 +116,7 @@ void hop_hold_note_probe(hop_turn *turn, const hop_listener *listener) {
 
 void hop_holds_recall(hop_engine *engine) {
     for (size_t index = 0; index < engine->listener_count; index++) {
-        const hop_listener *target =
-            hop_internal_listener(engine, engine->listeners[index].destination->component);
+        const hop_listener *target = hop_target_listener(engine, &engine->listeners[index]);
         if (target->must_recall && hop_queue_record_of(target->queue)->held_tick != 0)
             engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
     }

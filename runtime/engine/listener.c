@@ -38,14 +38,10 @@ static hop_room room_for(const hop_listener *listener, const hop_engine *engine)
     return listener->forwarder == NULL ? room : hop_forwarder_room(listener->forwarder, room);
 }
 
-static const hop_listener *target_of(const hop_listener *listener, const hop_engine *engine) {
-    return hop_internal_listener(engine, listener->destination->component);
-}
-
 static bool may_bypass(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
     return hop_is_export(listener) &&
            hop_route_may_bypass(engine->assembly, listener->destination) &&
-           !hop_is_held(target_of(listener, engine), tick);
+           !hop_is_held(hop_target_listener(engine, listener), tick);
 }
 
 /* What is only moved needs no room at the consumer. */
@@ -209,7 +205,7 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
 }
 
 const char *hop_listener_outage(const hop_listener *listener, const hop_turn *turn) {
-    const hop_listener *target = target_of(listener, turn->engine);
+    const hop_listener *target = hop_target_listener(turn->engine, listener);
     if (listener->forwarder != NULL && hop_forwarder_outage(listener->forwarder) != NULL)
         return hop_forwarder_outage(listener->forwarder);
     if (!hop_is_held(target, turn->now.tick))

@@ -43,7 +43,7 @@ static const char *describe_limit(const hop_engine *engine, hop_store_room room,
 
 /* The messages of a listener that have begun to fail. An export's go on in its target's queue. */
 static uint64_t count_failing(const hop_engine *engine, const hop_listener *listener) {
-    const hop_listener *internal = hop_internal_listener(engine, listener->destination->component);
+    const hop_listener *internal = hop_target_listener(engine, listener);
     uint64_t rerouted_count =
         internal == listener ? 0 : hop_queue_record_of(internal->queue)->depth;
     return hop_queue_record_of(listener->queue)->retrying + rerouted_count;

@@ -14,10 +14,6 @@
 
 #include <inttypes.h>
 
-static hop_listener *target_of(const hop_turn *turn, const hop_listener *listener) {
-    return hop_internal_listener(turn->engine, listener->destination->component);
-}
-
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome) {
     if (dispatch->may_have_asked)
         hop_requests_release(turn->transaction, dispatch->id_number);
@@ -40,12 +36,12 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
     hop_settle_effects(turn, dispatch, outcome);
     if (request != NULL && hop_message_wants_answer(request))
         hop_answer_message(turn, request, outcome->answer);
-    hop_hold_note_success(turn, target_of(turn, listener));
+    hop_hold_note_success(turn, hop_target_listener(turn->engine, listener));
 }
 
 void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
                         hop_message *message, hop_route route, uint64_t wait_ms) {
-    const hop_listener *target = target_of(turn, export);
+    const hop_listener *target = hop_target_listener(turn->engine, export);
     hop_queue_remove(export->queue, turn->transaction, slot);
     hop_message_arrive(message, turn->now.wall_ms);
     message->retry_tick = wait_ms == 0 ? 0 : turn->now.tick + wait_ms;
@@ -195,7 +191,8 @@ static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slo
     } else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED) {
         message->interrupted = true;
         postpone(turn, listener, slot, message, 0);
-    } else if (hop_hold_absorbs(turn, target_of(turn, listener), message, outcome->failure)) {
+    } else if (hop_hold_absorbs(turn, hop_target_listener(turn->engine, listener), message,
+                                outcome->failure)) {
         message->interrupted = true;
         return_uncharged(turn, listener, slot, message, outcome->failure->retry_after_ms);
     } else {

@@ -113,6 +113,13 @@ static inline hop_listener *hop_internal_listener(const hop_engine *engine, size
     return &engine->listeners[component];
 }
 
+/* The same for the component that `listener` delivers to. Unless it is an export's, that is itself.
+ */
+static inline hop_listener *hop_target_listener(const hop_engine *engine,
+                                                const hop_listener *listener) {
+    return hop_internal_listener(engine, listener->destination->component);
+}
+
 static inline bool hop_is_export(const hop_listener *listener) {
     return listener->destination->kind == HOP_DESTINATION_EXPORT;
 }

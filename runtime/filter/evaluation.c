@@ -65,16 +65,9 @@ static unsigned order_of_numbers(long double left, long double right) {
     return left < right ? HOP_LESS : HOP_GREATER;
 }
 
-static unsigned order_of_texts(hop_bytes left, hop_bytes right) {
-    size_t shared_size = hop_min(left.size, right.size);
-    int difference = shared_size == 0 ? 0 : memcmp(left.data, right.data, shared_size);
-    return difference == 0 ? order_of_numbers(left.size, right.size)
-                           : order_of_numbers(difference, 0);
-}
-
 static unsigned order_of(hop_value left, hop_value right) {
     if (left.kind == HOP_VALUE_TEXT && right.kind == HOP_VALUE_TEXT)
-        return order_of_texts(left.text, right.text);
+        return order_of_numbers(hop_bytes_compare(left.text, right.text), 0);
     left = as_number(left);
     right = as_number(right);
     bool are_alike = left.kind == right.kind &&
