@@ -18,25 +18,26 @@ function(twohop_compile_protos name directory)
     target_link_libraries(${name} PUBLIC PkgConfig::protobuf_c)
 endfunction()
 
-# What an author's .proto file may import: twohop's options, and the well-known types.
+# What an author's .proto file may import: twohop's options and failed events, and the well-known
+# types.
 set(well_known any api descriptor duration empty field_mask source_context struct timestamp type
                wrappers)
 list(TRANSFORM well_known REPLACE "(.+)" "google/protobuf/\\1.proto")
 twohop_compile_protos(twohop_types ${CMAKE_CURRENT_BINARY_DIR}/types twohop/options.proto
-                      ${well_known})
+                      twohop/recovery.proto ${well_known})
 target_include_directories(
     twohop_types SYSTEM PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/twohop/types>)
 
 twohop_compile_protos(twohop_formats ${CMAKE_CURRENT_BINARY_DIR}/formats twohop/admin.proto
-                      twohop/callback.proto twohop/failure.proto twohop/store.proto
-                      twohop/wire.proto twohop/worker.proto)
+                      twohop/callback.proto twohop/failure.proto twohop/monitoring.proto
+                      twohop/remedy.proto twohop/store.proto twohop/wire.proto twohop/worker.proto)
 target_compile_options(twohop_formats PRIVATE -fvisibility=hidden)
 
 twohop_compile_protos(twohop_plugin_format ${CMAKE_CURRENT_BINARY_DIR}/plugin
                       google/protobuf/compiler/plugin.proto)
 target_link_libraries(twohop_plugin_format PUBLIC twohop_types)
 
-install(FILES twohop/options.proto twohop/wire.proto
+install(FILES twohop/options.proto twohop/recovery.proto twohop/wire.proto
         DESTINATION ${CMAKE_INSTALL_DATADIR}/twohop/proto/twohop)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/types DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/twohop
         FILES_MATCHING PATTERN "*.h")

@@ -2,8 +2,13 @@
 
 #include "bindings/client/connection.h"
 #include "runtime/admin/admin.h"
+#include "runtime/base/text.h"
 #include "runtime/host/data_directory.h"
 #include "runtime/store/lmdb_store.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #define WAIT_MS 20
 #define ASK_AGAIN_MS 1000
@@ -72,7 +77,7 @@ static bool explain_silence(const question *self, hop_error *error) {
     if (may_have_changed(self))
         return hop_error_set(error, HOP_OUTCOME_UNKNOWN,
                              "outcome unknown: the engine in %s did not answer. Look with \"twohop "
-                             "failed list\" before you try again",
+                             "audit\" before you try again",
                              self->path);
     return hop_error_set(error, HOP_UNREACHABLE, "the engine in %s does not answer. See its log",
                          self->path);
@@ -113,18 +118,15 @@ static const Twohop__Admin__Response *read_response(const question *self, hop_er
     return NULL;
 }
 
-const Twohop__Admin__Response *hop_admin_ask(const char *data_path,
-                                             const Twohop__Admin__Request *request,
-                                             uint64_t timeout_ms, hop_arena *arena,
-                                             hop_error *error) {
-    question self = {
-        .path = data_path,
-        .request = hop_arena_pack(arena, &request->base),
-        .changes_nothing = request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS ||
-                           request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS ||
-                           request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT,
-        .arena = arena,
-    };
+static const Twohop__Admin__Response *ask(const char *data_path,
+                                          const Twohop__Admin__Request *request,
+                                          uint64_t timeout_ms, hop_arena *arena, hop_error *error) {
+    question self = {.path = data_path,
+                     .request = hop_arena_pack(arena, &request->base),
+                     .changes_nothing = hop_admin_only_reads(request) ||
+                                        (request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_ACT &&
+                                         request->act->dry_run),
+                     .arena = arena};
     bool is_answered = hop_data_directory_visit(&self.directory, data_path, error) &&
                        get_answer(&self, timeout_ms, error);
     hop_data_directory_close(&self.directory);
@@ -132,22 +134,48 @@ const Twohop__Admin__Response *hop_admin_ask(const char *data_path,
     return is_answered ? read_response(&self, error) : NULL;
 }
 
+char *hop_operator_name(hop_arena *arena) {
+    const struct passwd *user = getpwuid(geteuid());
+    char *name = user == NULL ? hop_arena_printf(arena, "user %u", geteuid())
+                              : hop_text_keep(arena, user->pw_name);
+    const char *real_name = getenv("SUDO_USER");
+    return real_name == NULL
+               ? name
+               : hop_arena_printf(arena, "%.64s as %s", hop_text_printable(arena, real_name), name);
+}
+
+Twohop__Admin__Request hop_admin_request(Twohop__Admin__Request__KindCase kind, hop_arena *arena) {
+    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
+    request.kind_case = kind;
+    request.get_status = hop_arena_message(arena, &twohop__admin__nothing__descriptor);
+    request.who = hop_operator_name(arena);
+    return request;
+}
+
+const Twohop__Admin__Response *hop_admin_ask(const hop_command_line *line,
+                                             const Twohop__Admin__Request *request,
+                                             hop_arena *arena, hop_error *error) {
+    const Twohop__Admin__Response *response =
+        ask(hop_data_path(line), request, HOP_DEFAULT_TIMEOUT_MS, arena, error);
+    if (response != NULL)
+        hop_system_sleep_ms(response->rest_ms);
+    return response;
+}
+
 const Twohop__Admin__Status *hop_admin_ask_status(const char *data_path, uint64_t timeout_ms,
                                                   hop_arena *arena, hop_error *error) {
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS;
-    request.get_status = hop_arena_message(arena, &twohop__admin__get_status__descriptor);
-    const Twohop__Admin__Response *response =
-        hop_admin_ask(data_path, &request, timeout_ms, arena, error);
+    Twohop__Admin__Request request = HOP_ADMIN_REQUEST(GET_STATUS, arena);
+    const Twohop__Admin__Response *response = ask(data_path, &request, timeout_ms, arena, error);
     return response == NULL ? NULL : response->status;
 }
 
 const Twohop__Admin__Event *hop_admin_ask_event(const hop_command_line *line, const char *id,
                                                 hop_error *error) {
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;
-    request.show_event = (char *)id;
-    const Twohop__Admin__Response *response =
-        hop_admin_ask(hop_data_path(line), &request, HOP_DEFAULT_TIMEOUT_MS, line->arena, error);
+    Twohop__Admin__Show show = TWOHOP__ADMIN__SHOW__INIT;
+    show.id = (char *)id;
+    show.reveal = hop_has_option(line, HOP_OPTION_REVEAL);
+    Twohop__Admin__Request request = HOP_ADMIN_REQUEST(SHOW_EVENT, line->arena);
+    request.show_event = &show;
+    const Twohop__Admin__Response *response = hop_admin_ask(line, &request, line->arena, error);
     return response == NULL ? NULL : response->event;
 }

@@ -31,6 +31,20 @@ typedef enum {
     HOP_OPTION_WHERE,
     HOP_OPTION_LIMIT,
     HOP_OPTION_DRY_RUN,
+    HOP_OPTION_GROUP,
+    HOP_OPTION_STATE,
+    HOP_OPTION_TO,
+    HOP_OPTION_OPERATION,
+    HOP_OPTION_RATE,
+    HOP_OPTION_DETACH,
+    HOP_OPTION_REVISION,
+    HOP_OPTION_REVEAL,
+    HOP_OPTION_PAUSED,
+    HOP_OPTION_READ_ONLY,
+    HOP_OPTION_ENTRY,
+    HOP_OPTION_EXIT,
+    HOP_OPTION_FAILURE,
+    HOP_OPTION_RESET,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -54,6 +68,9 @@ const char *hop_option_name(hop_option option);
 /* The option's last value, "" for one that takes none, or NULL if it was not given. */
 const char *hop_option_value(const hop_command_line *line, hop_option option);
 
+/* The same with "" if it was not given, for a field of a request. */
+char *hop_option_text(const hop_command_line *line, hop_option option);
+
 static inline bool hop_has_option(const hop_command_line *line, hop_option option) {
     return line->options[option].count > 0;
 }
@@ -65,6 +82,14 @@ HOP_MUST_USE bool hop_option_count(const hop_command_line *line, hop_option opti
                                    uint64_t *count, hop_error *error);
 HOP_MUST_USE bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms,
                                      hop_error *error);
+
+/* Gives the index of the option's value among `choices`, which end with NULL, in any letter case.
+ */
+HOP_MUST_USE bool hop_option_choice(const hop_command_line *line, hop_option option,
+                                    const char *const *choices, unsigned *choice, hop_error *error);
+/* It takes a rate, or a bare number of times a second. */
+HOP_MUST_USE bool hop_option_rate(const hop_command_line *line, uint64_t *interval_ns,
+                                  hop_error *error);
 
 /* The error's code decides the exit status. Its text is empty if all has been said. */
 typedef bool hop_command_function(const hop_command_line *line, hop_error *error);
@@ -81,6 +106,16 @@ hop_command_function hop_command_failed_show;
 hop_command_function hop_command_failed_edit;
 hop_command_function hop_command_failed_resubmit;
 hop_command_function hop_command_failed_discard;
+hop_command_function hop_command_failed_groups;
+hop_command_function hop_command_batches_list;
+hop_command_function hop_command_batches_cancel;
+hop_command_function hop_command_pause;
+hop_command_function hop_command_resume;
+hop_command_function hop_command_console;
+hop_command_function hop_command_monitor;
+hop_command_function hop_command_events;
+hop_command_function hop_command_trace;
+hop_command_function hop_command_audit;
 hop_command_function hop_command_backup;
 hop_command_function hop_command_restore;
 hop_command_function hop_command_verify;

@@ -5,6 +5,8 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 
+#include <strings.h>
+
 static const struct {
     const char *name;
     bool takes_value;
@@ -34,6 +36,20 @@ static const struct {
     [HOP_OPTION_WHERE] = {"--where", true},
     [HOP_OPTION_LIMIT] = {"--limit", true},
     [HOP_OPTION_DRY_RUN] = {"--dry-run", false},
+    [HOP_OPTION_GROUP] = {"--group", true},
+    [HOP_OPTION_STATE] = {"--state", true},
+    [HOP_OPTION_TO] = {"--to", true},
+    [HOP_OPTION_OPERATION] = {"--operation", true},
+    [HOP_OPTION_RATE] = {"--rate", true},
+    [HOP_OPTION_DETACH] = {"--detach", false},
+    [HOP_OPTION_REVISION] = {"--revision", true},
+    [HOP_OPTION_REVEAL] = {"--reveal", false},
+    [HOP_OPTION_PAUSED] = {"--paused", false},
+    [HOP_OPTION_READ_ONLY] = {"--read-only", false},
+    [HOP_OPTION_ENTRY] = {"--entry", true},
+    [HOP_OPTION_EXIT] = {"--exit", true},
+    [HOP_OPTION_FAILURE] = {"--failure", true},
+    [HOP_OPTION_RESET] = {"--reset", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {
@@ -95,6 +111,10 @@ const char *hop_option_value(const hop_command_line *line, hop_option option) {
     return values->count == 0 ? NULL : values->items[values->count - 1];
 }
 
+char *hop_option_text(const hop_command_line *line, hop_option option) {
+    return hop_has_option(line, option) ? (char *)hop_option_value(line, option) : "";
+}
+
 const char *hop_data_path(const hop_command_line *line) {
     const char *path = hop_option_value(line, HOP_OPTION_DATA);
     return path != NULL ? path : hop_default_data_path();
@@ -116,4 +136,28 @@ bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms, hop_
     const char *text = hop_option_value(line, HOP_OPTION_TIMEOUT);
     return text == NULL || hop_parse_duration(text, timeout_ms, error) ||
            blame_option(HOP_OPTION_TIMEOUT, error);
+}
+
+bool hop_option_choice(const hop_command_line *line, hop_option option, const char *const *choices,
+                       unsigned *choice, hop_error *error) {
+    hop_hint hint = {.wanted = hop_option_value(line, option)};
+    if (hint.wanted == NULL)
+        return true;
+    for (unsigned index = 0; choices[index] != NULL; index++) {
+        if (strcasecmp(choices[index], hint.wanted) == 0) {
+            *choice = index;
+            return true;
+        }
+        hop_hint_offer(&hint, choices[index]);
+    }
+    return hop_error_set(error, HOP_USAGE, "%s is one of %s, not \"%.64s\"",
+                         hop_option_name(option), hop_hint_names(&hint), hint.wanted);
+}
+
+bool hop_option_rate(const hop_command_line *line, uint64_t *interval_ns, hop_error *error) {
+    const char *text = hop_option_value(line, HOP_OPTION_RATE);
+    if (text != NULL && strspn(text, "0123456789.") == strlen(text))
+        text = hop_arena_printf(line->arena, "%s/s", text);
+    return text == NULL || hop_parse_rate(text, interval_ns, error) ||
+           blame_option(HOP_OPTION_RATE, error);
 }

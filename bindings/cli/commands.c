@@ -1,6 +1,6 @@
 #include "bindings/cli/commands.h"
 
-#define WITH(option) (1U << HOP_OPTION_##option)
+#define WITH(option) (UINT64_C(1) << HOP_OPTION_##option)
 
 #define JSON_HELP "  --json              print JSON in place of a table\n"
 #define COPY_HELP                                                                                  \
@@ -13,16 +13,31 @@
     "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"              \
     "  --server-key FILE   with listen.curve: the module's .pub file\n"                            \
     "  --secret-key FILE   with listen.curve: this client's .key file\n"
-#define WITH_SEARCH (WITH(WHERE) | WITH(LIMIT))
+#define WITH_SEARCH (WITH(WHERE) | WITH(GROUP) | WITH(LIMIT))
 #define SEARCH_HELP                                                                                \
+    "  --group ID          those of one cause, as \"twohop failed groups\" shows them\n"           \
     "  --where FILTER      those for which an SQL condition holds, over id, time, age,\n"          \
     "                      destination, component, operation, reason, error, attempts,\n"          \
     "                      resumable, build, headers.NAME and payload.FIELD\n"                     \
     "  --limit N           at most the first N\n"
-#define WITH_BULK (WITH(JSON) | WITH(ALL) | WITH_SEARCH | WITH(DRY_RUN))
+#define WITH_BULK                                                                                  \
+    (WITH(JSON) | WITH(ALL) | WITH_SEARCH | WITH(DRY_RUN) | WITH(RATE) | WITH(DETACH) |            \
+     WITH(REVISION))
+#define BULK_USAGE "ID... | --all | --group ID | --where FILTER"
 #define BULK_HELP                                                                                  \
     "  --all               every event that is open\n" SEARCH_HELP                                 \
-    "  --dry-run           count them, and change nothing\n" JSON_HELP
+    "  --rate N            at most N a second, or a rate such as 600/m\n"                          \
+    "  --detach            start the batch, and do not wait for its end\n"                         \
+    "  --dry-run           count them, and change nothing\n"                                       \
+    "  --revision N        with one id: only if the event is still as \"failed show\" had it\n"    \
+    "  --json              print the result as JSON\n"
+#define WITH_CHANGES (WITH(SET) | WITH(PAYLOAD) | WITH(TO) | WITH(OPERATION))
+#define CHANGES_HELP                                                                               \
+    "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"            \
+    "                      or labels[colour]; may be repeated\n"                                   \
+    "  --payload JSON      replace the whole payload\n"                                            \
+    "  --to DESTINATION    redirect it, if its payload fits there\n"                               \
+    "  --operation NAME    make it a message of another operation, likewise\n"
 
 const hop_command hop_commands[] = {
     {
@@ -30,10 +45,11 @@ const hop_command hop_commands[] = {
         .function = hop_command_run,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(LOG),
+        .options = WITH(LOG) | WITH(PAUSED),
         .usage = "DESCRIPTOR",
         .summary = "Check a module and run it, until SIGTERM or Ctrl-C",
-        .details = "  --log FORMAT        text (the default) or json\n",
+        .details = "  --log FORMAT        text (the default) or json\n"
+                   "  --paused            pause every destination before anything is delivered\n",
         .example = "twohop run build/module.yaml",
     },
     {
@@ -96,7 +112,8 @@ const hop_command hop_commands[] = {
         .usage = "--ready | --idle",
         .summary = "Wait for a module to start, or to finish its work",
         .details = "  --ready             until the engine accepts work\n"
-                   "  --idle              until nothing is running, ready or awaiting a retry\n"
+                   "  --idle              until nothing is running, ready or awaiting a retry,\n"
+                   "                      and no batch is left\n"
                    "  --timeout DURATION  how long to wait (default 30s)\n",
         .example = "twohop wait --idle --timeout 2m",
     },
@@ -110,12 +127,54 @@ const hop_command hop_commands[] = {
         .example = "twohop status --json",
     },
     {
+        .name = "pause",
+        .function = hop_command_pause,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "DESTINATION... | --all",
+        .summary = "Stop deliveries from destinations, which still take messages in",
+        .details = "  --all               every destination\n"
+                   "  --json              print those that are paused now as JSON\n",
+        .example = "twohop pause import.payments",
+    },
+    {
+        .name = "resume",
+        .function = hop_command_resume,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "DESTINATION... | --all",
+        .summary = "Let paused destinations deliver again",
+        .details = "  --all               every destination\n"
+                   "  --json              print those that are still paused as JSON\n",
+        .example = "twohop resume import.payments",
+    },
+    {
+        .name = "console",
+        .function = hop_command_console,
+        .options = WITH(JSON) | WITH(READ_ONLY),
+        .usage = "",
+        .summary = "Print the address of the web console, with its token",
+        .details = "  --read-only         with the token that can only look\n"
+                   "  --json              print the address and the token as JSON\n",
+        .example = "twohop console",
+    },
+    {
+        .name = "failed groups",
+        .function = hop_command_failed_groups,
+        .options = WITH(JSON),
+        .usage = "",
+        .summary = "Count the open failed events by their causes",
+        .details = JSON_HELP,
+        .example = "twohop failed groups",
+    },
+    {
         .name = "failed list",
         .function = hop_command_failed_list,
-        .options = WITH(JSON) | WITH_SEARCH,
+        .options = WITH(JSON) | WITH_SEARCH | WITH(STATE),
         .usage = "",
         .summary = "List the open failed events",
-        .details = SEARCH_HELP JSON_HELP,
+        .details = SEARCH_HELP
+        "  --state STATE       open (the default), resubmitted, resolved or discarded\n" JSON_HELP,
         .example = "twohop failed list --where \"reason = 'crash' AND age < '1h'\"",
     },
     {
@@ -123,47 +182,111 @@ const hop_command hop_commands[] = {
         .function = hop_command_failed_show,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH(REVEAL),
         .usage = "ID",
         .summary = "Show a failed event's payload and every attempt",
-        .details = JSON_HELP,
+        .details = "  --reveal            with its sensitive fields, which is audited\n" JSON_HELP,
         .example = "twohop failed show 5f0c21aa-17",
     },
     {
         .name = "failed edit",
         .function = hop_command_failed_edit,
-        .least_operands = 1,
-        .most_operands = 1,
-        .options = WITH(JSON) | WITH(SET) | WITH(PAYLOAD),
-        .usage = "ID",
-        .summary = "Change a failed event's payload",
-        .details =
-            "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"
-            "                      or labels[colour]; may be repeated\n"
-            "  --payload JSON      replace the whole payload; with neither, $EDITOR opens\n"
-            "  --json              print the edited event as JSON\n",
+        .most_operands = SIZE_MAX,
+        .options = WITH_BULK | WITH_CHANGES,
+        .usage = BULK_USAGE,
+        .summary = "Change failed events; for one id and no change, in $EDITOR",
+        .details = CHANGES_HELP BULK_HELP,
         .example = "twohop failed edit 5f0c21aa-17 --set amount=2500",
     },
     {
         .name = "failed resubmit",
         .function = hop_command_failed_resubmit,
         .most_operands = SIZE_MAX,
-        .options = WITH_BULK | WITH(FORCE),
-        .usage = "ID... | --all | --where FILTER",
+        .options = WITH_BULK | WITH_CHANGES | WITH(FORCE),
+        .usage = BULK_USAGE,
         .summary = "Return failed events to where they failed, with a fresh count",
-        .details = "  --force             also requests whose callers have been told of "
-                   "failure\n" BULK_HELP,
-        .example = "twohop failed resubmit 5f0c21aa-17",
+        .details =
+            CHANGES_HELP "  --force             also requests whose callers have been told of "
+                         "failure\n" BULK_HELP,
+        .example = "twohop failed resubmit --group 3fa9c1d2e4b7 --rate 200",
     },
     {
         .name = "failed discard",
         .function = hop_command_failed_discard,
         .most_operands = SIZE_MAX,
         .options = WITH_BULK,
-        .usage = "ID... | --all | --where FILTER",
-        .summary = "Delete failed events and their messages, for good",
+        .usage = BULK_USAGE,
+        .summary = "Close failed events, so that their messages are never delivered",
         .details = BULK_HELP,
         .example = "twohop failed discard 5f0c21aa-17",
+    },
+    {
+        .name = "batches list",
+        .function = hop_command_batches_list,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "",
+        .summary = "Show the running bulk actions, and how far they have come",
+        .details = "  --all               also the last 50 that have ended\n" JSON_HELP,
+        .example = "twohop batches list",
+    },
+    {
+        .name = "batches cancel",
+        .function = hop_command_batches_cancel,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "ID",
+        .summary = "Stop a bulk action; what it has not reached stays open",
+        .details = "  --json              print the batch as JSON\n",
+        .example = "twohop batches cancel 3",
+    },
+    {
+        .name = "monitor",
+        .function = hop_command_monitor,
+        .most_operands = 2,
+        .options = WITH(JSON) | WITH(ENTRY) | WITH(EXIT) | WITH(FAILURE) | WITH(RESET),
+        .usage = "[COMPONENT [OPERATION]]",
+        .summary = "Show or switch which monitoring events are recorded",
+        .details = "  --entry LEVEL       none, digest, or full, which has the payload too\n"
+                   "  --exit LEVEL        likewise\n"
+                   "  --failure LEVEL     likewise\n"
+                   "  --reset             return to what the descriptor says\n" JSON_HELP,
+        .example = "twohop monitor scoring --entry full --failure full",
+    },
+    {
+        .name = "events",
+        .function = hop_command_events,
+        .options = WITH(JSON) | WITH(WHERE) | WITH(LIMIT),
+        .usage = "",
+        .summary = "List the monitoring events: what components did",
+        .details =
+            "  --where FILTER      those for which an SQL condition holds, over kind, time, age,\n"
+            "                      duration, component, operation, destination, message, trace,\n"
+            "                      attempt, reason and error\n"
+            "  --limit N           only the last N\n" JSON_HELP,
+        .example =
+            "twohop events --where \"component = 'scoring' AND duration > '50ms'\" --limit 20",
+    },
+    {
+        .name = "trace",
+        .function = hop_command_trace,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "ID",
+        .summary = "Follow one request, by the id of a trace, a message or a failed event",
+        .details = JSON_HELP,
+        .example = "twohop trace 5f0c21aa-17",
+    },
+    {
+        .name = "audit",
+        .function = hop_command_audit,
+        .most_operands = 1,
+        .options = WITH(JSON) | WITH(LIMIT),
+        .usage = "[SUBJECT]",
+        .summary = "List what operators did: to all, or to one event, batch or destination",
+        .details = "  --limit N           only the last N\n" JSON_HELP,
+        .example = "twohop audit --limit 20",
     },
     {
         .name = "backup",

@@ -8,7 +8,7 @@ typedef struct {
     hop_command_function *function;
     size_t least_operands;
     size_t most_operands;
-    unsigned options; /* A bit for each hop_option, beside --data and --help. */
+    uint64_t options; /* A bit for each hop_option, beside --data and --help. */
     const char *usage;
     const char *summary;
     const char *details;

@@ -18,12 +18,14 @@ void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event) {
     hop_table_add(table, "%s", event->error);
 }
 
-static const char *payload_members(const char *name, const Twohop__Admin__Payload *payload,
-                                   hop_arena *arena) {
+const char *hop_payload_members(const char *name, const Twohop__Admin__Payload *payload,
+                                hop_arena *arena) {
     if (payload == NULL)
         return "";
     if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_JSON)
         return hop_arena_printf(arena, ",\"%s\":%s", name, payload->json);
+    if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_HIDDEN_SIZE)
+        return hop_arena_printf(arena, ",\"%s\":null", name);
     return hop_arena_printf(arena, ",\"%s\":null,\"%s_base64\":\"%s\"", name, name,
                             hop_base64(hop_bytes_of_field(payload->raw), arena));
 }
@@ -60,7 +62,7 @@ static json_t *headers_json(const Twohop__Admin__Event *event) {
     return headers;
 }
 
-void hop_event_print_json(const Twohop__Admin__Event *event) {
+json_t *hop_event_json(const Twohop__Admin__Event *event) {
     json_t *object = json_object();
     hop_json_add_text(object, "id", event->id);
     hop_json_add_text(object, "state", event->state);
@@ -72,16 +74,27 @@ void hop_event_print_json(const Twohop__Admin__Event *event) {
     hop_json_add_text(object, "error", event->error);
     hop_json_add_count(object, "attempts", event->attempts);
     json_object_set_new(object, "resumable", json_boolean(event->resumable));
+    hop_json_add_text(object, "group", event->group);
+    hop_json_add_text(object, "trace", event->trace);
+    hop_json_add_count(object, "revision", event->revision);
+    if (*event->changed_by != '\0')
+        hop_json_add_text(object, "changed_by", event->changed_by);
+    if (event->closed_ms != 0)
+        hop_json_add_text(object, "closed", hop_format_time(event->closed_ms).text);
     if (event->payload != NULL) {
+        json_object_set_new(object, "masked", json_boolean(event->payload->is_masked));
         json_object_set_new(object, "headers", headers_json(event));
         json_object_set_new(object, "history", history_json(event));
     }
+    return object;
+}
 
+void hop_event_print_json(const Twohop__Admin__Event *event) {
     hop_arena arena = {0};
     hop_print_json_with(
-        object,
-        hop_arena_printf(&arena, "%s%s", payload_members("payload", event->payload, &arena),
-                         payload_members("original_payload", event->original_payload, &arena)));
+        hop_event_json(event),
+        hop_arena_printf(&arena, "%s%s", hop_payload_members("payload", event->payload, &arena),
+                         hop_payload_members("original_payload", event->original_payload, &arena)));
     hop_arena_free(&arena);
 }
 
@@ -90,6 +103,10 @@ void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *
     if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_JSON) {
         printf("%s\n", heading);
         hop_print_lines("  ", hop_indent_json(payload->json, &arena));
+    } else if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_HIDDEN_SIZE) {
+        printf("%s: %" PRIu64 " byte%s, which cannot be shown as a message and may be sensitive; "
+               "see them with --reveal\n",
+               heading, payload->hidden_size, hop_plural(payload->hidden_size));
     } else {
         printf("%s: %zu byte%s, which cannot be shown as a message; in base64\n  %s\n", heading,
                payload->raw.len, hop_plural(payload->raw.len),
@@ -132,6 +149,13 @@ void hop_event_print(const Twohop__Admin__Event *event) {
     print_field("reason", hop_reason_name(event->reason));
     print_field("error", event->error);
     printf("%-12s %" PRIu64 "\n", "attempts", event->attempts);
+    print_field("group", event->group);
+    print_field("trace", event->trace);
+    printf("%-12s %" PRIu64 "\n", "revision", event->revision);
+    if (*event->changed_by != '\0')
+        print_field("changed by", event->changed_by);
+    if (event->closed_ms != 0)
+        print_field("closed", hop_format_time(event->closed_ms).text);
     if (!event->resumable)
         print_field("resumable", "no: its caller has been told that it failed");
     if (event->n_headers > 0)
@@ -147,4 +171,31 @@ void hop_event_print(const Twohop__Admin__Event *event) {
         printf("\nhistory\n");
     for (size_t index = 0; index < event->n_history; index++)
         print_attempt(event->history[index], index == 0 ? NULL : event->history[index - 1]);
+}
+
+static const char *or_nothing(const char *value) {
+    return *value == '\0' ? "nothing" : value;
+}
+
+char *hop_change_text(const Twohop__Remedy__Change *change, hop_arena *arena) {
+    if (*change->before == '\0' && *change->after == '\0')
+        return change->field;
+    return hop_arena_printf(arena, "%s: %s -> %s", change->field, or_nothing(change->before),
+                            or_nothing(change->after));
+}
+
+json_t *hop_changes_json(Twohop__Remedy__Change *const *changes, size_t count) {
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(list,
+                              json_pack("{ssssss}", "field", changes[index]->field, "before",
+                                        changes[index]->before, "after", changes[index]->after));
+    return list;
+}
+
+void hop_changes_print(Twohop__Remedy__Change *const *changes, size_t count) {
+    hop_arena arena = {0};
+    for (size_t index = 0; index < count; index++)
+        hop_print_lines("  ", hop_change_text(changes[index], &arena));
+    hop_arena_free(&arena);
 }

@@ -8,6 +8,9 @@
 
 void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event);
 
+/* All of it but its payloads. */
+json_t *hop_event_json(const Twohop__Admin__Event *event);
+
 /* With its payload and history, if it has come with them. */
 void hop_event_print_json(const Twohop__Admin__Event *event);
 
@@ -15,3 +18,12 @@ void hop_event_print_json(const Twohop__Admin__Event *event);
 void hop_event_print(const Twohop__Admin__Event *event);
 
 void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *payload);
+
+/* For hop_print_json_with. `payload` may be NULL. */
+const char *hop_payload_members(const char *name, const Twohop__Admin__Payload *payload,
+                                hop_arena *arena);
+
+/* The difference that an order makes. */
+HOP_NEVER_NULL char *hop_change_text(const Twohop__Remedy__Change *change, hop_arena *arena);
+json_t *hop_changes_json(Twohop__Remedy__Change *const *changes, size_t count);
+void hop_changes_print(Twohop__Remedy__Change *const *changes, size_t count);

@@ -1,29 +1,37 @@
 #include "bindings/cli/event_search.h"
 
-/* Of another option the last value counts. Here that would widen a discard. */
-static bool check_where(const hop_words *filters, hop_error *error) {
-    return filters->count <= 1 ||
+/* Of another option the last value counts. Here that would choose other events than were meant. */
+static bool check_single(const hop_command_line *line, hop_error *error) {
+    if (line->options[HOP_OPTION_GROUP].count > 1)
+        return hop_error_set(error, HOP_USAGE, "give one --group at a time");
+    return line->options[HOP_OPTION_WHERE].count <= 1 ||
            hop_error_set(error, HOP_USAGE,
                          "give one --where, and join its conditions with AND or OR");
 }
 
-Twohop__Admin__Cursor *hop_search_begin(const hop_command_line *line, hop_error *error) {
-    Twohop__Admin__Cursor *cursor =
-        hop_arena_message(line->arena, &twohop__admin__cursor__descriptor);
-    if (!check_where(&line->options[HOP_OPTION_WHERE], error) ||
-        !hop_option_count(line, HOP_OPTION_LIMIT, UINT64_MAX, &cursor->limit, error))
+Twohop__Remedy__Search *hop_search_begin(const hop_command_line *line, hop_error *error) {
+    static const char *const states[] = {"open", "resubmitted", "resolved", "discarded", NULL};
+    Twohop__Remedy__Search *search =
+        hop_arena_message(line->arena, &twohop__remedy__search__descriptor);
+    unsigned state = 0;
+    if (!check_single(line, error) ||
+        !hop_option_count(line, HOP_OPTION_LIMIT, UINT64_MAX, &search->limit, error) ||
+        !hop_option_choice(line, HOP_OPTION_STATE, states, &state, error))
         return NULL;
-    if (hop_has_option(line, HOP_OPTION_WHERE))
-        cursor->where = (char *)hop_option_value(line, HOP_OPTION_WHERE);
-    return cursor;
+    search->state = state;
+    search->where = hop_option_text(line, HOP_OPTION_WHERE);
+    search->group = hop_option_text(line, HOP_OPTION_GROUP);
+    return search;
 }
 
-bool hop_search_turn_page(Twohop__Admin__Cursor *cursor, const Twohop__Admin__Cursor *next) {
+/* The texts stay its own, since those of a page go with the page. */
+bool hop_search_turn_page(Twohop__Remedy__Search *search, const Twohop__Remedy__Search *next) {
     if (next == NULL)
         return false;
-    cursor->from = next->from;
-    cursor->until = next->until;
-    cursor->limit = next->limit;
-    cursor->began_ms = next->began_ms;
+    Twohop__Remedy__Search moved = *next;
+    moved.base = search->base;
+    moved.where = search->where;
+    moved.group = search->group;
+    *search = moved;
     return true;
 }

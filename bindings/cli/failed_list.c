@@ -21,26 +21,26 @@ static void print_page(const Twohop__Admin__EventPage *page, hop_table *table) {
 bool hop_command_failed_list(const hop_command_line *line, hop_error *error) {
     bool is_json = hop_has_option(line, HOP_OPTION_JSON);
     hop_table table = {0};
-    Twohop__Admin__Cursor *cursor = hop_search_begin(line, error);
-    if (cursor == NULL)
+    Twohop__Admin__List list = TWOHOP__ADMIN__LIST__INIT;
+    list.search = hop_search_begin(line, error);
+    if (list.search == NULL)
         return false;
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
-    request.list_events = cursor;
+    Twohop__Admin__Request request = HOP_ADMIN_REQUEST(LIST_EVENTS, line->arena);
+    request.list_events = &list;
 
     hop_arena arena = {0};
     const Twohop__Admin__Response *response = NULL;
     do {
         hop_arena_reset(&arena);
-        response =
-            hop_admin_ask(hop_data_path(line), &request, HOP_DEFAULT_TIMEOUT_MS, &arena, error);
+        response = hop_admin_ask(line, &request, &arena, error);
         if (response != NULL)
             print_page(response->events, is_json ? NULL : &table);
-    } while (response != NULL && hop_search_turn_page(cursor, response->events->next));
+    } while (response != NULL && hop_search_turn_page(list.search, response->events->next));
     hop_arena_free(&arena);
 
     if (response != NULL && !is_json && table.column_count == 0)
-        fputs(*cursor->where == '\0' ? "no failed events\n" : "no failed event matches\n", stderr);
+        fputs(*list.search->where == '\0' ? "no failed events\n" : "no failed event matches\n",
+              stderr);
     return response != NULL;
 }
 

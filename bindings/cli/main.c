@@ -62,7 +62,7 @@ static bool check_arguments(const hop_command *command, const hop_command_line *
                             hop_error *error) {
     for (hop_option option = 0; option < HOP_OPTION_COUNT; option++)
         if (hop_has_option(line, option) && option != HOP_OPTION_DATA &&
-            (command->options & 1U << option) == 0)
+            (command->options & UINT64_C(1) << option) == 0)
             return hop_error_set(error, HOP_USAGE, "%s does not take %s. See twohop %s --help",
                                  command->name, hop_option_name(option), command->name);
     size_t count = line->operands.count;

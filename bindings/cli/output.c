@@ -90,22 +90,13 @@ char *hop_indent_json(const char *json, hop_arena *arena) {
     return hop_buffer_move_text(&text, arena);
 }
 
-static void cut_cell(char *cell) {
-    if (strlen(cell) <= MAX_CELL_SIZE)
-        return;
-    size_t end = MAX_CELL_SIZE - strlen("...");
-    while ((cell[end] & 0xC0) == 0x80) /* Not inside a character. */
-        end--;
-    memcpy(cell + end, "...", sizeof "...");
-}
-
 void hop_table_add(hop_table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *cell =
         hop_text_printable(&table->arena, hop_arena_vprintf(&table->arena, format, arguments));
     va_end(arguments);
-    cut_cell(cell);
+    cell = hop_text_shorten(&table->arena, hop_bytes_of_text(cell), MAX_CELL_SIZE);
     size_t *width = &table->widths[table->cell_count % table->column_count];
     *width = hop_max(*width, strlen(cell));
     HOP_PUSH(&table->arena, table->cells, table->cell_count, cell);

@@ -1,7 +1,9 @@
 /* twohop run: wires the store, the engine, the bindings and the host together. */
 #include <sys/random.h>
 
+#include "bindings/cli/admin_client.h"
 #include "bindings/cli/check.h"
+#include "bindings/console/console.h"
 #include "bindings/http/server.h"
 #include "bindings/zmq/zmq_export.h"
 #include "bindings/zmq/zmq_link.h"
@@ -14,6 +16,7 @@
 
 typedef struct {
     const char *data_path;
+    const char *paused_by; /* May be NULL. */
     hop_logger logger;
     hop_assembly *assembly;
     hop_data_directory directory;
@@ -31,8 +34,10 @@ static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_
 }
 
 static bool open_engine(running_module *module, hop_error *error) {
-    hop_engine_options options = {
-        .assembly = module->assembly, .clock = hop_system_clock(), .logger = module->logger};
+    hop_engine_options options = {.assembly = module->assembly,
+                                  .clock = hop_system_clock(),
+                                  .logger = module->logger,
+                                  .paused_by = module->paused_by};
     if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
         return hop_error_set_errno(error, "cannot draw a random number");
     module->store = hop_lmdb_store_open(module->data_path, error);
@@ -50,8 +55,10 @@ static bool open_bindings(running_module *module, hop_error *error) {
                                   error) &&
            (assembly->listen.zmq_endpoint == NULL ||
             hop_zmq_listen(engine, assembly, module->logger, bindings, error)) &&
-           (assembly->listen.http_address == NULL ||
+           (assembly->listen.http.text == NULL ||
             hop_http_listen(engine, assembly, bindings, error)) &&
+           (assembly->listen.console.text == NULL ||
+            hop_console_listen(engine, assembly, module->data_path, bindings, error)) &&
            hop_zmq_open_links(engine, assembly, bindings, error);
 }
 
@@ -62,9 +69,11 @@ static void announce(const running_module *module) {
                       module->data_path);
     if (listen->zmq_endpoint != NULL)
         hop_buffer_printf(&text, ", and listens on %s", listen->zmq_endpoint);
-    if (listen->http_address != NULL)
+    if (listen->http.text != NULL)
         hop_buffer_printf(&text, ", and serves %s://%s", listen->tls_key == NULL ? "http" : "https",
-                          listen->http_address);
+                          listen->http.text);
+    if (listen->console.text != NULL)
+        hop_buffer_printf(&text, ", and has its console on %s", listen->console.text);
     hop_logger_printf(module->logger, HOP_LEVEL_INFO, "start", "%s", hop_buffer_text(&text));
     hop_buffer_free(&text);
 }
@@ -101,6 +110,8 @@ static void close_module(running_module *module) {
 
 bool hop_command_run(const hop_command_line *line, hop_error *error) {
     running_module module = {.data_path = hop_data_path(line)};
+    if (hop_has_option(line, HOP_OPTION_PAUSED))
+        module.paused_by = hop_operator_name(line->arena);
     if (!choose_logger(line, &module.logger, error))
         return false;
     module.assembly = hop_load_descriptor(line, error);

@@ -31,6 +31,7 @@ static void print_json(const Twohop__Admin__Status *status) {
     hop_json_add_text(object, "module", status->module);
     json_object_set_new(object, "running", json_boolean(status->running));
     hop_json_add_count(object, "failed", status->failed);
+    hop_json_add_count(object, "batches", status->batches);
     hop_json_add_count(object, "workers", status->workers);
     json_object_set_new(object, "destinations", destinations);
     hop_print_json(object);
@@ -55,7 +56,11 @@ static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
         printf("running with %" PRIu64 " worker%s", status->workers, hop_plural(status->workers));
     else
         printf("stopped");
-    printf(", and has %" PRIu64 " failed event%s\n\n", status->failed, hop_plural(status->failed));
+    printf(", and has %" PRIu64 " failed event%s", status->failed, hop_plural(status->failed));
+    if (status->batches > 0)
+        printf(" and %" PRIu64 " unfinished batch%s", status->batches,
+               status->batches == 1 ? "" : "es");
+    printf("\n\n");
 
     hop_table table = {0};
     hop_table_add_headings(&table,

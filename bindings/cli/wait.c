@@ -24,7 +24,7 @@ static bool check_idle(const Twohop__Admin__Status *status, hop_error *error) {
             return hop_error_set(error, HOP_CONFLICT, "%s is %s, and has %" PRIu64 " message%s",
                                  destination->name, destination->state, count, hop_plural(count));
     }
-    return true;
+    return status->batches == 0 || hop_error_set(error, HOP_CONFLICT, "a batch has not ended");
 }
 
 static bool has_come(const hop_command_line *line, uint64_t timeout_ms, hop_error *error) {

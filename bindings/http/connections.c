@@ -7,7 +7,6 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
-#define MOST_CONNECTIONS 4096
 /* Room for those that are on their way out. */
 #define LIMITS_PER_SLACK 8
 
@@ -17,11 +16,10 @@ typedef struct hop_http_connection {
     bool is_evictable;
 } tracked;
 
-void hop_http_connections_start(hop_http_connections *connections) {
+void hop_http_connections_start(hop_http_connections *connections, unsigned most) {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    *connections =
-        (hop_http_connections){.limit = (unsigned)hop_min(files.rlim_cur / 2, MOST_CONNECTIONS)};
+    *connections = (hop_http_connections){.limit = (unsigned)hop_min(files.rlim_cur / 2, most)};
     TAILQ_INIT(&connections->evictable);
 }
 

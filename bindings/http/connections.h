@@ -13,8 +13,8 @@ typedef struct {
     unsigned limit;
 } hop_http_connections;
 
-/* The limit follows that on open files, of which the workers need their share. */
-void hop_http_connections_start(hop_http_connections *connections);
+/* Below `most`, the limit follows that on open files, of which the workers need their share. */
+void hop_http_connections_start(hop_http_connections *connections, unsigned most);
 
 /* A MHD_NotifyConnectionCallback, whose first argument is the list. */
 void hop_http_connections_notice(void *connections, struct MHD_Connection *connection,

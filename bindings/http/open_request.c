@@ -113,9 +113,7 @@ static enum MHD_Result take_body(open_request *self, hop_bytes part) {
 }
 
 static void resume(open_request *self) {
-    hop_http_connections_protect(&self->site->connections, self->connection, false);
-    MHD_resume_connection(self->connection);
-    self->site->has_resumed = true;
+    hop_http_resume(&self->site->daemon, self->connection);
 }
 
 static void write_answer(hop_chore *chore) {
@@ -173,13 +171,12 @@ static void submit_call(hop_chore *chore, bool is_closing) {
 }
 
 static enum MHD_Result take_whole_request(open_request *self) {
-    if (self->exchange.response.status == 0 && self->site->is_closing)
+    if (self->exchange.response.status == 0 && self->site->daemon.is_closing)
         refuse_as_closing(self);
     if (self->exchange.response.status != 0)
         return send_response(self);
 
-    hop_http_connections_protect(&self->site->connections, self->connection, true);
-    MHD_suspend_connection(self->connection);
+    hop_http_suspend(&self->site->daemon, self->connection);
     self->chore = (hop_chore){.work = read_call, .finish = submit_call};
     if (self->received_size > LARGEST_QUICK_SIZE) {
         hop_background_add(self->site->background, &self->chore);

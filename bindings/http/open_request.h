@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bindings/http/background.h"
-#include "bindings/http/connections.h"
+#include "bindings/http/daemon.h"
 #include "runtime/engine/engine.h"
 
 /* What the requests of one server share. */
@@ -11,11 +11,10 @@ typedef struct {
     hop_engine *engine;
     const hop_assembly *assembly;
     hop_background *background;
-    hop_http_connections connections;
+    hop_http_daemon daemon;
     hop_bytes openapi;
     size_t buffered_size;
-    bool has_resumed; /* Which wakes neither the descriptor nor the time-out. */
-    bool is_closing;
+    hop_arena arena;
 } hop_http_site;
 
 /* A MHD_AccessHandlerCallback, whose first argument is the site. It is called for the head of a

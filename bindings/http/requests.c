@@ -1,4 +1,5 @@
 /* From an HTTP request to a call of an export. */
+#include "bindings/http/daemon.h"
 #include "bindings/http/exchange.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/hint.h"
@@ -9,10 +10,9 @@
 #include "runtime/schema/wire_headers.h"
 
 #include <microhttpd.h>
-#include <sodium.h>
+#include <stdlib.h>
 #include <strings.h>
 
-#define BEARER "Bearer "
 /* Past the target's timeout, so that a handler that hangs is reported as such. */
 #define TIME_FOR_LAST_WORDS_MS 3000
 
@@ -23,19 +23,16 @@ const char *hop_http_header(const hop_http_exchange *exchange, const char *name)
     return "";
 }
 
-static bool is_known_token(const hop_texts *tokens, const char *given) {
+static bool bears_any(const char *authorization, const hop_texts *tokens) {
     bool is_known = false;
     for (size_t index = 0; index < tokens->count; index++)
-        is_known |= strlen(tokens->items[index]) == strlen(given) &&
-                    sodium_memcmp(tokens->items[index], given, strlen(given)) == 0;
+        is_known |= hop_http_bears(authorization, tokens->items[index]);
     return is_known;
 }
 
 static bool check_token(hop_http_exchange *exchange) {
     const hop_texts *tokens = &exchange->assembly->listen.tokens;
-    const char *given = hop_http_header(exchange, "Authorization");
-    if (tokens->count == 0 || (strncasecmp(given, BEARER, strlen(BEARER)) == 0 &&
-                               is_known_token(tokens, given + strlen(BEARER))))
+    if (tokens->count == 0 || bears_any(hop_http_header(exchange, "Authorization"), tokens))
         return true;
     exchange->response.header = (hop_header_field){"WWW-Authenticate", "Bearer"};
     return hop_http_refuse(exchange, MHD_HTTP_UNAUTHORIZED,

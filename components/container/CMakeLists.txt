@@ -1,7 +1,7 @@
 # An object library, so that every public function reaches the program that modules call into.
 add_library(twohop_container OBJECT
     call.c callback.c catalogue.c container.c context.c delivery.c import_call.c message_text.c
-    opening.c reply.c request.c result.c send.c)
+    observing.c opening.c reply.c request.c result.c send.c)
 target_link_libraries(twohop_container PUBLIC twohop_component twohop_payload twohop_formats)
 
 # libbacktrace comes with gcc, in a folder that other compilers do not search.

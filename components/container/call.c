@@ -3,10 +3,14 @@
 #include "runtime/base/text.h"
 
 hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+    hop_visit visit = {.ctx = ctx, .operation = ctx->operation->name, .input = input};
     hop_enter(ctx->unit, ctx->component, ctx->depth);
+    hop_visit_begin(&visit);
     hop_status status = ctx->operation->invoke(ctx->component->implementation.service, ctx, input);
+    status = hop_judge(ctx, status);
+    hop_visit_end(&visit, status);
     hop_leave(ctx->unit, ctx->depth);
-    return hop_judge(ctx, status);
+    return status;
 }
 
 static hop_status call_directly(const hop_outgoing *call) {

@@ -82,10 +82,16 @@ hop_status hop_run_callback(hop_ctx *ctx) {
     hop_operation *operation = HOP_NEW(unit->arena, hop_operation);
     operation->name = hop_arena_printf(unit->arena, "the callback %s", unit->delivery->operation);
     ctx->operation = operation;
+    hop_visit visit = {.ctx = ctx,
+                       .operation = unit->delivery->operation,
+                       .input = status == HOP_FAULT ? ctx->fault : output};
     hop_enter(unit, ctx->component, ctx->depth);
+    hop_visit_begin(&visit);
     status = callback->invoke(callback, ctx, hop_note_caught(ctx, status), output);
+    status = hop_judge(ctx, status);
+    hop_visit_end(&visit, status);
     hop_leave(unit, ctx->depth);
-    return hop_judge(ctx, status);
+    return status;
 }
 
 void *hop_context(const hop_ctx *ctx, const ProtobufCMessageDescriptor *type) {

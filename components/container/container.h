@@ -23,6 +23,8 @@ typedef struct {
     hop_clock clock;
 
     void (*log)(void *self, const Twohop__Worker__LogLine *line);
+    /* Is called only for a delivery that has levels. */
+    void (*observe)(void *self, const Twohop__Monitoring__Observation *observation);
     /* Puts a question to the engine, and returns its response in `arena`. */
     const hop_answer *(*ask)(void *self, const Twohop__Worker__Question *question,
                              hop_arena *arena);

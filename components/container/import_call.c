@@ -19,7 +19,11 @@ static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import
     hop_unit *unit = ctx->unit;
 
     call.may_repeat = unit->delivery->id_number < HOP_FIRST_CALL_NUMBER;
+    hop_ctx callee = {.unit = unit, .component = import, .caller = ctx, .depth = depth};
+    hop_visit visit = {.ctx = &callee, .operation = call.operation, .packed_input = call.payload};
     hop_enter(unit, import, depth);
+    hop_visit_begin(&visit);
+    call.headers = hop_continue_trace(&callee, call.headers);
     hop_error error;
     hop_answer *answer = NULL;
     if (import->binding != NULL || open_binding(unit->container, import, &error)) {
@@ -37,6 +41,7 @@ static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import
     if (hop_answer_is_failure(answer))
         answer->error = hop_arena_printf(unit->arena, "%s of import \"%s\": %s", call.operation,
                                          import->plan->name, answer->error);
+    hop_visit_end_with(&visit, answer);
     return answer;
 }
 

@@ -19,6 +19,7 @@ static struct {
     hop_progress *progress;
     struct backtrace_state *symbols;
     const void *own_base; /* Where the worker's program is mapped. */
+    const void *module_base;
     char stack[SIGNAL_STACK_SIZE];
 } dying;
 
@@ -27,6 +28,7 @@ typedef struct {
     size_t frame_count;
     uintptr_t last_address;
     const char *last_function;
+    bool has_met_module;
     bool has_passed_entry; /* The frame through which the signal, or exit(), called us. */
 } trace;
 
@@ -54,6 +56,10 @@ static void append_frame(trace *self, const Dl_info *place, uintptr_t address, c
     else
         snprintf(end, room, "%s in %s+%#lx\n", known(place->dli_sname), known(place->dli_fname),
                  (unsigned long)(address - (uintptr_t)place->dli_fbase));
+    if (place->dli_fbase == dying.module_base && !self->has_met_module) {
+        dying.progress->own_frame = (uint32_t)self->length;
+        self->has_met_module = true;
+    }
     self->length += strlen(end);
     self->frame_count++;
 }
@@ -110,6 +116,12 @@ void hop_last_words_prepare(hop_progress *progress) {
     for (size_t index = 0; index < HOP_COUNT(fatal_signals); index++)
         sigaction(fatal_signals[index], &action, NULL);
     atexit(write_backtrace);
+}
+
+void hop_last_words_note_module(const void *address) {
+    Dl_info place = {0};
+    dladdr(address, &place);
+    dying.module_base = place.dli_fbase;
 }
 
 void hop_last_words_cancel(void) {

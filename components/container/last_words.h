@@ -7,5 +7,8 @@
  * The process then ends as it would have. */
 void hop_last_words_prepare(hop_progress *progress);
 
+/* `address` is any within the module's library, whose topmost frame is then marked. */
+void hop_last_words_note_module(const void *address);
+
 /* For an orderly exit, and for a handler's child process: nothing is written any more. */
 void hop_last_words_cancel(void);

@@ -41,6 +41,13 @@ static void send_log_line(void *self, const Twohop__Worker__LogLine *line) {
     send_report(self, &report);
 }
 
+static void send_observation(void *self, const Twohop__Monitoring__Observation *observation) {
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_OBSERVATION;
+    report.observation = (Twohop__Monitoring__Observation *)observation;
+    send_report(self, &report);
+}
+
 /* Returns false once the engine has no more to say. */
 static bool await_frame(worker *self, hop_frame *frame) {
     while (hop_frame_peek(&self->commands, HOP_MAX_LINK_FRAME_SIZE, frame) != HOP_FRAME_WHOLE)
@@ -107,11 +114,13 @@ static bool load(worker *self, const Twohop__Worker__Plan *plan) {
     hop_error error;
     if (!hop_library_load(plan->library, &self->library, &error))
         return send_load_error(self, &error);
+    hop_last_words_note_module(self->library.module);
     hop_container_options options = {.module = self->library.module,
                                      .plan = plan,
                                      .progress = self->progress,
                                      .clock = hop_system_clock(),
                                      .log = send_log_line,
+                                     .observe = send_observation,
                                      .ask = ask_engine,
                                      .find_binding = hop_binding_load,
                                      .self = self};

@@ -3,8 +3,12 @@
 #include <inttypes.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/text.h"
 
-static void append_message(hop_buffer *text, const ProtobufCMessage *message);
+typedef Twohop__Worker__Plan plan_of_module;
+
+static void append_message(hop_buffer *text, const plan_of_module *plan,
+                           const ProtobufCMessage *message);
 
 static size_t size_of(ProtobufCType type) {
     switch (type) {
@@ -33,8 +37,8 @@ static void append_enum(hop_buffer *text, const ProtobufCEnumDescriptor *type, i
         hop_buffer_printf(text, "%d", number);
 }
 
-static void append_value(hop_buffer *text, const ProtobufCFieldDescriptor *field,
-                         const void *value) {
+static void append_value(hop_buffer *text, const plan_of_module *plan,
+                         const ProtobufCFieldDescriptor *field, const void *value) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_INT32:
     case PROTOBUF_C_TYPE_SINT32:
@@ -73,7 +77,7 @@ static void append_value(hop_buffer *text, const ProtobufCFieldDescriptor *field
         hop_buffer_printf(text, "<%zu bytes>", ((const ProtobufCBinaryData *)value)->len);
         break;
     case PROTOBUF_C_TYPE_MESSAGE:
-        append_message(text, *(const ProtobufCMessage *const *)value);
+        append_message(text, plan, *(const ProtobufCMessage *const *)value);
         break;
     }
 }
@@ -98,23 +102,36 @@ static bool is_set(const ProtobufCMessage *message, const ProtobufCFieldDescript
            memcmp(value, zero, size_of(field->type)) != 0;
 }
 
-static void append_field(hop_buffer *text, const ProtobufCMessage *message,
+static bool is_sensitive(const plan_of_module *plan, const ProtobufCMessageDescriptor *type,
                          const ProtobufCFieldDescriptor *field) {
+    size_t length = strlen(type->name);
+    for (size_t index = 0; index < plan->n_sensitive_fields; index++) {
+        const char *name = plan->sensitive_fields[index];
+        if (hop_text_starts_with(name, type->name) && name[length] == '.' &&
+            hop_text_equals(name + length + 1, field->name))
+            return true;
+    }
+    return false;
+}
+
+static void append_field(hop_buffer *text, const plan_of_module *plan,
+                         const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field) {
     const void *value = member_at(message, field->offset);
     if (field->label != PROTOBUF_C_LABEL_REPEATED) {
-        append_value(text, field, value);
+        append_value(text, plan, field, value);
         return;
     }
     const void *items = *(const void *const *)value;
     size_t count = *(const size_t *)member_at(message, field->quantifier_offset);
     for (size_t index = 0; index < count; index++) {
         hop_buffer_printf(text, "%s", index == 0 ? "[" : ", ");
-        append_value(text, field, member_at(items, index * size_of(field->type)));
+        append_value(text, plan, field, member_at(items, index * size_of(field->type)));
     }
     hop_buffer_printf(text, "]");
 }
 
-static void append_message(hop_buffer *text, const ProtobufCMessage *message) {
+static void append_message(hop_buffer *text, const plan_of_module *plan,
+                           const ProtobufCMessage *message) {
     const char *separator = "";
     hop_buffer_printf(text, "{");
     for (size_t index = 0; index < message->descriptor->n_fields; index++) {
@@ -122,15 +139,19 @@ static void append_message(hop_buffer *text, const ProtobufCMessage *message) {
         if (!is_set(message, field))
             continue;
         hop_buffer_printf(text, "%s%s: ", separator, field->name);
-        append_field(text, message, field);
+        if (is_sensitive(plan, message->descriptor, field))
+            hop_buffer_printf(text, HOP_MASK);
+        else
+            append_field(text, plan, message, field);
         separator = ", ";
     }
     hop_buffer_printf(text, "}");
 }
 
-char *hop_message_text(const ProtobufCMessage *message, hop_arena *arena) {
+char *hop_message_text(const ProtobufCMessage *message, const plan_of_module *plan,
+                       hop_arena *arena) {
     hop_buffer text = {0};
     hop_buffer_printf(&text, "%s ", message->descriptor->name);
-    append_message(&text, message);
+    append_message(&text, plan, message);
     return hop_buffer_move_text(&text, arena);
 }

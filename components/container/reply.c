@@ -4,7 +4,7 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/payload.h"
 
-static Twohop__Reason reason_of(const hop_answer *answer) {
+Twohop__Reason hop_reason_of_answer(const hop_answer *answer) {
     if (answer->kind == HOP_ANSWER(REJECTED) || answer->kind == HOP_ANSWER(REFUSED))
         return TWOHOP__REASON__REJECTED;
     return answer->kind == HOP_ANSWER(TIMEOUT) ? TWOHOP__REASON__TIMEOUT
@@ -18,7 +18,7 @@ hop_status hop_raise_answer(hop_ctx *ctx, const hop_hosted_component *origin,
                       .caller = ctx,
                       .depth = ctx->depth + 1};
     hop_ctx *place = origin != NULL && ctx->depth < HOP_MAX_CALL_DEPTH ? &beyond : ctx;
-    hop_raise(place, reason_of(answer), "%s", answer->error);
+    hop_raise(place, hop_reason_of_answer(answer), "%s", answer->error);
     ctx->exception = place->exception;
     ctx->exception->is_unavailable = answer->kind == HOP_ANSWER(UNAVAILABLE);
     ctx->exception->retry_after_ms = hop_min(answer->retry_after_ms, HOP_MAX_RETRY_AFTER_MS);

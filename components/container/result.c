@@ -13,6 +13,7 @@ static hop_status raise_exception(hop_ctx *ctx, Twohop__Reason reason, const cha
     /* Repairing also ends the text with a NUL, which hop_caught_error relies on. */
     const char *text = hop_text_keep(arena, hop_arena_vprintf(arena, format, arguments));
     exception->error = hop_field_of_bytes(hop_bytes_of_text(text));
+    exception->cause = hop_field_of_bytes(hop_bytes_of_text(hop_text_keep(arena, format)));
     exception->n_path = ctx->depth;
     exception->path = HOP_NEW_ARRAY(arena, uint32_t, ctx->depth);
     for (const hop_ctx *frame = ctx; frame != NULL; frame = frame->caller)
@@ -88,6 +89,10 @@ hop_status hop_reply(hop_ctx *ctx, const void *answer) {
     return HOP_OK;
 }
 
+static const char *text_of_fault(const hop_ctx *ctx, const ProtobufCMessage *fault) {
+    return hop_message_text(fault, ctx->unit->container->options.plan, ctx->unit->arena);
+}
+
 static const char *name_of(const hop_ctx *ctx) {
     return ctx->operation == NULL ? "open" : ctx->operation->name;
 }
@@ -110,7 +115,7 @@ hop_status hop_judge(hop_ctx *ctx, hop_status status) {
                          name_of(ctx));
     if (status == HOP_FAULT && ctx->fault != NULL && !is_declared(ctx->operation, ctx->fault))
         return hop_raise(ctx, TWOHOP__REASON__REJECTED, "fault %s, which %s does not declare",
-                         hop_message_text(ctx->fault, ctx->unit->arena), name_of(ctx));
+                         text_of_fault(ctx, ctx->fault), name_of(ctx));
     if (status == HOP_OK || (status == HOP_FAULT && ctx->fault != NULL) ||
         (status == HOP_EXCEPTION && ctx->exception != NULL))
         return status;
@@ -133,6 +138,6 @@ void *hop_caught_fault(const hop_ctx *ctx, const ProtobufCMessageDescriptor *typ
 
 const char *hop_caught_error(const hop_ctx *ctx) {
     if (ctx->caught_fault != NULL)
-        return hop_message_text(ctx->caught_fault, ctx->unit->arena);
+        return text_of_fault(ctx, ctx->caught_fault);
     return ctx->caught_exception == NULL ? NULL : (const char *)ctx->caught_exception->error.data;
 }

@@ -50,7 +50,7 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     send->target = call->target->index;
     send->operation = (char *)call->operation->name;
     send->payload = hop_field_of_bytes(payload);
-    send->headers = hop_field_of_bytes(headers);
+    send->headers = hop_field_of_bytes(hop_continue_trace(call->ctx, headers));
     send->delay_ms = options.delay_ms;
     return hop_payload_check(call->operation->input, payload, error);
 }

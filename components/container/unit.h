@@ -2,6 +2,9 @@
 #pragma once
 
 #include "components/container/container.h"
+#include "runtime/base/levels.h"
+#include "runtime/base/random.h"
+#include "runtime/base/trace.h"
 
 typedef Twohop__Worker__Failure hop_exception;
 
@@ -54,6 +57,13 @@ typedef struct {
     size_t early_call_count;
     const Twohop__Callback *callback; /* If the message brings an answer. */
 
+    /* These are set only if the delivery has levels. */
+    hop_trace trace;
+    hop_random spans;
+    int64_t began_ms;
+    uint64_t began_ns;
+    bool has_entered; /* Its first handler has been called. */
+
     /* A component that the unit needs did not open. No handler can catch that. */
     hop_exception *open_failure;
 } hop_unit;
@@ -65,6 +75,7 @@ struct hop_ctx {
     const hop_operation *operation; /* NULL in `open`. */
     const hop_ctx *caller;
     uint32_t depth; /* 1 where the unit began. */
+    uint64_t span;  /* Of the nearest call that is watched, itself included; or 0. */
 
     /* What returning each status would mean: the latest of each, its own or a callee's. */
     ProtobufCMessage *answer;
@@ -87,6 +98,30 @@ typedef struct {
     const Twohop__Worker__Plan__Wire *wire;
     hop_hosted_component *target;
 } hop_outgoing;
+
+/* A call of a handler, as it is watched. Start one with the first three set, and either input. */
+typedef struct {
+    hop_ctx *ctx;
+    const char *operation;
+    const ProtobufCMessage *input;
+    hop_bytes packed_input;
+
+    hop_levels levels;
+    uint64_t parent_span;
+    uint64_t began_ns;
+} hop_visit;
+
+/* observing.c: each reports what the levels ask for at once, so that it outlives a crash. The last
+ * two end a visit, the one by the results in its `ctx`, and the other by an import's answer. */
+void hop_visit_begin(hop_visit *visit);
+void hop_visit_end(const hop_visit *visit, hop_status status);
+void hop_visit_end_with(const hop_visit *visit, const hop_answer *answer);
+
+/* observing.c: returns `headers` with the span of `ctx` as their parent, if it has one. */
+hop_bytes hop_continue_trace(const hop_ctx *ctx, hop_bytes headers);
+
+/* reply.c: the reason of an answer that is a failure. */
+Twohop__Reason hop_reason_of_answer(const hop_answer *answer);
 
 /* result.c: begins a system exception in the component of `ctx`, and returns HOP_EXCEPTION. */
 HOP_PRINTF(3, 4)

@@ -11,38 +11,61 @@ typedef struct {
     hop_error failure;
 } lone_call;
 
-static bool answer(hop_turn *turn, const Twohop__Admin__Request *request,
-                   Twohop__Admin__Response *response, hop_error *error) {
-    switch (request == NULL ? TWOHOP__ADMIN__REQUEST__KIND__NOT_SET : request->kind_case) {
-    case TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_STATUS;
-        response->status = hop_admin_status(turn);
-        return true;
-    case TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_EVENTS;
-        response->events = hop_admin_list_events(turn, request->list_events, error);
-        return response->events != NULL;
-    case TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_EVENT;
-        response->event = hop_admin_show_event(turn, request->show_event, error);
-        return response->event != NULL;
-    case TWOHOP__ADMIN__REQUEST__KIND_EDIT_EVENT:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_EVENT;
-        response->event = hop_admin_edit_event(turn, request->edit_event, error);
-        return response->event != NULL;
-    case TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_ACTIONS;
-        response->actions = hop_admin_resubmit(turn, request->resubmit_events, error);
-        return response->actions != NULL;
-    case TWOHOP__ADMIN__REQUEST__KIND_DISCARD_EVENTS:
-        response->kind_case = TWOHOP__ADMIN__RESPONSE__KIND_ACTIONS;
-        response->actions = hop_admin_discard(turn, request->discard_events, error);
-        return response->actions != NULL;
-    default:
+#define REQUEST(kind) TWOHOP__ADMIN__REQUEST__KIND_##kind
+#define RESPONSE(kind) TWOHOP__ADMIN__RESPONSE__KIND_##kind
+#define LONGEST_NAME 128
+
+typedef struct {
+    hop_admin_operation *serve;
+    Twohop__Admin__Response__KindCase response;
+    bool changes;
+} operation;
+
+static const operation operations[] = {
+    [REQUEST(GET_STATUS)] = {hop_admin_get_status, RESPONSE(STATUS), false},
+    [REQUEST(GET_ASSEMBLY)] = {hop_admin_get_assembly, RESPONSE(ASSEMBLY), false},
+    [REQUEST(LIST_GROUPS)] = {hop_admin_list_groups, RESPONSE(GROUPS), false},
+    [REQUEST(LIST_EVENTS)] = {hop_admin_list_events, RESPONSE(EVENTS), false},
+    [REQUEST(SHOW_EVENT)] = {hop_admin_show_event, RESPONSE(EVENT), false},
+    [REQUEST(ACT)] = {hop_admin_act, RESPONSE(RESULT), true},
+    [REQUEST(START_BATCH)] = {hop_admin_start_batch, RESPONSE(BATCH), true},
+    [REQUEST(LIST_BATCHES)] = {hop_admin_list_batches, RESPONSE(BATCHES), false},
+    [REQUEST(FOLLOW_BATCH)] = {hop_admin_follow_batch, RESPONSE(BATCH), false},
+    [REQUEST(CANCEL_BATCH)] = {hop_admin_cancel_batch, RESPONSE(BATCH), true},
+    [REQUEST(PAUSE)] = {hop_admin_pause, RESPONSE(STATUS), true},
+    [REQUEST(WATCH)] = {hop_admin_watch, RESPONSE(ASSEMBLY), true},
+    [REQUEST(LIST_OBSERVATIONS)] = {hop_admin_list_observations, RESPONSE(OBSERVATIONS), false},
+    [REQUEST(SHOW_TRACE)] = {hop_admin_show_trace, RESPONSE(TRACE), false},
+    [REQUEST(LIST_AUDIT)] = {hop_admin_list_audit, RESPONSE(AUDIT), false},
+};
+
+bool hop_admin_only_reads(const Twohop__Admin__Request *request) {
+    return request->kind_case == REQUEST(SHOW_EVENT) ? !request->show_event->reveal
+                                                     : !operations[request->kind_case].changes;
+}
+
+static bool check(const Twohop__Admin__Request *request, hop_error *error) {
+    if (request == NULL || operations[request->kind_case].serve == NULL)
         return hop_error_set(error, HOP_INVALID,
                              "the engine does not know this request. Use the twohop command of "
                              "the release that it runs");
-    }
+    return !request->is_read_only || hop_admin_only_reads(request) ||
+           hop_error_set(error, HOP_INVALID, "%s", HOP_READ_ONLY_TEXT);
+}
+
+static bool answer(hop_turn *turn, const Twohop__Admin__Request *request,
+                   Twohop__Admin__Response *response, hop_error *error) {
+    if (!check(request, error))
+        return false;
+    const char *who = hop_text_keep(turn->arena, *request->who == '\0' ? "unknown" : request->who);
+    hop_errand errand = {.turn = turn,
+                         .request = request,
+                         .who =
+                             hop_text_shorten(turn->arena, hop_bytes_of_text(who), LONGEST_NAME)};
+    response->kind_case = operations[request->kind_case].response;
+    response->status = operations[request->kind_case].serve(&errand, error); /* They are a union. */
+    response->rest_ms = errand.rest_ms;
+    return response->status != NULL;
 }
 
 hop_bytes hop_admin_serve(hop_turn *turn, hop_bytes request) {
@@ -50,7 +73,7 @@ hop_bytes hop_admin_serve(hop_turn *turn, hop_bytes request) {
     hop_error error;
     if (!answer(turn, hop_arena_unpack(turn->arena, &twohop__admin__request__descriptor, request),
                 &response, &error)) {
-        response.kind_case = TWOHOP__ADMIN__RESPONSE__KIND_REFUSAL;
+        response.kind_case = RESPONSE(REFUSAL);
         response.refusal = hop_text_keep(turn->arena, error.text);
     }
     return hop_arena_pack(turn->arena, &response.base);

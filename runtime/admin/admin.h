@@ -5,6 +5,13 @@
 #include "runtime/engine/engine.h"
 #include "twohop/admin.pb-c.h"
 
+#define HOP_READ_ONLY_TEXT                                                                         \
+    "this token can only look. Run \"twohop console\" for one that can do more"
+
+/* Whether the request leaves everything as it is, the audit log included, so that it may be
+ * repeated. */
+bool hop_admin_only_reads(const Twohop__Admin__Request *request);
+
 /* Serves a packed Request, from a task's `apply`. Returns a packed Response in the turn's arena,
  * which may be passed on only if the turn commits. */
 hop_bytes hop_admin_serve(hop_turn *turn, hop_bytes request);

@@ -1,75 +1,81 @@
-/* Failed events, as an operator reads them. */
-#include "runtime/admin/event_scan.h"
+/* One failed event, as an operator reads it. */
 #include "runtime/admin/operations.h"
-#include "runtime/recovery/event_type.h"
+#include "runtime/base/text.h"
+#include "runtime/recovery/audit.h"
+#include "runtime/recovery/groups.h"
 #include "runtime/schema/wire_headers.h"
 
-char *hop_admin_destination_of(const hop_turn *turn, const hop_event *event) {
-    const hop_queue *queue = hop_directory_resolve(&turn->engine->directory, event->destination);
-    return queue == NULL ? "" : hop_queue_record_of(queue)->name;
+static char *copy(const hop_turn *turn, const char *text) {
+    return hop_arena_text(turn->arena, hop_bytes_of_text(text));
 }
 
-static Twohop__Admin__Event *summarise(hop_turn *turn, const hop_event *event) {
+Twohop__Admin__Event *hop_admin_summarise(const hop_turn *turn, const hop_event *event) {
+    const hop_queue *queue = hop_directory_resolve(&turn->engine->directory, event->destination);
     Twohop__Admin__Event *view = hop_arena_message(turn->arena, &twohop__admin__event__descriptor);
-    hop_id_text id = hop_id_format(hop_message_id_of(event->message));
-    view->id = hop_arena_text(turn->arena, hop_bytes_of_text(id.text));
-    view->state = event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN ? "open" : "resubmitted";
+    view->id = hop_turn_id_of(turn, event->message);
+    view->state = (char *)hop_event_state_name(event->state);
     view->time_ms = event->failed_at_ms;
-    view->destination = hop_admin_destination_of(turn, event);
+    view->destination = queue == NULL ? "" : hop_queue_record_of(queue)->name;
     view->component = event->component;
     view->operation = event->message->operation;
     view->reason = event->reason;
     view->error = event->error;
     view->attempts = event->message->attempts;
     view->resumable = !event->message->is_abandoned;
+    view->group = event->group == 0 ? "" : copy(turn, hop_group_format(event->group).text);
+    view->trace = copy(turn, hop_trace_format(hop_message_trace(event->message)).text);
+    view->revision = event->revision;
+    view->changed_by = event->changed_by;
+    view->batch = event->batch;
+    view->closed_ms = event->closed_at_ms;
     return view;
 }
 
-Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn, const Twohop__Admin__Cursor *cursor,
-                                                hop_error *error) {
-    Twohop__Admin__EventPage *page =
-        hop_arena_message(turn->arena, &twohop__admin__event_page__descriptor);
-    hop_event_scan scan;
-    if (!hop_event_scan_begin(&scan, turn, cursor, error))
-        return NULL;
-    for (const hop_event *event; (event = hop_event_scan_next(&scan)) != NULL;)
-        HOP_PUSH(turn->arena, page->events, page->n_events, summarise(turn, event));
-    page->next = hop_event_scan_end(&scan);
-    return page;
-}
-
-/* `type` may be NULL. */
-static Twohop__Admin__Payload *show_payload(hop_turn *turn, const hop_type *type, hop_bytes bytes) {
-    Twohop__Admin__Payload *payload =
-        hop_arena_message(turn->arena, &twohop__admin__payload__descriptor);
-    hop_error ignored;
-    if (type != NULL && hop_type_to_json(type, bytes, turn->arena, &payload->json, &ignored)) {
-        payload->form_case = TWOHOP__ADMIN__PAYLOAD__FORM_JSON;
-    } else {
-        payload->form_case = TWOHOP__ADMIN__PAYLOAD__FORM_RAW;
-        payload->raw = hop_field_of_bytes(bytes);
+/* The original may be of another type, and have come to another destination. */
+static void add_original(hop_turn *turn, const hop_event *event, hop_payload_terms terms,
+                         Twohop__Admin__Event *view) {
+    hop_bytes original = {0};
+    if (!hop_event_original_payload(turn->transaction, event, &original))
+        return;
+    if (*event->original_type != '\0') {
+        hop_event_types types = hop_turn_types(turn);
+        terms.type = hop_event_types_named(
+            &types, hop_directory_resolve(types.directory, event->destination),
+            event->original_type);
+        terms.may_be_sensitive |= terms.type == NULL || hop_type_is_sensitive(terms.type);
     }
-    return payload;
+    view->original_payload = hop_admin_show_payload(original, terms, turn->arena);
 }
 
-Twohop__Admin__Event *hop_admin_show_event(hop_turn *turn, const char *id, hop_error *error) {
-    hop_transaction *transaction = turn->transaction;
-    const hop_event *event = hop_events_find(transaction, id, error);
+static void add_payloads(hop_turn *turn, const hop_event *event, bool is_revealed,
+                         Twohop__Admin__Event *view) {
+    hop_event_types types = hop_turn_types(turn);
+    hop_error ignored;
+    hop_payload_terms terms = {.type = hop_event_type(&types, event, &ignored),
+                               .may_be_sensitive = hop_event_may_be_sensitive(&types, event),
+                               .is_revealed = is_revealed};
+    view->payload = hop_admin_show_payload(hop_message_payload(turn->transaction, event->message),
+                                           terms, turn->arena);
+    add_original(turn, event, terms, view);
+    if (terms.type != NULL)
+        hop_admin_add_types(view, terms.type, turn->arena);
+}
+
+void *hop_admin_show_event(hop_errand *errand, hop_error *error) {
+    hop_turn *turn = errand->turn;
+    const Twohop__Admin__Show *show = errand->request->show_event;
+    const hop_event *event = hop_events_find(turn->transaction, show->id, error);
     if (event == NULL)
         return NULL;
-    Twohop__Admin__Event *view = summarise(turn, event);
+    Twohop__Admin__Event *view = hop_admin_summarise(turn, event);
     view->history = event->message->history;
     view->n_history = event->message->n_history;
     view->headers = hop_headers_to_wire(hop_bytes_of_field(event->message->headers),
                                         &view->n_headers, turn->arena);
-
-    hop_event_types types = {.transaction = transaction, .directory = &turn->engine->directory};
-    hop_error ignored;
-    const hop_type *type = hop_event_type(&types, event, &ignored);
-    view->payload = show_payload(turn, type, hop_message_payload(transaction, event->message));
-    hop_bytes original = {0};
-    if (hop_event_original_payload(transaction, event, &original))
-        view->original_payload = show_payload(turn, type, original);
-    hop_event_types_free(&types);
+    add_payloads(turn, event, show->reveal, view);
+    if (show->reveal) {
+        hop_audit_entry entry = hop_audit_entry_of(errand->who, "reveal", view->id);
+        hop_audit_add(turn->transaction, &entry, turn->now);
+    }
     return view;
 }

@@ -1,28 +1,60 @@
-/* The operations of the admin service. Each answer is in the turn's arena. One that returns NULL
- * has refused, and has written nothing. */
+/* The operations of the admin service. */
 #pragma once
 
 #include "runtime/engine/turn.h"
-#include "runtime/recovery/failed_events.h"
+#include "runtime/recovery/event_search.h"
 #include "twohop/admin.pb-c.h"
 
-/* status.c */
-Twohop__Admin__Status *hop_admin_status(hop_turn *turn);
+/* One request, as it is served. All of its response is in the turn's arena. */
+typedef struct {
+    hop_turn *turn;
+    const Twohop__Admin__Request *request;
+    const char *who;
+    uint64_t rest_ms;
+} hop_errand;
 
-/* event_views.c */
-Twohop__Admin__EventPage *hop_admin_list_events(hop_turn *turn, const Twohop__Admin__Cursor *cursor,
-                                                hop_error *error);
-Twohop__Admin__Event *hop_admin_show_event(hop_turn *turn, const char *id, hop_error *error);
+/* Returns its response, of the kind that admin.c lists for it; or NULL if it refuses, and has
+ * written nothing. */
+typedef void *hop_admin_operation(hop_errand *errand, hop_error *error);
 
-/* event_views.c: the destination that an event would return to, by name. */
-char *hop_admin_destination_of(const hop_turn *turn, const hop_event *event);
+hop_admin_operation hop_admin_get_status;        /* status.c */
+hop_admin_operation hop_admin_get_assembly;      /* assembly_view.c */
+hop_admin_operation hop_admin_pause;             /* controls.c */
+hop_admin_operation hop_admin_watch;             /* controls.c */
+hop_admin_operation hop_admin_list_groups;       /* event_lists.c */
+hop_admin_operation hop_admin_list_events;       /* event_lists.c */
+hop_admin_operation hop_admin_show_event;        /* event_views.c */
+hop_admin_operation hop_admin_act;               /* event_actions.c */
+hop_admin_operation hop_admin_start_batch;       /* batch_requests.c */
+hop_admin_operation hop_admin_list_batches;      /* batch_requests.c */
+hop_admin_operation hop_admin_follow_batch;      /* batch_requests.c */
+hop_admin_operation hop_admin_cancel_batch;      /* batch_requests.c */
+hop_admin_operation hop_admin_list_observations; /* history.c */
+hop_admin_operation hop_admin_list_audit;        /* history.c */
+hop_admin_operation hop_admin_show_trace;        /* traces.c */
 
-/* event_edit.c */
-Twohop__Admin__Event *hop_admin_edit_event(hop_turn *turn, const Twohop__Admin__Edit *edit,
-                                           hop_error *error);
+/* event_lists.c: begins a scan. A filter on a sensitive field tells of its values, so it is refused
+ * and audited as revealing them is. `search` may be NULL. */
+HOP_MUST_USE bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan,
+                                       const hop_search *search, hop_error *error);
 
-/* event_actions.c */
-Twohop__Admin__ActionPage *
-hop_admin_resubmit(hop_turn *turn, const Twohop__Admin__Selection *selection, hop_error *error);
-Twohop__Admin__ActionPage *
-hop_admin_discard(hop_turn *turn, const Twohop__Admin__Selection *selection, hop_error *error);
+/* event_lists.c: a copy of where it has come to, or NULL at its end. */
+hop_search *hop_admin_rest_of(const hop_errand *errand, const hop_event_scan *scan);
+
+/* event_views.c: an event as a list shows it. */
+Twohop__Admin__Event *hop_admin_summarise(const hop_turn *turn, const hop_event *event);
+
+/* payload_views.c: how much of a payload may be shown. */
+typedef struct {
+    const hop_type *type; /* May be NULL. */
+    bool may_be_sensitive;
+    bool is_revealed;
+} hop_payload_terms;
+
+Twohop__Admin__Payload *hop_admin_show_payload(hop_bytes bytes, hop_payload_terms terms,
+                                               hop_arena *arena);
+Twohop__Admin__Observed *hop_admin_show_observation(const hop_turn *turn,
+                                                    hop_observation *observation);
+
+/* payload_views.c: adds `type`, and each that it holds, to those of the view. */
+void hop_admin_add_types(Twohop__Admin__Event *view, const hop_type *type, hop_arena *arena);

@@ -2,6 +2,9 @@
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/listener.h"
+#include "runtime/engine/room.h"
+#include "runtime/engine/splitting.h"
+#include "runtime/recovery/batches.h"
 
 typedef Twohop__Admin__Status__Destination destination_status;
 
@@ -10,7 +13,7 @@ static destination_status *describe_queue(hop_turn *turn, const hop_queue *queue
     destination_status *status =
         hop_arena_message(turn->arena, &twohop__admin__status__destination__descriptor);
     status->name = record->name;
-    status->state = "stopped";
+    status->state = record->is_paused ? "paused" : "stopped";
     status->depth = record->depth;
     status->completed = record->completed;
     status->retrying = record->retrying;
@@ -21,10 +24,26 @@ static destination_status *describe_queue(hop_turn *turn, const hop_queue *queue
     return status;
 }
 
-static destination_status *describe_listener(hop_turn *turn, const hop_listener *listener) {
+static Twohop__Admin__Status__Meter *describe_meter(hop_meter *meter, hop_arena *arena) {
+    Twohop__Admin__Status__Meter *view =
+        hop_arena_message(arena, &twohop__admin__status__meter__descriptor);
+    view->successes = meter->successes;
+    view->failures = meter->failures;
+    view->n_failures = HOP_COUNT(meter->failures);
+    view->holds = meter->holds;
+    view->durations = meter->durations;
+    view->n_durations = HOP_COUNT(meter->durations);
+    view->duration_sum_ns = meter->duration_sum_ns;
+    return view;
+}
+
+static destination_status *describe_listener(hop_turn *turn, hop_listener *listener) {
     const hop_engine *engine = turn->engine;
     destination_status *status = describe_queue(turn, listener->queue);
     status->in_flight = listener->in_flight;
+    status->meter = describe_meter(&listener->meter, turn->arena);
+    if (hop_is_paused(listener))
+        return status;
     status->state = engine->is_draining ? "stopping" : "active";
 
     const char *obstacle = hop_listener_obstacle(listener, engine, turn->arena);
@@ -56,7 +75,30 @@ static void list_stopped(hop_turn *turn, Twohop__Admin__Status *status, const ch
     }
 }
 
-Twohop__Admin__Status *hop_admin_status(hop_turn *turn) {
+/* An address that stands for all of the machine's is reached through the loopback one too. */
+static char *console_url(const hop_listen_model *listen, hop_arena *arena) {
+    const hop_address *address = &listen->console;
+    if (address->text == NULL)
+        return "";
+    bool has_name = !address->is_loopback && listen->console_hosts.count > 0;
+    const char *host = has_name ? listen->console_hosts.items[0] : address->host;
+    if (hop_text_equals(host, "0.0.0.0") || hop_text_equals(host, "::"))
+        host = strchr(host, ':') == NULL ? "127.0.0.1" : "::1";
+    bool is_ipv6 = strchr(host, ':') != NULL;
+    return hop_arena_printf(arena, "%s://%s%s%s:%u/", listen->tls_key == NULL ? "http" : "https",
+                            is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", address->port);
+}
+
+static char *describe_trouble(const hop_turn *turn) {
+    const char *trouble = hop_trouble_obstacle(turn->engine);
+    if (trouble == NULL)
+        trouble = hop_room_obstacle(turn->engine, turn->arena);
+    return trouble == NULL ? "" : hop_text_keep(turn->arena, trouble);
+}
+
+void *hop_admin_get_status(hop_errand *errand, hop_error *error) {
+    (void)error;
+    hop_turn *turn = errand->turn;
     const hop_engine *engine = turn->engine;
     Twohop__Admin__Status *status =
         hop_arena_message(turn->arena, &twohop__admin__status__descriptor);
@@ -64,9 +106,14 @@ Twohop__Admin__Status *hop_admin_status(hop_turn *turn) {
     status->running = engine->assembly != NULL;
     status->stopping = engine->is_draining;
     status->failed = hop_events_open_count(turn->transaction);
+    status->batches = hop_batches_count(turn->transaction);
+    status->store_size = hop_transaction_space(turn->transaction).used;
+    status->time_ms = turn->now.wall_ms;
     if (engine->consumer.operations != NULL)
         status->workers = engine->consumer.operations->worker_count(engine->consumer.self);
     if (engine->assembly != NULL) {
+        status->console = console_url(&engine->assembly->listen, turn->arena);
+        status->trouble = describe_trouble(turn);
         list_running(turn, status);
     } else {
         list_stopped(turn, status, "export.");

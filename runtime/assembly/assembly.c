@@ -40,6 +40,7 @@ static void read_descriptor(hop_reader *reader, const char *path, hop_inspector 
     hop_read_listen(reader, hop_node_get(root, "listen"));
     hop_read_components(reader, hop_node_get(root, "components"), hop_node_get(root, "imports"));
     hop_read_exports(reader, hop_node_get(root, "exports"));
+    hop_read_recovery(reader, root);
 }
 
 hop_assembly *hop_assembly_load(const char *path, hop_inspector inspector, hop_mistakes *mistakes) {

@@ -40,6 +40,7 @@ typedef struct {
     /* The components with an `open` that synchronous wires reach from this one, itself included. */
     uint32_t *needs;
     size_t need_count;
+    size_t first_level; /* See runtime/base/levels.h. */
 } hop_component_model;
 
 typedef enum {
@@ -74,19 +75,38 @@ typedef struct {
     size_t count;
 } hop_texts;
 
+typedef struct {
+    const char *text; /* As it was written. NULL if it was not. */
+    const char *host; /* An IPv4 or IPv6 address. */
+    uint16_t port;
+    bool is_loopback;
+} hop_address;
+
 /* Where the module listens. What is not set is NULL. */
 typedef struct {
     const char *zmq_endpoint;
     const char *curve_secret_key;
     hop_texts allowed_keys;
 
-    const char *http_address; /* As it was written. */
-    const char *http_host;    /* An IPv4 or IPv6 address. */
-    uint16_t http_port;
+    hop_address http;
+    hop_address console;
+    hop_texts console_hosts;     /* The names under which browsers reach it. */
     const char *tls_certificate; /* Both in PEM. */
     const char *tls_key;
     hop_texts tokens;
 } hop_listen_model;
+
+/* How long what has happened is kept. */
+typedef struct {
+    uint64_t closed_events_ms;
+    uint64_t audit_ms;
+    uint64_t observations_ms;
+    uint64_t observations_size;
+} hop_retention;
+
+typedef Twohop__Monitoring__Watch hop_watch;
+
+#define HOP_NO_COMPONENT SIZE_MAX
 
 typedef struct {
     const char *module;
@@ -104,6 +124,11 @@ typedef struct {
     uint64_t shutdown_grace_ms;
     hop_listen_model listen;
     hop_texts propagated_headers;
+    hop_retention retention;
+    size_t failure_handler; /* A component, or HOP_NO_COMPONENT. */
+    hop_watch **watches;
+    size_t watch_count;
+    size_t level_count;
 
     hop_component_model *components; /* The imports come last. */
     size_t component_count;

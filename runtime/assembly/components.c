@@ -117,6 +117,10 @@ void hop_read_components(hop_reader *reader, const hop_node *components, const h
         implementations[index] = read_component(reader, components, components->children[index]);
     for (size_t index = 0; index < import_count; index++)
         read_import(reader, components, imports, imports->children[index]);
+    for (size_t index = 0; index < count + import_count; index++)
+        hop_read_watches(reader, &assembly->components[index],
+                         index < count ? components->children[index]
+                                       : imports->children[index - count]);
     /* A wire may point to a component further down, so wires come last. */
     for (size_t index = 0; index < count; index++)
         hop_read_wires(reader, &assembly->components[index], components->children[index],

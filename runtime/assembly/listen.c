@@ -114,6 +114,35 @@ static void read_tokens(hop_findings *findings, const hop_node *list, hop_texts 
     }
 }
 
+static bool is_taken(const hop_listen_model *model, const char *address) {
+    return (model->zmq_endpoint != NULL &&
+            hop_text_equals(model->zmq_endpoint + strlen("tcp://"), address)) ||
+           (model->http.text != NULL && hop_text_equals(model->http.text, address));
+}
+
+/* Its text is NULL unless it is there, and sound. */
+static hop_address read_address(hop_findings *findings, const hop_node *listen, const char *key,
+                                const hop_listen_model *model) {
+    const hop_node *node = hop_node_get(listen, key);
+    hop_address address = {.text = hop_read_text(findings, node, key)};
+    if (address.text == NULL)
+        return address;
+    address.host = split_address(address.text, &address.port, findings->arena);
+    if (address.host == NULL ||
+        !(is_numeric(address.host, AF_INET) || is_numeric(address.host, AF_INET6))) {
+        hop_findings_add(findings, node->place,
+                         "%s: \"%s\" is not an address and a port. Write one like 127.0.0.1:8080.",
+                         key, address.text);
+        return (hop_address){0};
+    }
+    if (is_taken(model, address.text))
+        hop_findings_add(findings, node->place,
+                         "%s: %s listens on %s already. Give each its own port.", key,
+                         model->http.port == address.port ? "http" : "zmq", address.text);
+    address.is_loopback = is_loopback(address.host);
+    return address;
+}
+
 static void read_http(hop_findings *findings, const hop_node *listen, bool is_insecure,
                       hop_listen_model *model) {
     const hop_node *tls =
@@ -122,36 +151,47 @@ static void read_http(hop_findings *findings, const hop_node *listen, bool is_in
     model->tls_key = read_pem(findings, tls, "key", "PRIVATE KEY");
     read_tokens(findings, hop_node_get(listen, "token"), &model->tokens);
 
-    const hop_node *node = hop_node_get(listen, "http");
-    model->http_address = hop_read_text(findings, node, "http");
-    if (model->http_address == NULL)
-        return;
-    const char *host = split_address(model->http_address, &model->http_port, findings->arena);
-    if (host == NULL || !(is_numeric(host, AF_INET) || is_numeric(host, AF_INET6)))
-        hop_findings_add(
-            findings, node->place,
-            "http: \"%s\" is not an address and a port. Write one like 127.0.0.1:8080.",
-            model->http_address);
-    else if (!is_loopback(host) && (tls == NULL || model->tokens.count == 0) && !is_insecure)
-        hop_findings_add(findings, node->place,
+    model->http = read_address(findings, listen, "http", model);
+    if (model->http.text != NULL && !model->http.is_loopback &&
+        (tls == NULL || model->tokens.count == 0) && !is_insecure)
+        hop_findings_add(findings, hop_node_get(listen, "http")->place,
                          "http: anyone who can reach %s could call or listen in. Listen on "
                          "127.0.0.1, or add both \"tls:\" and \"token:\", or \"insecure: true\", "
                          "under listen.",
-                         model->http_address);
-    else if (model->zmq_endpoint != NULL &&
-             hop_text_equals(model->zmq_endpoint + strlen("tcp://"), model->http_address))
-        hop_findings_add(findings, node->place,
-                         "http: zmq listens on %s already. Give each its own port.",
-                         model->http_address);
-    model->http_host = host;
+                         model->http.text);
+}
+
+static void read_console(hop_findings *findings, const hop_node *listen, bool is_insecure,
+                         hop_listen_model *model) {
+    model->console = read_address(findings, listen, "console", model);
+    if (model->console.text != NULL && !model->console.is_loopback &&
+        hop_node_get(listen, "tls") == NULL && !is_insecure)
+        hop_findings_add(findings, hop_node_get(listen, "console")->place,
+                         "console: anyone on the way to %s could read its token. Listen on "
+                         "127.0.0.1, or add \"tls:\" or \"insecure: true\" under listen.",
+                         model->console.text);
+
+    const hop_node *hosts = hop_node_get(listen, "console_hosts");
+    for (size_t index = 0; index < hop_item_count(hosts); index++) {
+        const hop_node *node = hop_item_at(hosts, index);
+        const char *host = hop_read_text(findings, node, "console_hosts");
+        if (host != NULL && (*host == '\0' || strpbrk(host, ":/* ") != NULL))
+            hop_findings_add(findings, node->place,
+                             "console_hosts: \"%s\" is not a host's name. Write one like "
+                             "ops.example, with no port.",
+                             host);
+        HOP_PUSH(findings->arena, model->console_hosts.items, model->console_hosts.count, host);
+    }
 }
 
 void hop_read_listen(hop_reader *reader, const hop_node *node) {
     hop_findings *findings = reader->findings;
     const hop_node *listen = hop_read_map(
-        findings, node, "listen", HOP_WORDS("zmq", "curve", "http", "tls", "token", "insecure"));
+        findings, node, "listen",
+        HOP_WORDS("zmq", "curve", "http", "tls", "token", "console", "console_hosts", "insecure"));
     bool is_insecure = hop_setting_choice(findings, listen, "insecure", HOP_WORDS("false", "true"));
     read_zmq(findings, listen, is_insecure, &reader->assembly->listen);
     read_http(findings, listen, is_insecure, &reader->assembly->listen);
+    read_console(findings, listen, is_insecure, &reader->assembly->listen);
     reader->listens_for_http = hop_node_get(listen, "http") != NULL;
 }

@@ -5,6 +5,7 @@
 #include "runtime/assembly/reader.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/headers.h"
+#include "runtime/base/trace.h"
 
 #define DEFAULT_MAX_WORKERS 16
 #define MOST_WORKERS 256
@@ -59,7 +60,7 @@ static void read_store(hop_reader *reader, const hop_node *root) {
 static void read_propagated_headers(hop_reader *reader, const hop_node *root) {
     hop_arena *arena = &reader->assembly->arena;
     hop_texts *names = &reader->assembly->propagated_headers;
-    HOP_PUSH(arena, names->items, names->count, "traceparent");
+    HOP_PUSH(arena, names->items, names->count, HOP_TRACE_HEADER);
     HOP_PUSH(arena, names->items, names->count, "tracestate");
     const hop_node *list = hop_node_get(root, "propagate");
     for (size_t index = 0; index < hop_item_count(list); index++) {
@@ -114,7 +115,7 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
     hop_read_map(reader->findings, root, "the descriptor",
                  HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
                            "max_message_size", "store", "listen", "propagate", "components",
-                           "exports", "imports"));
+                           "exports", "imports", "retention", "on_failed_event"));
     read_name(reader, root);
     read_library(reader, root, inspector);
     read_workers(reader, root);

@@ -25,6 +25,10 @@ static Twohop__Worker__Plan__Component *plan_component(const hop_component_model
     component->import = model->import;
     component->needs = model->needs;
     component->n_needs = model->need_count;
+    component->first_level = (uint32_t)model->first_level;
+    for (size_t index = 0; index < model->service->operation_count; index++)
+        HOP_PUSH(arena, component->operations, component->n_operations,
+                 (char *)model->service->operations[index].name);
     for (size_t index = 0; index < model->wire_count; index++)
         HOP_PUSH(arena, component->wires, component->n_wires,
                  plan_wire(&model->wires[index], arena));
@@ -46,6 +50,8 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
     plan->max_message_size = assembly->max_message_size;
     plan->propagated_headers = (char **)assembly->propagated_headers.items;
     plan->n_propagated_headers = assembly->propagated_headers.count;
+    plan->sensitive_fields =
+        (char **)hop_schema_sensitive_fields(assembly->schema, &plan->n_sensitive_fields);
     for (size_t index = 0; index < assembly->component_count; index++) {
         const hop_component_model *component = &assembly->components[index];
         HOP_PUSH(arena, plan->components, plan->n_components, plan_component(component, arena));

@@ -4,15 +4,13 @@
 
 #include "runtime/assembly/settings.h"
 
-#define HOP_NO_COMPONENT SIZE_MAX
-
 #define HOP_UNSET_MAX_DELAY UINT64_MAX
 
 /* What hop_read_destination reads. */
 #define HOP_DELIVERY_KEYS "retry", "max_depth", "rate", "renamed_from"
 /* Those, and what else components and imports share. */
 #define HOP_TARGET_KEYS                                                                            \
-    "style", "timeout", "concurrency", "hold_after", "max_hold", HOP_DELIVERY_KEYS
+    "style", "timeout", "concurrency", "hold_after", "max_hold", "events", HOP_DELIVERY_KEYS
 
 typedef Twohop__Worker__Catalogue__Implementation hop_implementation;
 
@@ -65,6 +63,12 @@ void hop_read_retry(hop_reader *reader, const hop_node *map, hop_retry_policy *p
 hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_kind kind,
                                             const hop_node *section, hop_pair entry,
                                             size_t component);
+
+/* watches.c: the `events` of a component or an import, which has its service if it ever will. */
+void hop_read_watches(hop_reader *reader, hop_component_model *component, hop_pair entry);
+
+/* recovery.c: `retention` and `on_failed_event`, once the components are known. */
+void hop_read_recovery(hop_reader *reader, const hop_node *root);
 
 /* exports.c */
 void hop_read_exports(hop_reader *reader, const hop_node *exports);

@@ -19,6 +19,7 @@ typedef struct {
     const char *operation;
     hop_bytes headers;
     hop_bytes callback; /* A packed twohop.Callback, if the message brings an answer. */
+    hop_bytes levels;   /* See levels.h. */
     hop_bytes payload;
 } hop_delivery;
 

@@ -22,3 +22,6 @@ hop_id_text hop_id_format(hop_id id);
 
 /* Returns false unless `text` is the id of something stored. */
 bool hop_id_parse(const char *text, hop_id *id);
+
+/* The same, but it takes the id of a call too. */
+bool hop_id_parse_any(const char *text, hop_id *id);

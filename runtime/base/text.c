@@ -135,3 +135,12 @@ hop_bytes hop_text_skip_mark(hop_bytes bytes) {
     hop_bytes mark = hop_bytes_of_text("\xEF\xBB\xBF");
     return hop_bytes_start_with(bytes, mark) ? hop_bytes_after(bytes, mark.size) : bytes;
 }
+
+char *hop_text_shorten(hop_arena *arena, hop_bytes text, size_t size) {
+    if (text.size <= size)
+        return hop_arena_text(arena, text);
+    size_t end = size - strlen("...");
+    while (end > 0 && (text.data[end] & 0xC0) == 0x80) /* Not inside a character. */
+        end--;
+    return hop_arena_printf(arena, "%.*s...", (int)end, (const char *)text.data);
+}

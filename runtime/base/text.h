@@ -5,6 +5,9 @@
 
 #include "runtime/base/arena.h"
 
+/* What is shown in place of a sensitive value. */
+#define HOP_MASK "[masked]"
+
 /* Whether `bytes` are UTF-8 with no NUL, which a C string could not hold. */
 bool hop_is_text(hop_bytes bytes);
 
@@ -14,6 +17,9 @@ HOP_NEVER_NULL char *hop_text_repair(hop_arena *arena, hop_bytes bytes);
 
 /* The same, for a C string. */
 HOP_NEVER_NULL char *hop_text_keep(hop_arena *arena, const char *text);
+
+/* Returns the UTF-8 `text`, or if that is longer than `size`, its start and three dots. */
+HOP_NEVER_NULL char *hop_text_shorten(hop_arena *arena, hop_bytes text, size_t size);
 
 /* Returns `text` on one line, with each control character and stray byte as an escape. */
 HOP_NEVER_NULL char *hop_text_printable(hop_arena *arena, const char *text);

@@ -39,4 +39,6 @@ typedef struct {
     volatile uint32_t opening;
 
     char backtrace[HOP_MAX_ERROR_SIZE];
+    /* Where in it the first frame of the module's own library begins. Else 0. */
+    volatile uint32_t own_frame;
 } hop_progress;

@@ -1,5 +1,6 @@
 #include "runtime/destinations/directory.h"
 
+#include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 #include "runtime/store/record.h"
 
@@ -37,6 +38,34 @@ hop_queue *hop_directory_find(const hop_directory *directory, const char *name) 
             return directory->queues[index];
     }
     return NULL;
+}
+
+hop_queue *hop_directory_choose(const hop_directory *directory, const char *name,
+                                hop_error *error) {
+    hop_hint all = {.wanted = name};
+    hop_hint matches = {.wanted = name};
+    hop_queue *match = NULL;
+    size_t match_count = 0;
+    for (size_t index = 0; index < directory->count; index++) {
+        const hop_queue_record *record = hop_queue_record_of(directory->queues[index]);
+        const char *dot = strchr(record->name, '.');
+        if (record->retired)
+            continue;
+        hop_hint_offer(&all, record->name);
+        if (hop_text_equals(record->name, name) ||
+            (dot != NULL && hop_text_equals(dot + 1, name))) {
+            hop_hint_offer(&matches, record->name);
+            match = directory->queues[index];
+            match_count++;
+        }
+    }
+    if (match_count == 0)
+        hop_error_set(error, HOP_INVALID, "there is no destination \"%.128s\". %s", name,
+                      hop_hint_sentence(&all));
+    if (match_count > 1)
+        hop_error_set(error, HOP_INVALID, "\"%s\" can mean several. Write one of: %s", name,
+                      hop_hint_names(&matches));
+    return match_count == 1 ? match : NULL;
 }
 
 hop_queue *hop_directory_add(hop_directory *directory, const char *name) {

@@ -17,6 +17,11 @@ void hop_directory_free(hop_directory *directory);
 /* Returns NULL if no destination has `name`. One that was renamed has given its name up. */
 hop_queue *hop_directory_find(const hop_directory *directory, const char *name);
 
+/* The destination that an operator means by `name`, which may leave out a prefix such as
+ * "component." if only one has the rest. It is not retired. Else NULL, with HOP_INVALID. */
+HOP_MUST_USE hop_queue *hop_directory_choose(const hop_directory *directory, const char *name,
+                                             hop_error *error);
+
 /* If the transaction then fails, the directory can only be freed. */
 HOP_NEVER_NULL hop_queue *hop_directory_add(hop_directory *directory, const char *name);
 

@@ -2,7 +2,7 @@
  * retry or a move does not write it again. */
 #pragma once
 
-#include "runtime/base/id.h"
+#include "runtime/base/trace.h"
 #include "runtime/store/key.h"
 #include "runtime/store/store.h"
 #include "twohop/store.pb-c.h"
@@ -13,9 +13,15 @@ static inline hop_id hop_message_id_of(const hop_message *message) {
     return (hop_id){.run = message->id_run, .number = message->id_number};
 }
 
-/* Whether somebody is to be told how it ends: a caller that waits, or a callback. */
+static inline hop_trace_id hop_message_trace(const hop_message *message) {
+    return hop_trace_of(hop_message_id_of(message), hop_bytes_of_field(message->headers)).id;
+}
+
+/* Whether somebody is to be told how it ends: a caller that waits, a callback, or a failed
+ * event that it is the notice of. */
 static inline bool hop_message_wants_answer(const hop_message *message) {
-    return message->is_request || (message->callback != NULL && message->callback->answer == NULL);
+    return message->is_request || message->notice != NULL ||
+           (message->callback != NULL && message->callback->answer == NULL);
 }
 
 static inline bool hop_message_brings_answer(const hop_message *message) {

@@ -1,7 +1,9 @@
 #include "runtime/engine/agenda.h"
 
+#include "runtime/engine/batch_work.h"
 #include "runtime/engine/departure.h"
 #include "runtime/engine/listener.h"
+#include "runtime/engine/monitoring.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/sweeping.h"
@@ -12,10 +14,15 @@ static hop_listener *listener_at(const hop_engine *engine, const hop_agenda *age
 }
 
 static void apply(hop_turn *turn, const hop_agenda *agenda) {
+    hop_monitor_keep(turn, agenda->observations, agenda->observation_count);
     for (size_t index = 0; index < agenda->outcome_count; index++)
         hop_settle(turn, agenda->outcomes[index]);
-    if (agenda->sweeps)
+    if (agenda->outcome_count > 0)
+        turn->engine->traffic_tick = turn->now.tick;
+    if (agenda->has_chores) {
         hop_sweep(turn);
+        hop_batches_work(turn);
+    }
     for (size_t count = 0; count < agenda->listener_count; count++)
         hop_listener_release_scheduled(listener_at(turn->engine, agenda, count), turn,
                                        agenda->step_limit);
@@ -48,7 +55,7 @@ bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) 
     /* A task that begins to wait is in time for an answer of the same turn. */
     finish_tasks(&agenda);
     for (size_t index = 0; index < agenda.outcome_count; index++)
-        hop_dispatch_end(engine, agenda.outcomes[index]->token);
+        hop_dispatch_end(engine, agenda.outcomes[index]);
     for (size_t index = 0; index < turn.telling_count; index++)
         hop_waiters_tell(engine, turn.tellings[index]);
     for (size_t index = 0; index < turn.departure_count; index++)

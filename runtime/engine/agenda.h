@@ -8,13 +8,15 @@
 typedef struct {
     const hop_outcome *const *outcomes;
     size_t outcome_count;
+    hop_observation *const *observations;
+    size_t observation_count;
     hop_task *tasks;
     size_t task_count;
     /* This many listeners, from the first one round, each take up to `step_limit` messages. */
     size_t first_listener;
     size_t listener_count;
     size_t step_limit;
-    bool sweeps;
+    bool has_chores; /* Sweeps and batches. */
 } hop_agenda;
 
 /* Applies it all, and commits. Only then do tasks finish, dispatches end and deliveries leave. On

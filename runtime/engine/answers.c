@@ -1,5 +1,6 @@
 #include "runtime/engine/answers.h"
 
+#include "runtime/engine/notices.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/waiters.h"
 
@@ -74,6 +75,10 @@ static void call_back(hop_turn *turn, const hop_message *request, const hop_answ
 }
 
 bool hop_answer_message(hop_turn *turn, const hop_message *message, const hop_answer *answer) {
+    if (message->notice != NULL) {
+        hop_notice_answer(turn, message->notice, answer);
+        return false;
+    }
     if (!message->is_request) {
         call_back(turn, message, answer);
         return false;

@@ -2,12 +2,13 @@
 
 #include "runtime/base/text.h"
 #include "runtime/engine/answers.h"
+#include "runtime/engine/monitoring.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/waiters.h"
 
 /* There will be no failed event, so the log has to say where it happened. */
-static void log_failure(hop_turn *turn, const hop_dispatch *dispatch,
-                        const Twohop__Worker__Failure *failure, const char *error) {
+static void record_failure(hop_turn *turn, const hop_dispatch *dispatch,
+                           const Twohop__Worker__Failure *failure, const char *error) {
     const hop_listener *export = &turn->engine->listeners[dispatch->destination];
     const hop_component_model *origin =
         failure->n_path == 0
@@ -18,7 +19,11 @@ static void log_failure(hop_turn *turn, const hop_dispatch *dispatch,
                          .event = "call_failure",
                          .destination = export->destination->name,
                          .component = origin->name};
-    hop_message call = {.id_run = dispatch->id_run, .id_number = dispatch->id_number};
+    hop_message call = {
+        .id_run = dispatch->id_run, .id_number = dispatch->id_number, .operation = ""};
+    call.headers = hop_field_of_bytes(
+        hop_trace_put((hop_bytes){0}, (hop_trace){.id = dispatch->trace, .span = 1}, turn->arena));
+    hop_monitor_failure(turn, export, &call, failure);
     hop_turn_note(turn, line, &call, "call failed (%s): %s%s%s",
                   failure->is_unavailable ? "unavailable" : hop_reason_name(failure->reason), error,
                   *backtrace == '\0' ? "" : "\n", backtrace);
@@ -35,7 +40,7 @@ static const hop_answer *answer_to_failure(hop_turn *turn, const hop_dispatch *d
                                   "does not open");
     const Twohop__Worker__Failure *failure = outcome->failure;
     const char *error = hop_text_repair(turn->arena, hop_bytes_of_field(failure->error));
-    log_failure(turn, dispatch, failure, error);
+    record_failure(turn, dispatch, failure, error);
     hop_answer *answer = hop_answer_of_exception(failure->reason, error, turn->arena);
     if (failure->is_unavailable)
         answer->kind = HOP_ANSWER(UNAVAILABLE);

@@ -6,6 +6,7 @@
 #include "runtime/engine/admission.h"
 #include "runtime/engine/answers.h"
 #include "runtime/engine/departure.h"
+#include "runtime/engine/monitoring.h"
 #include "runtime/engine/pace.h"
 #include "runtime/engine/pressure.h"
 #include "runtime/engine/room.h"
@@ -88,6 +89,10 @@ static const char *find_obstacle_to_call(const open_call *self, hop_turn *turn) 
     const hop_listener *export = self->made.export;
     if (engine->is_draining || engine->consumer.operations == NULL)
         return "the module is stopping";
+    const hop_listener *paused =
+        hop_is_paused(export) ? export : hop_target_listener(engine, export);
+    if (hop_is_paused(paused))
+        return hop_arena_printf(turn->arena, "%s is paused", paused->destination->name);
     if (self->is_one_too_many ||
         (export->in_flight > 0 &&
          engine->consumer.operations->room(engine->consumer.self, export->index).bytes == 0))
@@ -157,6 +162,7 @@ static void prepare_delivery(open_call *self, hop_turn *turn) {
                                      .operation = made->parcel.operation,
                                      .headers = made->parcel.headers,
                                      .payload = made->parcel.payload};
+    hop_monitor_prepare(turn, made->delivery);
 }
 
 static void await_request(open_call *self, hop_placing placing) {
@@ -239,13 +245,15 @@ static void run_directly(const open_call *self) {
     const decision *made = &self->made;
     if (made->is_repeat && is_running(engine, made->id))
         return;
-    hop_departure departure = {.dispatch = {.destination = made->export->index,
-                                            .id_run = made->id.run,
-                                            .id_number = made->id.number,
-                                            .is_call = true,
-                                            .wants_answer = true,
-                                            .may_have_asked = made->is_repeat},
-                               .delivery = made->delivery};
+    hop_departure departure = {
+        .dispatch = {.destination = made->export->index,
+                     .id_run = made->id.run,
+                     .id_number = made->id.number,
+                     .trace = hop_trace_of(made->id, made->parcel.headers).id,
+                     .is_call = true,
+                     .wants_answer = true,
+                     .may_have_asked = made->is_repeat},
+        .delivery = made->delivery};
     hop_depart(engine, &departure);
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/destinations/links.h"
 #include "runtime/engine/forwarder.h"
+#include "runtime/engine/monitoring.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/suspects.h"
 
@@ -24,6 +25,7 @@ static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
     };
     if (hop_message_brings_answer(message))
         delivery->callback = hop_arena_pack(turn->arena, &message->callback->base);
+    hop_monitor_prepare(turn, delivery);
     return delivery;
 }
 
@@ -64,10 +66,13 @@ void hop_depart(hop_engine *engine, const hop_departure *departure) {
         engine->consumer.operations->deliver(engine->consumer.self, departure->delivery);
 }
 
-void hop_dispatch_end(hop_engine *engine, uint64_t token) {
+void hop_dispatch_end(hop_engine *engine, const hop_outcome *outcome) {
+    uint64_t token = outcome->token;
     const hop_dispatch *dispatch = hop_dispatches_find(&engine->dispatches, token);
     if (dispatch->is_asking)
         hop_inquiry_cancel(engine, token);
-    engine->listeners[dispatch->destination].in_flight--;
+    hop_listener *listener = &engine->listeners[dispatch->destination];
+    listener->in_flight--;
+    hop_meter_count(&listener->meter, outcome);
     hop_dispatches_remove(&engine->dispatches, token);
 }

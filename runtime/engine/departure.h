@@ -15,4 +15,4 @@ hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, ho
 void hop_depart(hop_engine *engine, const hop_departure *departure);
 
 /* Once its outcome is committed. */
-void hop_dispatch_end(hop_engine *engine, uint64_t token);
+void hop_dispatch_end(hop_engine *engine, const hop_outcome *outcome);

@@ -5,8 +5,10 @@
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/requests.h"
 #include "runtime/engine/forwarder.h"
+#include "runtime/engine/pause.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/events/watches.h"
 #include "runtime/store/counter.h"
 
 static hop_listener listen_to(hop_engine *engine, size_t index) {
@@ -43,6 +45,7 @@ static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
             continue;
         hop_queue_amend(former)->successor = hop_queue_record_of(heir->queue)->number;
         hop_queue_amend(heir->queue)->completed += hop_queue_record_of(former)->completed;
+        hop_queue_amend(heir->queue)->is_paused |= hop_queue_record_of(former)->is_paused;
         hop_link_inherit(heir->queue, former, turn->transaction);
     }
 }
@@ -64,7 +67,7 @@ static void open_link(hop_turn *turn, hop_listener *listener) {
     listener->forwarder = hop_forwarder_new(turn->engine, listener->index, link);
 }
 
-static bool declare_destinations(hop_engine *engine, hop_error *error) {
+static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_error *error) {
     hop_turn turn = hop_turn_begin(engine);
     engine->listener_count = engine->assembly->destination_count;
     engine->listeners = hop_allocate(engine->listener_count, sizeof *engine->listeners);
@@ -82,6 +85,9 @@ static bool declare_destinations(hop_engine *engine, hop_error *error) {
         if (!hop_queue_record_of(queue)->retired && !has_listener(engine, queue))
             hop_directory_retire(queue, turn.transaction);
     }
+    if (paused_by != NULL)
+        hop_pause_set_all(&turn, true, paused_by);
+    turn.levels = hop_watches_levels(turn.transaction, engine->assembly);
     hop_suspects_start(&turn);
     hop_requests_release_calls(turn.transaction);
     hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
@@ -147,8 +153,8 @@ static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *err
     return true;
 }
 
-bool hop_deploy(hop_engine *engine, hop_error *error) {
-    if (!declare_destinations(engine, error))
+bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error) {
+    if (!declare_destinations(engine, paused_by, error))
         return false;
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];

@@ -11,6 +11,7 @@ typedef struct {
     hop_slot slot;
     uint64_t id_number;
     uint64_t link_number; /* 0 unless it has been forwarded. */
+    hop_trace_id trace;   /* Of a call. */
     uint32_t id_run;
     uint8_t level;
     bool is_call; /* Then no message is stored, and it has no slot. */

@@ -7,13 +7,13 @@
 #include "runtime/base/memory.h"
 #include "runtime/engine/deployment.h"
 #include "runtime/engine/forwarder.h"
-#include "runtime/engine/hold.h"
 #include "runtime/engine/listener.h"
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/sweeping.h"
 #include "runtime/engine/waiters.h"
+#include "runtime/recovery/upgrade.h"
 #include "runtime/store/identity.h"
 
 static bool load(hop_engine *engine, hop_clock clock, hop_error *error) {
@@ -31,6 +31,16 @@ static bool load(hop_engine *engine, hop_clock clock, hop_error *error) {
     return true;
 }
 
+static bool upgrade(hop_engine *engine, hop_error *error) {
+    for (bool has_more = true; has_more;) {
+        hop_turn turn = hop_turn_begin(engine);
+        has_more = hop_upgrade_step(turn.transaction);
+        if (!hop_turn_commit(&turn, error))
+            return false;
+    }
+    return true;
+}
+
 hop_engine *hop_engine_open(hop_engine_options options, hop_error *error) {
     hop_engine *engine = hop_allocate(1, sizeof *engine);
     engine->store = options.store;
@@ -39,8 +49,8 @@ hop_engine *hop_engine_open(hop_engine_options options, hop_error *error) {
     engine->random.state = options.seed;
     engine->run = (uint32_t)hop_random_next(&engine->random);
     engine->tasks_end = &engine->tasks;
-    if (load(engine, options.clock, error) &&
-        (engine->assembly == NULL || hop_deploy(engine, error)))
+    if (load(engine, options.clock, error) && upgrade(engine, error) &&
+        (engine->assembly == NULL || hop_deploy(engine, options.paused_by, error)))
         return engine;
     hop_engine_close(engine);
     return NULL;
@@ -55,6 +65,8 @@ void hop_engine_close(hop_engine *engine) {
         hop_forwarder_free(engine->listeners[index].forwarder);
     hop_trouble_free(&engine->trouble);
     hop_dispatches_free(&engine->dispatches);
+    hop_schema_cache_free(&engine->schemas);
+    hop_buffer_free(&engine->levels);
     hop_directory_free(&engine->directory);
     hop_arena_free(&engine->inbox);
     hop_arena_free(&engine->turn_arena);
@@ -91,7 +103,7 @@ static size_t count_active_listeners(const hop_engine *engine) {
     return engine->consumer.operations == NULL ? 0 : engine->listener_count;
 }
 
-static bool sweeps(const hop_engine *engine) {
+static bool has_chores(const hop_engine *engine) {
     return engine->consumer.operations != NULL && !engine->is_draining;
 }
 
@@ -99,15 +111,19 @@ static hop_agenda take_agenda(hop_engine *engine) {
     hop_agenda agenda = {
         .outcomes = engine->outcomes,
         .outcome_count = engine->outcome_count,
+        .observations = engine->observations,
+        .observation_count = engine->observation_count,
         .tasks = engine->tasks,
         .task_count = engine->task_count,
         .first_listener = ++engine->first_listener,
         .listener_count = count_active_listeners(engine),
         .step_limit = HOP_MOST_STEPS,
-        .sweeps = sweeps(engine),
+        .has_chores = has_chores(engine),
     };
     engine->outcomes = NULL;
     engine->outcome_count = 0;
+    engine->observations = NULL;
+    engine->observation_count = 0;
     engine->tasks = NULL;
     engine->tasks_end = &engine->tasks;
     engine->task_count = 0;
@@ -115,7 +131,9 @@ static hop_agenda take_agenda(hop_engine *engine) {
 }
 
 static uint64_t next_tick(const hop_engine *engine, uint64_t now_tick) {
-    uint64_t tick = sweeps(engine) ? hop_sweep_next_tick(engine) : HOP_NEVER;
+    uint64_t tick = has_chores(engine)
+                        ? hop_min(hop_sweep_next_tick(engine), engine->batches.due_tick)
+                        : HOP_NEVER;
     for (size_t index = 0; index < count_active_listeners(engine); index++)
         tick = hop_min(tick, hop_listener_next_tick(&engine->listeners[index], engine, now_tick));
 
@@ -137,7 +155,7 @@ uint64_t hop_engine_turn(hop_engine *engine) {
         hop_split(engine, agenda);
     hop_arena_reset(&engine->inbox);
     hop_trouble_log(engine, engine->write_count > earlier_write_count);
-    hop_holds_recall(engine);
+    hop_listeners_recall(engine);
 
     uint64_t now_tick = hop_engine_tick(engine);
     uint64_t tick = next_tick(engine, now_tick);

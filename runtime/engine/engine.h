@@ -21,6 +21,8 @@ typedef struct {
     hop_clock clock;
     hop_logger logger;
     uint64_t seed;
+    /* If set, the name of an operator, who has every destination paused before any delivery. */
+    const char *paused_by;
 } hop_engine_options;
 
 /* A request from outside, which its owner embeds in a larger struct. */
@@ -58,6 +60,10 @@ void hop_engine_report(hop_engine *engine, const hop_outcome *outcome);
 /* Passes on a question of a running delivery, which is in the inbox and is not trusted. The
  * consumer gets a response unless the delivery ends first. */
 void hop_engine_ask(hop_engine *engine, const hop_question *question);
+
+/* Keeps a monitoring event of a worker, which is in the inbox and is not trusted, if the next turn
+ * commits. */
+void hop_engine_observe(hop_engine *engine, Twohop__Monitoring__Observation *observation);
 
 /* Returns how long the host may wait for input before the next turn: 0 or more, or HOP_NEVER. */
 uint64_t hop_engine_turn(hop_engine *engine);

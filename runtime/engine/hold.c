@@ -58,6 +58,7 @@ bool hop_hold_absorbs(hop_turn *turn, hop_listener *listener, hop_message *messa
     if (record->held_tick == 0) {
         record->held_tick = turn->now.tick;
         listener->must_recall = true;
+        listener->meter.holds++;
     }
     if (!hop_is_held(listener, turn->now.tick))
         return false;
@@ -112,14 +113,4 @@ uint64_t hop_hold_probe_position(hop_turn *turn, const hop_listener *listener) {
 void hop_hold_note_probe(hop_turn *turn, const hop_listener *listener) {
     hop_queue_amend(listener->queue)->probe_count++;
     delay_probe(turn, listener, 0);
-}
-
-void hop_holds_recall(hop_engine *engine) {
-    for (size_t index = 0; index < engine->listener_count; index++) {
-        const hop_listener *target = hop_target_listener(engine, &engine->listeners[index]);
-        if (target->must_recall && hop_queue_record_of(target->queue)->held_tick != 0)
-            engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
-    }
-    for (size_t index = 0; index < engine->listener_count; index++)
-        engine->listeners[index].must_recall = false;
 }

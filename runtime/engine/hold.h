@@ -32,6 +32,3 @@ void hop_hold_review(hop_turn *turn, const hop_listener *listener);
  * every third is one between them, since both may be bad. */
 uint64_t hop_hold_probe_position(hop_turn *turn, const hop_listener *listener);
 void hop_hold_note_probe(hop_turn *turn, const hop_listener *listener);
-
-/* Between turns: takes back what the consumer has not begun of destinations that were just held. */
-void hop_holds_recall(hop_engine *engine);

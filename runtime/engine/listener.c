@@ -39,9 +39,10 @@ static hop_room room_for(const hop_listener *listener, const hop_engine *engine)
 }
 
 static bool may_bypass(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
+    const hop_listener *target = hop_target_listener(engine, listener);
     return hop_is_export(listener) &&
            hop_route_may_bypass(engine->assembly, listener->destination) &&
-           !hop_is_held(hop_target_listener(engine, listener), tick);
+           !hop_is_held(target, tick) && !hop_is_paused(target);
 }
 
 /* What is only moved needs no room at the consumer. */
@@ -163,13 +164,16 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
     hop_hold_review(turn, listener);
     bool is_held = hop_is_held(listener, turn->now.tick);
     listener->awaited_tick = HOP_NEVER;
-    if (!is_held)
+    if (!is_held && !hop_is_paused(listener))
         take_awaited(&work);
     if (engine->is_draining)
         return;
 
+    /* It has been taken already, and all else waits for it. */
     if (holds_suspect(listener, engine))
         hop_shift_deliver_suspect(&work);
+    if (hop_is_paused(listener))
+        return;
     step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
     if (is_held)
         probe(&work, step_limit);
@@ -181,7 +185,7 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
 static uint64_t next_take(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
     if (holds_suspect(listener, engine))
         return 0;
-    if (hop_suspect_stops_others(engine, engine->suspect) ||
+    if (hop_is_paused(listener) || hop_suspect_stops_others(engine, engine->suspect) ||
         hop_pressure_allowance(engine, listener) == 0)
         return HOP_NEVER;
 
@@ -230,4 +234,20 @@ const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine
     if (obstacle == NULL && hop_is_export(listener))
         obstacle = hop_room_obstacle(engine, arena);
     return obstacle;
+}
+
+static bool has_just_stopped(const hop_listener *listener) {
+    return listener->must_recall &&
+           (hop_is_paused(listener) || hop_queue_record_of(listener->queue)->held_tick != 0);
+}
+
+void hop_listeners_recall(hop_engine *engine) {
+    for (size_t index = 0; index < engine->listener_count; index++) {
+        const hop_listener *listener = &engine->listeners[index];
+        if (listener->in_flight > 0 &&
+            (has_just_stopped(listener) || has_just_stopped(hop_target_listener(engine, listener))))
+            engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
+    }
+    for (size_t index = 0; index < engine->listener_count; index++)
+        engine->listeners[index].must_recall = false;
 }

@@ -19,3 +19,7 @@ const char *hop_listener_outage(const hop_listener *listener, const hop_turn *tu
 /* What else holds its destination up, or NULL. */
 const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine *engine,
                                   hop_arena *arena);
+
+/* Between turns: takes back what the consumer has not begun of destinations that were just held or
+ * paused. */
+void hop_listeners_recall(hop_engine *engine);

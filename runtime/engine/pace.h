@@ -13,11 +13,17 @@ static inline uint64_t hop_pace_due_tick(const hop_listener *listener) {
                : hop_queue_record_of(listener->queue)->permit_ns / HOP_NS_PER_MS;
 }
 
+/* When the next is allowed, after one that has gone at `tick` under `permit_ns`. */
+static inline uint64_t hop_pace_next_permit(uint64_t permit_ns, uint64_t interval_ns,
+                                            uint64_t tick) {
+    bool is_behind = permit_ns == 0 || permit_ns + HOP_PACE_SLACK_NS < tick * HOP_NS_PER_MS;
+    return (is_behind ? tick * HOP_NS_PER_MS : permit_ns) + interval_ns;
+}
+
 static inline void hop_pace_count(const hop_listener *listener, uint64_t tick) {
     if (listener->destination->interval_ns == 0)
         return;
     hop_queue_record *record = hop_queue_amend(listener->queue);
-    if (record->permit_ns + HOP_PACE_SLACK_NS < tick * HOP_NS_PER_MS || record->permit_ns == 0)
-        record->permit_ns = tick * HOP_NS_PER_MS;
-    record->permit_ns += listener->destination->interval_ns;
+    record->permit_ns =
+        hop_pace_next_permit(record->permit_ns, listener->destination->interval_ns, tick);
 }

@@ -34,6 +34,14 @@ static hop_store_room measure(const hop_turn *turn) {
     return measure_up_to(turn, intake_limit(turn->engine->assembly));
 }
 
+bool hop_room_is_short(const hop_turn *turn) {
+    const hop_assembly *assembly = turn->engine->assembly;
+    if (assembly == NULL)
+        return hop_transaction_space(turn->transaction).room < HOP_DEFAULT_MESSAGE_SIZE;
+    return measure(turn).bytes <
+           TIGHT_BELOW + hop_min(assembly->max_message_size, assembly->quota / 2);
+}
+
 static const char *describe_limit(const hop_engine *engine, hop_store_room room, hop_arena *arena) {
     if (!room.is_by_quota)
         return "the store's disk is full, but for the reserve";

@@ -9,6 +9,9 @@
 #include "runtime/engine/call_outcome.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
+#include "runtime/engine/monitoring.h"
+#include "runtime/engine/notices.h"
+#include "runtime/engine/remedy.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/suspects.h"
 
@@ -28,10 +31,10 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
                                : NULL;
     hop_queue_remove(listener->queue, turn->transaction, dispatch->slot);
     hop_queue_amend(listener->queue)->completed++;
+    if (dispatch->resubmitted)
+        hop_remedy_conclude(turn, dispatch->id_number, HOP_STATE(RESOLVED));
     if (dispatch->payload_is_apart)
         hop_message_remove_payload(turn->transaction, dispatch->id_number);
-    if (dispatch->resubmitted)
-        hop_events_resolve(turn->transaction, dispatch->id_number);
 
     hop_settle_effects(turn, dispatch, outcome);
     if (request != NULL && hop_message_wants_answer(request))
@@ -77,34 +80,46 @@ static Twohop__Attempt *describe_attempt(hop_turn *turn, const hop_listener *lis
     return attempt;
 }
 
-void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
-                 const char *component, Twohop__Reason reason, const char *error) {
+/* Why a message becomes a failed event. */
+typedef struct {
+    const char *component;
+    Twohop__Reason reason;
+    const char *error;
+    const char *cause; /* As for a group. */
+} downfall;
+
+/* For a message that has been removed from `queue`. */
+static void give_up(hop_turn *turn, const hop_queue *queue, hop_message *message, downfall why) {
     /* A request with a callback stays silent, as it can still be mended. */
     if (message->is_request &&
-        hop_answer_message(turn, message, hop_answer_of_exception(reason, error, turn->arena)))
+        hop_answer_message(turn, message,
+                           hop_answer_of_exception(why.reason, why.error, turn->arena)))
         message->is_abandoned = true;
 
     hop_event event = TWOHOP__STORE__FAILED_EVENT__INIT;
     event.message = message;
     event.destination = hop_queue_record_of(queue)->number;
     event.failed_at_ms = turn->now.wall_ms;
-    event.component = (char *)component;
-    event.reason = reason;
-    event.error = (char *)error;
-    hop_events_add(turn->transaction, &event);
+    event.component = (char *)why.component;
+    event.reason = why.reason;
+    event.error = (char *)why.error;
+    if (hop_events_add(turn->transaction, &event, why.cause))
+        hop_notice_send(turn, &event);
 
     hop_log_line line = {.level = HOP_LEVEL_ERROR,
                          .event = "failed_event",
                          .destination = hop_queue_record_of(queue)->name,
-                         .component = component};
+                         .component = why.component};
     hop_turn_note(turn, line, message, "failed event after %" PRIu64 " attempt%s (%s)",
-                  message->attempts, hop_plural(message->attempts), hop_reason_name(reason));
+                  message->attempts, hop_plural(message->attempts), hop_reason_name(why.reason));
 }
 
 void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message) {
     const hop_queue_record *record = hop_queue_record_of(queue);
-    hop_give_up(turn, queue, message, record->component, TWOHOP__REASON__REMOVED,
-                hop_arena_printf(turn->arena, "%s is no longer in the descriptor", record->name));
+    const char *error =
+        hop_arena_printf(turn->arena, "%s is no longer in the descriptor", record->name);
+    give_up(turn, queue, message,
+            (downfall){record->component, TWOHOP__REASON__REMOVED, error, error});
 }
 
 void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -133,7 +148,9 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
         return;
     }
     hop_queue_remove(listener->queue, turn->transaction, slot);
-    hop_give_up(turn, listener->queue, message, component, attempt->reason, attempt->error);
+    const char *cause = hop_text_repair(turn->arena, hop_bytes_of_field(failure->cause));
+    give_up(turn, listener->queue, message,
+            (downfall){component, attempt->reason, attempt->error, cause});
 }
 
 void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -145,7 +162,7 @@ void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot 
 
     hop_turn_identify(turn, message);
     hop_queue_remove(listener->queue, turn->transaction, slot);
-    hop_give_up(turn, listener->queue, message, listener->target->name, reason, error);
+    give_up(turn, listener->queue, message, (downfall){listener->target->name, reason, error, ""});
 }
 
 void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -154,10 +171,12 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
     hop_queue_remove(listener->queue, turn->transaction, slot);
     bool has_met_outage = message->failed_in_epoch != 0;
     if (message->attempts > 0 || (message->interrupted && !has_met_outage)) {
-        hop_give_up(turn, listener->queue, message, listener->target->name, TWOHOP__REASON__TIMEOUT,
-                    error);
+        give_up(turn, listener->queue, message,
+                (downfall){listener->target->name, TWOHOP__REASON__TIMEOUT, error, error});
         return;
     }
+    if (message->resubmitted)
+        hop_remedy_conclude(turn, message->id_number, HOP_STATE(DISCARDED));
     if (message->payload_is_apart)
         hop_message_remove_payload(turn->transaction, message->id_number);
     hop_requests_release(turn->transaction, message->id_number);
@@ -168,10 +187,11 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
     hop_turn_note(turn, line, message, "request dropped: %s", error);
 }
 
-/* What an outage has turned back waits it out in the target's own queue. */
+/* What an outage has turned back waits it out in the target's own queue. What a pause has,
+ * stays where it is. */
 static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                              hop_message *message, uint64_t wait_ms) {
-    if (hop_is_export(listener))
+    if (hop_is_export(listener) && !hop_is_paused(listener))
         hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message),
                            wait_ms);
     else
@@ -185,6 +205,8 @@ static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slo
         return;
     hop_turn_identify(turn, message);
     hop_suspect_acquit(message);
+    if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED)
+        hop_monitor_failure(turn, listener, message, outcome->failure);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN) {
         message->interrupted |= hop_queue_may_have_begun(listener->queue, slot);
         return_uncharged(turn, listener, slot, message, 0);

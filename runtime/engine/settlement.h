@@ -28,9 +28,5 @@ void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slo
 /* What a unit of work that has succeeded leaves behind, apart from its message's removal. */
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome);
 
-/* Makes a failed event of a message that has been removed from `queue`. */
-void hop_give_up(hop_turn *turn, const hop_queue *queue, hop_message *message,
-                 const char *component, Twohop__Reason reason, const char *error);
-
-/* The same, because `queue` is retired. */
+/* Makes a failed event of a message that has been removed from `queue`, which is retired. */
 void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message);

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/engine/answers.h"
 #include "runtime/engine/departure.h"
+#include "runtime/engine/monitoring.h"
 #include "runtime/engine/pace.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
@@ -31,6 +32,8 @@ static bool admit(const hop_shift *work, hop_slot slot, hop_message *message, ho
     Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
     failure.reason = operation == NULL ? TWOHOP__REASON__SELECTOR : TWOHOP__REASON__DECODE;
     failure.error = hop_field_of_bytes(hop_bytes_of_text(error.text));
+    hop_monitor_failure(work->turn, work->listener, message, &failure);
+    work->listener->meter.failures[failure.reason]++;
     hop_settle_failure(work->turn, work->listener, slot, message, &failure);
     return false;
 }

@@ -1,10 +1,14 @@
 /* What an engine holds in memory. It is for the parts of the engine and the admin service. */
 #pragma once
 
+#include "runtime/base/buffer.h"
 #include "runtime/base/random.h"
 #include "runtime/destinations/directory.h"
 #include "runtime/engine/dispatches.h"
 #include "runtime/engine/engine.h"
+#include "runtime/events/meter.h"
+#include "runtime/events/observations.h"
+#include "runtime/recovery/event_type.h"
 
 typedef struct hop_forwarder hop_forwarder;
 typedef struct hop_waiter hop_waiter;
@@ -19,7 +23,7 @@ typedef struct {
     hop_forwarder *forwarder; /* NULL unless it feeds a link. */
     uint64_t in_flight;
     uint64_t awaited_tick; /* When to look again for requests that handlers wait for. */
-    bool must_recall;      /* A hold has begun. */
+    bool must_recall;      /* A hold or a pause has begun. */
     char hold_cause[256];
     /* Its share of the outcomes that wait for the store. */
     size_t waiting_count;
@@ -27,6 +31,7 @@ typedef struct {
     uint64_t failing_before_tight;
     bool misses_messages; /* And has logged that. */
     bool took_retry;      /* Last time, as opposed to an untried message. */
+    hop_meter meter;
 } hop_listener;
 
 /* The suspect that is to run alone, or is running so. See suspects.h. */
@@ -56,6 +61,13 @@ typedef struct {
     bool is_by_quota; /* Or else it is the disk that sets the limit. */
 } hop_store_room;
 
+/* When the batches go on, and by how much. See batch_work.h. */
+typedef struct {
+    uint64_t due_tick;
+    size_t step_limit;
+    uint64_t last_id; /* They take turns. */
+} hop_batch_plan;
+
 #define HOP_WAITER_CHAINS 1024
 
 /* See waiters.h. */
@@ -75,6 +87,8 @@ struct hop_engine {
     const char *module;
     hop_timeline timeline;
     hop_directory directory;
+    hop_schema_cache schemas;
+    hop_buffer levels; /* See runtime/base/levels.h. */
     bool is_draining;
 
     hop_listener *listeners;
@@ -93,6 +107,8 @@ struct hop_engine {
     hop_arena inbox;
     const hop_outcome **outcomes;
     size_t outcome_count;
+    hop_observation **observations;
+    size_t observation_count;
 
     hop_arena turn_arena;
     uint64_t write_count; /* Of the commits that wrote something. */
@@ -106,6 +122,10 @@ struct hop_engine {
     uint64_t sweep_tick;
     uint64_t sweep_from;
     uint64_t key_sweep_tick;
+    uint64_t retention_tick;
+    uint64_t shedding_tick; /* Until then nothing goes early for want of room. */
+    hop_batch_plan batches;
+    uint64_t traffic_tick; /* Of the last outcome, or 0. */
 };
 
 /* The listener of a component's internal queue. */
@@ -122,6 +142,10 @@ static inline hop_listener *hop_target_listener(const hop_engine *engine,
 
 static inline bool hop_is_export(const hop_listener *listener) {
     return listener->destination->kind == HOP_DESTINATION_EXPORT;
+}
+
+static inline bool hop_is_paused(const hop_listener *listener) {
+    return hop_queue_record_of(listener->queue)->is_paused;
 }
 
 static inline uint64_t hop_engine_tick(const hop_engine *engine) {

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/destinations/idempotency.h"
 #include "runtime/destinations/producers.h"
+#include "runtime/engine/retention.h"
 
 #define LONGEST_INTERVAL_MS (UINT64_C(3600) * 1000)
 #define SHORTEST_INTERVAL_MS 1000
@@ -28,8 +29,9 @@ void hop_sweep(hop_turn *turn) {
         sweep_producers(turn);
     if (turn->engine->key_sweep_tick <= turn->now.tick)
         sweep_keys(turn);
+    hop_retention_sweep(turn);
 }
 
 uint64_t hop_sweep_next_tick(const hop_engine *engine) {
-    return hop_min(engine->sweep_tick, engine->key_sweep_tick);
+    return hop_min(hop_min(engine->sweep_tick, engine->key_sweep_tick), engine->retention_tick);
 }

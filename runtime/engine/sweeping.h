@@ -1,4 +1,5 @@
-/* Forgetting what is kept for a set time: idle producers, and idempotency keys. */
+/* Forgetting what is kept for a set time: idle producers, idempotency keys, and all that has a
+ * `retention`. */
 #pragma once
 
 #include "runtime/engine/turn.h"

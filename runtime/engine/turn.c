@@ -13,6 +13,8 @@ hop_turn hop_turn_begin(hop_engine *engine) {
         .arena = &engine->turn_arena,
         .now = hop_timeline_now(&engine->timeline),
         .suspect = engine->suspect,
+        .batches = engine->batches,
+        .levels = hop_arena_copy(&engine->turn_arena, hop_buffer_bytes(&engine->levels)),
     };
 }
 
@@ -31,6 +33,9 @@ bool hop_turn_commit(hop_turn *turn, hop_error *error) {
 
     engine->write_count += hop_transaction_has_written(turn->transaction);
     engine->suspect = turn->suspect;
+    engine->batches = turn->batches;
+    hop_buffer_clear(&engine->levels);
+    hop_buffer_append(&engine->levels, turn->levels);
     hop_log_remarks(engine, turn->transaction);
     for (size_t index = 0; index < turn->note_count; index++)
         engine->logger.write(engine->logger.self, &turn->notes[index]);
@@ -65,6 +70,7 @@ hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel) {
     if (parcel->headers.size > 0)
         message.headers = hop_field_of_bytes(parcel->headers);
     message.callback = parcel->callback;
+    message.notice = parcel->notice;
     message.is_request = parcel->is_request;
     message.level = parcel->level;
     hop_message_arrive(&message, turn->now.wall_ms);
@@ -81,14 +87,19 @@ hop_id hop_turn_send(hop_turn *turn, hop_queue *queue, const hop_parcel *parcel)
     return hop_message_id_of(&message);
 }
 
+char *hop_turn_id_of(const hop_turn *turn, const hop_message *message) {
+    hop_id_text id = hop_id_format(hop_message_id_of(message));
+    return hop_arena_text(turn->arena, hop_bytes_of_text(id.text));
+}
+
 void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message,
                    const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     line.text = hop_arena_vprintf(turn->arena, format, arguments);
     va_end(arguments);
-    hop_id_text id = hop_id_format(hop_message_id_of(message));
-    line.message_id = hop_arena_text(turn->arena, hop_bytes_of_text(id.text));
+    if (message != NULL)
+        line.message_id = hop_turn_id_of(turn, message);
     HOP_PUSH(turn->arena, turn->notes, turn->note_count, line);
 }
 

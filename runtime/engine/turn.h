@@ -23,6 +23,7 @@ typedef struct {
     hop_bytes headers;
     uint64_t delay_ms;
     Twohop__Callback *callback;
+    Twohop__Store__Notice *notice;
     bool is_request;
     uint32_t level;
 } hop_parcel;
@@ -42,13 +43,21 @@ struct hop_turn {
     size_t telling_count;
     uint64_t *claims; /* The requests whose callers have come back for them. */
     size_t claim_count;
-    hop_suspect suspect; /* It becomes the engine's if the turn commits. */
+
+    /* These become the engine's if the turn commits. */
+    hop_suspect suspect;
+    hop_batch_plan batches;
+    hop_bytes levels;
 };
 
 hop_turn hop_turn_begin(hop_engine *engine);
 
 /* On success writes the notes. On failure the queues are as they were before the turn. */
 HOP_MUST_USE bool hop_turn_commit(hop_turn *turn, hop_error *error);
+
+static inline hop_event_types hop_turn_types(const hop_turn *turn) {
+    return (hop_event_types){turn->transaction, &turn->engine->directory, &turn->engine->schemas};
+}
 
 void hop_log_remarks(const hop_engine *engine, const hop_transaction *committed);
 
@@ -63,7 +72,9 @@ hop_id hop_turn_new_id(hop_turn *turn);
 /* Gives a message an id, unless it has one. A stand-in for a damaged one has none. */
 void hop_turn_identify(hop_turn *turn, hop_message *message);
 
-/* Logs `line`, with the id of `message` and this text, if the turn commits. */
+HOP_NEVER_NULL char *hop_turn_id_of(const hop_turn *turn, const hop_message *message);
+
+/* Logs `line`, with this text and the id of `message`, which may be NULL, if the turn commits. */
 HOP_PRINTF(4, 5)
 void hop_turn_note(hop_turn *turn, hop_log_line line, const hop_message *message,
                    const char *format, ...);

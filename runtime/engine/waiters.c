@@ -93,6 +93,8 @@ static const hop_answer *explain_giving_up(const hop_waiter *waiter) {
         return hop_answer_failure(arena, waiter->verdict, "\"%s\" %s", target, waiter->complaint);
     if (tick < waiter->deadline_tick)
         return hop_answer_failure(arena, HOP_ANSWER(TIMEOUT), HOP_STOPPED_TEXT);
+    if (hop_is_paused(listener) && !is_running(waiter))
+        return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is paused", target);
     if (hop_is_held(listener, tick) && !is_running(waiter))
         return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is held: %s", target,
                                   hop_hold_cause(listener));

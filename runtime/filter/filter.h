@@ -33,5 +33,8 @@ typedef struct {
 HOP_MUST_USE const hop_filter *hop_filter_parse(const char *text, hop_vocabulary vocabulary,
                                                 hop_arena *arena, hop_error *error);
 
+/* Returns a filter that parses with each text and number in it as HOP_MASK. */
+HOP_NEVER_NULL char *hop_filter_mask(const char *text, hop_arena *arena);
+
 /* Whether the condition is true, and so neither false nor unknown. It allocates nothing. */
 bool hop_filter_matches(const hop_filter *filter, hop_subject subject);

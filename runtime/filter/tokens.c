@@ -1,6 +1,8 @@
 #include "runtime/filter/tokens.h"
 
+#include "runtime/base/buffer.h"
 #include "runtime/base/text.h"
+#include "runtime/filter/filter.h"
 
 #include <ctype.h>
 
@@ -117,4 +119,16 @@ const hop_token *hop_tokens_read(const char *text, hop_arena *arena, hop_error *
     hop_token end = {.kind = HOP_TOKEN_END, .text = "", .column = column};
     HOP_PUSH(arena, tokens, count, end);
     return tokens;
+}
+
+char *hop_filter_mask(const char *text, hop_arena *arena) {
+    hop_buffer masked = {0};
+    hop_error ignored;
+    for (const hop_token *token = hop_tokens_read(text, arena, &ignored);
+         token != NULL && token->kind != HOP_TOKEN_END; token++) {
+        bool is_value = token->kind == HOP_TOKEN_TEXT || token->kind == HOP_TOKEN_NUMBER;
+        hop_buffer_printf(&masked, "%s%s", hop_buffer_size(&masked) == 0 ? "" : " ",
+                          is_value ? HOP_MASK : token->text);
+    }
+    return hop_buffer_move_text(&masked, arena);
 }

@@ -65,7 +65,8 @@ int hop_make_directory(const char *path) {
 static bool is_own_file(const char *name) {
     return hop_text_equals(name, ".") || hop_text_equals(name, "..") ||
            hop_text_equals(name, LOCK_FILE_NAME) || hop_text_equals(name, HOP_SOCKET_FILE_NAME) ||
-           hop_text_starts_with(name, HOP_LMDB_FILE_NAME);
+           hop_text_starts_with(name, HOP_LMDB_FILE_NAME) ||
+           hop_text_starts_with(name, HOP_TOKEN_FILE_PREFIX);
 }
 
 /* A directory that holds other things is not ours to close. Our files in it are private anyway. */

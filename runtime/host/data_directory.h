@@ -7,6 +7,9 @@
 
 #include "runtime/base/error.h"
 
+/* How the names of the console's token files begin. */
+#define HOP_TOKEN_FILE_PREFIX "console-token"
+
 typedef struct {
     int descriptor;
     int lock_file;

@@ -139,6 +139,9 @@ static bool take_report(hop_pool *pool, hop_worker *worker, const Twohop__Worker
         return take_question(pool, worker, report->question);
     case TWOHOP__WORKER__REPORT__KIND_LOG:
         return take_log_line(pool, report->log);
+    case TWOHOP__WORKER__REPORT__KIND_OBSERVATION:
+        hop_engine_observe(pool->engine, report->observation);
+        return true;
     case TWOHOP__WORKER__REPORT__KIND_LOADED:
     case TWOHOP__WORKER__REPORT__KIND_LOAD_ERROR:
         take_start(pool, worker, report);

@@ -96,6 +96,13 @@ static const char *explain_death(const hop_worker *worker, const char *ending, h
     return hop_arena_printf(arena, "the worker %s", ending);
 }
 
+/* A crash in strlen or abort is told by its caller in the module. A hang is caught at any line of
+ * its loop, so of that only the function counts. */
+static hop_bytes find_cause(const hop_worker *worker, const char *backtrace) {
+    const char *frame = backtrace + strnlen(backtrace, worker->process.progress->own_frame);
+    return hop_bytes_at(frame, strcspn(frame, worker->doom == HOP_DOOM_TIMEOUT ? " " : "\n"));
+}
+
 static Twohop__Worker__Failure *describe_death(const hop_worker *worker, const char *ending,
                                                hop_arena *arena) {
     Twohop__Worker__Failure *failure =
@@ -103,8 +110,9 @@ static Twohop__Worker__Failure *describe_death(const hop_worker *worker, const c
     failure->reason =
         worker->doom == HOP_DOOM_TIMEOUT ? TWOHOP__REASON__TIMEOUT : TWOHOP__REASON__CRASH;
     failure->error = hop_field_of_bytes(hop_bytes_of_text(explain_death(worker, ending, arena)));
-    failure->backtrace =
-        hop_field_of_bytes(hop_bytes_of_text(hop_process_backtrace(&worker->process, arena)));
+    const char *backtrace = hop_process_backtrace(&worker->process, arena);
+    failure->backtrace = hop_field_of_bytes(hop_bytes_of_text(backtrace));
+    failure->cause = hop_field_of_bytes(find_cause(worker, backtrace));
 
     const hop_progress *progress = worker->process.progress;
     for (size_t index = 0; index < hop_min(progress->depth, HOP_MAX_CALL_DEPTH); index++)

@@ -3,15 +3,18 @@
 #include "runtime/base/headers.h"
 #include "runtime/recovery/event_names.h"
 
-const hop_filter *hop_event_filter_parse(const char *text, hop_event_types *types,
-                                         hop_error *error) {
-    return hop_filter_parse(text, hop_event_vocabulary(types),
-                            hop_transaction_arena(types->transaction), error);
+const hop_filter *hop_event_filter_parse(const char *text, const hop_event_types *types,
+                                         bool *is_sensitive, hop_error *error) {
+    hop_event_names names = {.types = types};
+    const hop_filter *filter = hop_filter_parse(text, hop_event_vocabulary(&names),
+                                                hop_transaction_arena(types->transaction), error);
+    *is_sensitive = names.has_sensitive;
+    return filter;
 }
 
 typedef struct {
     const hop_event *event;
-    hop_event_types *types;
+    const hop_event_types *types;
     int64_t wall_ms;
     hop_id_text id;
     bool has_tried_to_decode;
@@ -76,8 +79,8 @@ static void read_values(void *self, const void *argument, hop_value_taker taker)
         hop_decoded_read(payload_of(self), key->name, taker);
 }
 
-bool hop_event_matches(const hop_event *event, const hop_filter *filter, hop_event_types *types,
-                       int64_t wall_ms) {
+bool hop_event_matches(const hop_event *event, const hop_filter *filter,
+                       const hop_event_types *types, int64_t wall_ms) {
     event_subject subject = {.event = event, .types = types, .wall_ms = wall_ms};
     bool matches = hop_filter_matches(filter, (hop_subject){read_values, &subject});
     hop_decoded_free(subject.payload);

@@ -2,8 +2,8 @@
 
 #include "runtime/base/headers.h"
 #include "runtime/base/hint.h"
-#include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
+#include "runtime/filter/units.h"
 
 #include <strings.h>
 
@@ -19,27 +19,13 @@ static bool read_id(const char *text, hop_value *value, hop_error *error) {
                          text);
 }
 
-static bool read_time(const char *text, hop_value *value, hop_error *error) {
-    int64_t wall_ms = 0;
-    bool is_time = hop_parse_time(text, &wall_ms, error);
-    *value = hop_number_value(wall_ms);
-    return is_time;
-}
-
-static bool read_duration(const char *text, hop_value *value, hop_error *error) {
-    uint64_t duration_ms = 0;
-    bool is_duration = hop_parse_duration(text, &duration_ms, error);
-    *value = hop_number_value(duration_ms);
-    return is_duration;
-}
-
 static const struct {
     const char *name;
     hop_meaning meaning;
 } attributes[] = {
     [HOP_EVENT_ID] = {"id", {.range.kind = HOP_VALUE_TEXT, .read_text = read_id}},
-    [HOP_EVENT_TIME] = {"time", {.read_text = read_time, .example = "2030-01-31 03:00"}},
-    [HOP_EVENT_AGE] = {"age", {.read_text = read_duration, .example = "15m"}},
+    [HOP_EVENT_TIME] = {"time", HOP_TIME_MEANING},
+    [HOP_EVENT_AGE] = {"age", HOP_DURATION_MEANING},
     [HOP_EVENT_DESTINATION] = {"destination", {.range.kind = HOP_VALUE_TEXT}},
     [HOP_EVENT_COMPONENT] = {"component", {.range.kind = HOP_VALUE_TEXT}},
     [HOP_EVENT_OPERATION] = {"operation", {.range.kind = HOP_VALUE_TEXT}},
@@ -74,6 +60,7 @@ typedef struct {
     const char *path;
     hop_arena *arena;
     bool is_found;
+    bool is_sensitive;
     hop_value_range range; /* Over all the types that have it. */
     hop_hint first_names;
     bool has_first_name; /* Some type does, and `error` says what is wrong after it. */
@@ -96,6 +83,7 @@ static void search_type(field_search *search, const hop_type *type) {
     hop_error error;
     if (hop_type_range_at(type, search->path, &range, search->arena, &error)) {
         widen_range(search, range);
+        search->is_sensitive |= hop_type_is_sensitive_at(type, search->path);
         return;
     }
     const ProtobufCMessageDescriptor *layout = hop_type_layout(type);
@@ -119,8 +107,9 @@ static void search_service(field_search *search, const hop_service_type *service
     }
 }
 
-static bool find_field(hop_event_types *types, const char *path, hop_value_range *range,
+static bool find_field(hop_event_names *names, const char *path, hop_value_range *range,
                        hop_error *error) {
+    const hop_event_types *types = names->types;
     hop_arena *arena = hop_transaction_arena(types->transaction);
     const char *first_name = hop_arena_text(arena, hop_bytes_at(path, strcspn(path, ".[")));
     field_search search = {.path = path, .arena = arena, .first_names = {.wanted = first_name}};
@@ -129,6 +118,7 @@ static bool find_field(hop_event_types *types, const char *path, hop_value_range
     for (size_t index = 0; index < types->directory->count; index++)
         search_service(&search, hop_event_types_service(types, types->directory->queues[index]));
     *range = search.range;
+    names->has_sensitive |= search.is_sensitive;
     if (search.is_found)
         return true;
     if (search.has_first_name)
@@ -157,7 +147,8 @@ static hop_event_key key_of(const char *name) {
 }
 
 static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_error *error) {
-    hop_event_types *types = self;
+    hop_event_names *names = self;
+    const hop_event_types *types = names->types;
     hop_arena *arena = hop_transaction_arena(types->transaction);
     hop_event_key *key = HOP_NEW(arena, hop_event_key);
     *key = key_of(name);
@@ -165,13 +156,13 @@ static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_erro
                                                  : (hop_meaning){.range.kind = HOP_VALUE_TEXT};
     meaning->key = key;
     if (key->from == HOP_EVENT_FIELD)
-        return find_field(types, key->name, &meaning->range, error);
+        return find_field(names, key->name, &meaning->range, error);
     if (key->from == HOP_EVENT_HEADER)
         return hop_header_check((hop_header_field){key->name, ""}, error);
     list_choices(key->from, types->directory, &meaning->range, arena);
     return true;
 }
 
-hop_vocabulary hop_event_vocabulary(hop_event_types *types) {
-    return (hop_vocabulary){look_up, types};
+hop_vocabulary hop_event_vocabulary(hop_event_names *names) {
+    return (hop_vocabulary){look_up, names};
 }

@@ -26,4 +26,10 @@ typedef struct {
     const char *name; /* Of a header; or a field's path. */
 } hop_event_key;
 
-hop_vocabulary hop_event_vocabulary(hop_event_types *types);
+/* Start one with `types` set. */
+typedef struct {
+    const hop_event_types *types;
+    bool has_sensitive; /* A name has been looked up that leads to a sensitive field. */
+} hop_event_names;
+
+hop_vocabulary hop_event_vocabulary(hop_event_names *names);

@@ -1,6 +1,9 @@
 #include "runtime/recovery/event_type.h"
 
+#include "runtime/base/memory.h"
 #include "runtime/schema/service.h"
+
+#include <stdlib.h>
 
 static const hop_type *type_of_answer(hop_schema *schema, const Twohop__Callback *callback,
                                       hop_error *error) {
@@ -12,9 +15,10 @@ static const hop_type *type_of_answer(hop_schema *schema, const Twohop__Callback
     return type;
 }
 
-void hop_event_types_free(hop_event_types *types) {
-    for (size_t index = 0; types->schemas != NULL && index <= types->directory->count; index++)
-        hop_schema_free(types->schemas[index]);
+void hop_schema_cache_free(hop_schema_cache *cache) {
+    for (size_t index = 0; index < cache->count; index++)
+        hop_schema_free(cache->schemas[index]);
+    free(cache->schemas);
 }
 
 /* The number in a record may be damaged, so this counts. */
@@ -27,25 +31,35 @@ static size_t place_of(const hop_directory *directory, const hop_queue *queue) {
     return place;
 }
 
-static hop_schema *schema_of(hop_event_types *types, const hop_queue *queue) {
-    if (types->schemas == NULL)
-        types->schemas = HOP_NEW_ARRAY(hop_transaction_arena(types->transaction), hop_schema *,
-                                       types->directory->count + 1);
-    hop_schema **schema = &types->schemas[place_of(types->directory, queue)];
+static hop_schema *schema_of(const hop_event_types *types, const hop_queue *queue) {
+    hop_schema_cache *cache = types->cache;
+    if (cache->count == 0) {
+        cache->count = types->directory->count + 1;
+        cache->schemas = hop_allocate(cache->count, sizeof(hop_schema *));
+    }
+    hop_schema **schema = &cache->schemas[place_of(types->directory, queue)];
     hop_error ignored;
     if (*schema == NULL)
         *schema = hop_schema_load(hop_directory_schema_of(queue, types->transaction), &ignored);
     return *schema;
 }
 
-const hop_service_type *hop_event_types_service(hop_event_types *types, const hop_queue *queue) {
-    hop_schema *schema = schema_of(types, queue);
+const hop_service_type *hop_event_types_service(const hop_event_types *types,
+                                                const hop_queue *queue) {
+    hop_schema *schema = queue == NULL ? NULL : schema_of(types, queue);
     return schema == NULL ? NULL : hop_schema_service(schema, hop_queue_record_of(queue)->service);
 }
 
-const hop_type *hop_event_type(hop_event_types *types, const hop_event *event, hop_error *error) {
+const hop_type *hop_event_types_named(const hop_event_types *types, const hop_queue *queue,
+                                      const char *name) {
+    hop_schema *schema = queue == NULL ? NULL : schema_of(types, queue);
+    return schema == NULL ? NULL : hop_schema_type(schema, name);
+}
+
+const hop_type *hop_event_type(const hop_event_types *types, const hop_event *event,
+                               hop_error *error) {
     const hop_queue *queue = hop_directory_resolve(types->directory, event->destination);
-    const hop_service_type *service = queue == NULL ? NULL : hop_event_types_service(types, queue);
+    const hop_service_type *service = hop_event_types_service(types, queue);
     if (service == NULL) {
         hop_error_set(error, HOP_INVALID, "the store does not describe this event's service");
         return NULL;
@@ -55,4 +69,15 @@ const hop_type *hop_event_type(hop_event_types *types, const hop_event *event, h
         return type_of_answer(schema_of(types, queue), message->callback, error);
     const hop_operation_type *operation = hop_service_find(service, message->operation, error);
     return operation == NULL ? NULL : operation->input;
+}
+
+bool hop_event_may_be_sensitive(const hop_event_types *types, const hop_event *event) {
+    const hop_service_type *service =
+        hop_event_types_service(types, hop_directory_resolve(types->directory, event->destination));
+    for (size_t index = 0; service != NULL && index < service->operation_count; index++)
+        if (hop_type_is_sensitive(service->operations[index].input))
+            return true;
+    hop_error ignored;
+    const hop_type *type = hop_event_type(types, event, &ignored);
+    return type == NULL ? hop_message_brings_answer(event->message) : hop_type_is_sensitive(type);
 }

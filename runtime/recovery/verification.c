@@ -1,10 +1,12 @@
 #include "runtime/recovery/verification.h"
 
 #include "runtime/recovery/failed_events.h"
+#include "runtime/recovery/groups.h"
 #include "runtime/store/counter.h"
 #include "runtime/store/identity.h"
 #include "runtime/store/record.h"
 #include "runtime/store/seal.h"
+#include "twohop/monitoring.pb-c.h"
 
 #include <inttypes.h>
 
@@ -26,6 +28,9 @@ typedef struct {
     tally *tallies;
     size_t tally_count;
     uint64_t open_event_count;
+    uint64_t grouped_event_count; /* Before an upgrade, none is. */
+    uint64_t group_total;
+    uint64_t group_entry_count;
     uint64_t payload_count;
     uint64_t payload_owner_count;
     bool has_met_damage; /* Then counts are bound to be off, and that is not reported as well. */
@@ -78,10 +83,20 @@ static void count_message(verifier *self, const hop_message *message) {
 
 static void check_event(verifier *self, const void *record) {
     const hop_event *event = record;
-    if (event->state != TWOHOP__STORE__FAILED_EVENT__STATE__OPEN)
+    if (event->state != HOP_STATE(OPEN))
         return;
     self->open_event_count++;
+    self->grouped_event_count += event->group != 0;
     count_message(self, event->message);
+}
+
+static void check_group(verifier *self, const void *record) {
+    self->group_total += ((const hop_group *)record)->count;
+}
+
+static void check_group_entry(verifier *self, const void *record) {
+    (void)record;
+    self->group_entry_count++;
 }
 
 static void check_set_aside(verifier *self, const void *record) {
@@ -136,7 +151,6 @@ static void check_queued(verifier *self, const void *record) {
 }
 
 typedef struct {
-
     const ProtobufCMessageDescriptor *type; /* NULL for plain bytes. */
     void (*check)(verifier *self, const void *record);
 } record_kind;
@@ -152,6 +166,17 @@ static const record_kind kinds[UINT8_MAX + 1] = {
     [HOP_KEY_LINKED] = {&twohop__store__linked__descriptor, NULL},
     [HOP_KEY_EVENT] = {&twohop__store__failed_event__descriptor, check_event},
     [HOP_KEY_ORIGINAL] = {NULL, NULL},
+    [HOP_KEY_WATCHES] = {&twohop__monitoring__watches__descriptor, NULL},
+    [HOP_KEY_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
+    [HOP_KEY_ENDED_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
+    [HOP_KEY_AUDIT] = {&twohop__remedy__audit_entry__descriptor, NULL},
+    [HOP_KEY_CLOSED] = {&twohop__store__failed_event__descriptor, NULL},
+    [HOP_KEY_CLOSING] = {NULL, NULL},
+    [HOP_KEY_GROUP] = {&twohop__remedy__group__descriptor, check_group},
+    [HOP_KEY_GROUPED] = {NULL, check_group_entry},
+    [HOP_KEY_TRACED_EVENT] = {NULL, NULL},
+    [HOP_KEY_OBSERVATION] = {&twohop__monitoring__observation__descriptor, NULL},
+    [HOP_KEY_TRACED_OBSERVATION] = {NULL, NULL},
     [HOP_KEY_SET_ASIDE] = {&twohop__store__set_aside__descriptor, check_set_aside},
     [HOP_KEY_IDEMPOTENCY] = {&twohop__store__idempotency_key__descriptor, NULL},
     [HOP_KEY_KEY_EXPIRY] = {NULL, NULL},
@@ -215,6 +240,11 @@ static void compare_counts(verifier *self) {
     const Twohop__Store__Counter *events = hop_record_peek(
         self->transaction, self->key, &twohop__store__counter__descriptor, &self->record_arena);
     compare(self, "open failed events", events == NULL ? 0 : events->value, self->open_event_count);
+
+    self->key = hop_key_alone(HOP_KEY_GROUP);
+    compare(self, "open failed events", self->group_total, self->grouped_event_count);
+    self->key = hop_key_alone(HOP_KEY_GROUPED);
+    compare(self, "open failed events", self->group_entry_count, self->grouped_event_count);
 
     self->key = hop_key_alone(HOP_KEY_PAYLOAD);
     require(self, self->payload_count <= self->payload_owner_count,

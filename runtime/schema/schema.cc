@@ -38,6 +38,8 @@ struct hop_type {
     const Descriptor *descriptor;
     ProtobufCMessageDescriptor layout;
     std::vector<ProtobufCFieldDescriptor> fields;
+    std::vector<hop_field_type> field_types;
+    std::list<std::vector<const char *>> choice_lists;
 };
 
 struct hop_schema {
@@ -50,6 +52,8 @@ struct hop_schema {
     protobuf::DescriptorPool pool;
     protobuf::DynamicMessageFactory factory{&pool};
     std::set<string> required_fields; // By full name. In the pool they are optional.
+    std::vector<const char *> sensitive_fields;
+    std::set<const Descriptor *> sensitive_types; // Those that can hold one of them.
     std::map<const Descriptor *, hop_type> types;
     std::map<string, service> services;
 };
@@ -109,6 +113,75 @@ ProtobufCType wire_kind_of(const FieldDescriptor *field) {
     }
 }
 
+// The field that describes each item of `field`.
+const FieldDescriptor *item_of(const FieldDescriptor *field) {
+    return field->is_map() ? field->message_type()->map_value() : field;
+}
+
+// To libprotobuf the option (twohop.sensitive) is an unknown field.
+bool is_sensitive(const FieldDescriptor *field) {
+    const int sensitive_option = 52001;
+    const protobuf::UnknownFieldSet &options = field->options().unknown_fields();
+    for (int index = 0; index < options.field_count(); index++)
+        if (options.field(index).number() == sensitive_option &&
+            options.field(index).type() == protobuf::UnknownField::TYPE_VARINT)
+            return options.field(index).varint() != 0;
+    return false;
+}
+
+void mark_sensitive(hop_schema *schema, const Descriptor *type,
+                    const std::multimap<const Descriptor *, const Descriptor *> &holders) {
+    if (type == nullptr || !schema->sensitive_types.insert(type).second)
+        return;
+    for (auto [holder, end] = holders.equal_range(type); holder != end; ++holder)
+        mark_sensitive(schema, holder->second, holders);
+}
+
+// `types` begins as those at the top of each file.
+void find_sensitive(hop_schema *schema, std::vector<const Descriptor *> types) {
+    std::multimap<const Descriptor *, const Descriptor *> holders;
+    std::vector<const FieldDescriptor *> found;
+    while (!types.empty()) {
+        const Descriptor *type = types.back();
+        types.pop_back();
+        for (int index = 0; index < type->nested_type_count(); index++)
+            types.push_back(type->nested_type(index));
+        for (int index = 0; index < type->field_count(); index++) {
+            holders.emplace(type->field(index)->message_type(), type);
+            if (is_sensitive(type->field(index)))
+                found.push_back(type->field(index));
+        }
+    }
+    for (const FieldDescriptor *field : found) {
+        schema->sensitive_fields.push_back(field->full_name().c_str());
+        mark_sensitive(schema, field->containing_type(), holders);
+        mark_sensitive(schema, schema->pool.FindMessageTypeByName("google.protobuf.Any"), holders);
+    }
+}
+
+const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor);
+
+hop_field_type describe_field(hop_type *parent, const FieldDescriptor *field) {
+    const FieldDescriptor *item = item_of(field);
+    std::vector<const char *> &choices = parent->choice_lists.emplace_back();
+    for (int index = 0; item->enum_type() != nullptr && index < item->enum_type()->value_count();
+         index++)
+        choices.push_back(item->enum_type()->value(index)->name().c_str());
+    const protobuf::OneofDescriptor *oneof = field->real_containing_oneof();
+    return {field->name().c_str(),
+            field->json_name().c_str(),
+            item->message_type() == nullptr ? item->type_name() : "message",
+            field->is_map() ? field->message_type()->map_key()->type_name() : "",
+            oneof == nullptr ? "" : oneof->name().c_str(),
+            item->message_type() == nullptr ? nullptr
+                                            : type_of(parent->schema, item->message_type()),
+            choices.data(),
+            choices.size(),
+            field->is_repeated() && !field->is_map(),
+            field->has_presence(),
+            is_sensitive(field)};
+}
+
 const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor) {
     // The entry exists before its fields are described, which ends the recursion of a type that
     // holds itself.
@@ -129,6 +202,7 @@ const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor) {
         if (field->message_type() != nullptr)
             layout.descriptor = &type_of(schema, field->message_type())->layout;
         type->fields.push_back(layout);
+        type->field_types.push_back(describe_field(type, field));
     }
     std::sort(type->fields.begin(), type->fields.end(),
               [](const auto &left, const auto &right) { return left.id < right.id; });
@@ -247,11 +321,6 @@ const FieldDescriptor *follow_path(const Descriptor *type, const string &path, h
 }
 
 // ---- Values
-
-// The field that describes each item of `field`.
-const FieldDescriptor *item_of(const FieldDescriptor *field) {
-    return field->is_map() ? field->message_type()->map_value() : field;
-}
 
 hop_value_kind kind_of(const FieldDescriptor *field) {
     switch (field->cpp_type()) {
@@ -481,6 +550,22 @@ bool parse_json(const hop_type *type, hop_bytes json, bool ignores_unknown_field
     return true;
 }
 
+bool print_json(const hop_type *type, hop_bytes payload, bool has_zeros, hop_arena *arena,
+                char **json, hop_error *error) {
+    std::unique_ptr<Message> message = decode(type, payload, error);
+    if (message == nullptr)
+        return false;
+    protobuf::util::JsonPrintOptions options;
+    options.preserve_proto_field_names = true;
+    options.always_print_primitive_fields = has_zeros;
+    string text;
+    auto status = protobuf::util::MessageToJsonString(*message, &text, options);
+    if (!status.ok())
+        return hop_error_set(error, HOP_INVALID, "%s", status.message().ToString().c_str());
+    *json = hop_arena_text(arena, hop_bytes_at(text.data(), text.size()));
+    return true;
+}
+
 // ---- Edits
 
 bool is_json(const string &text) {
@@ -686,9 +771,13 @@ hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error) {
         return nullptr;
     }
     auto schema = std::make_unique<hop_schema>();
+    std::set<const Descriptor *> outer_types;
     for (protobuf::FileDescriptorProto &file : *files.mutable_file()) {
         relax_required_fields(schema.get(), file.package(), file.mutable_message_type());
-        if (schema->pool.BuildFile(file) != nullptr)
+        const protobuf::FileDescriptor *built = schema->pool.BuildFile(file);
+        for (int index = 0; built != nullptr && index < built->message_type_count(); index++)
+            outer_types.insert(built->message_type(index));
+        if (built != nullptr)
             continue;
         hop_error_set(error, HOP_INVALID,
                       "%s clashes with another .proto file of the module. Give each file one "
@@ -696,6 +785,7 @@ hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error) {
                       file.name().c_str());
         return nullptr;
     }
+    find_sensitive(schema.get(), {outer_types.begin(), outer_types.end()});
     return schema.release();
 }
 
@@ -730,20 +820,48 @@ const ProtobufCMessageDescriptor *hop_type_layout(const hop_type *type) {
     return &type->layout;
 }
 
+const hop_field_type *hop_type_fields(const hop_type *type, size_t *count) {
+    *count = type->field_types.size();
+    return type->field_types.data();
+}
+
+hop_schema *hop_type_schema(const hop_type *type) {
+    return type->schema;
+}
+
+const char *const *hop_schema_sensitive_fields(const hop_schema *schema, size_t *count) {
+    *count = schema->sensitive_fields.size();
+    return schema->sensitive_fields.data();
+}
+
+bool hop_type_is_sensitive(const hop_type *type) {
+    return type->schema->sensitive_types.count(type->descriptor) > 0;
+}
+
+bool hop_type_is_sensitive_at(const hop_type *type, const char *path) {
+    const Descriptor *parent = type->descriptor;
+    for (const step &next : split_path(path)) {
+        const FieldDescriptor *field = parent == nullptr ? nullptr : field_named(parent, next.name);
+        if (field == nullptr || is_sensitive(field))
+            return field != nullptr;
+        parent = item_of(field)->message_type();
+        // The bytes of an Any can be those of a sensitive field.
+        if (parent != nullptr && parent->well_known_type() == Descriptor::WELLKNOWNTYPE_ANY)
+            return type->schema->sensitive_types.count(parent) > 0;
+    }
+    return false;
+}
+
+bool hop_type_convert(const hop_type *from, const hop_type *to, hop_arena *arena,
+                      hop_bytes *payload, hop_error *error) {
+    char *json = nullptr;
+    return print_json(from, *payload, false, arena, &json, error) &&
+           parse_json(to, hop_bytes_of_text(json), false, arena, payload, error);
+}
+
 bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_arena *arena, char **json,
                       hop_error *error) {
-    std::unique_ptr<Message> message = decode(type, payload, error);
-    if (message == nullptr)
-        return false;
-    protobuf::util::JsonPrintOptions options;
-    options.preserve_proto_field_names = true;
-    options.always_print_primitive_fields = true;
-    string text;
-    auto status = protobuf::util::MessageToJsonString(*message, &text, options);
-    if (!status.ok())
-        return hop_error_set(error, HOP_INVALID, "%s", status.message().ToString().c_str());
-    *json = hop_arena_text(arena, hop_bytes_at(text.data(), text.size()));
-    return true;
+    return print_json(type, payload, true, arena, json, error);
 }
 
 bool hop_type_from_json(const hop_type *type, hop_bytes json, hop_arena *arena, hop_bytes *payload,

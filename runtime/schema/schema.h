@@ -27,6 +27,21 @@ typedef struct {
     size_t operation_count;
 } hop_service_type;
 
+/* Of a map, `kind`, `type` and `choices` describe the values. */
+typedef struct {
+    const char *name;
+    const char *json_name;
+    const char *kind;     /* As in a .proto file, or "enum" or "message". */
+    const char *key_kind; /* "" unless it is a map. */
+    const char *oneof;    /* "" unless it is in one. */
+    const hop_type *type; /* NULL unless it is a message. */
+    const char *const *choices;
+    size_t choice_count;
+    bool is_list;
+    bool has_presence;
+    bool is_sensitive;
+} hop_field_type;
+
 /* Takes a FileDescriptorSet in which each file follows its imports. A file may repeat. */
 HOP_MUST_USE hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error);
 void hop_schema_free(hop_schema *schema);
@@ -38,6 +53,25 @@ const hop_type *hop_schema_type(hop_schema *schema, const char *name);
 /* The type's name and fields, as much of them as hop_payload_check reads. A field that cannot tell
  * "not set" from zero has the label PROTOBUF_C_LABEL_NONE. */
 const ProtobufCMessageDescriptor *hop_type_layout(const hop_type *type);
+
+/* The fields, in the order of the .proto file. */
+const hop_field_type *hop_type_fields(const hop_type *type, size_t *count);
+
+hop_schema *hop_type_schema(const hop_type *type);
+
+/* The full name of each field that is marked (twohop.sensitive). */
+const char *const *hop_schema_sensitive_fields(const hop_schema *schema, size_t *count);
+
+/* Whether a message of the type can hold such a field, at any depth. */
+bool hop_type_is_sensitive(const hop_type *type);
+
+/* Whether `path` leads to or through one. */
+bool hop_type_is_sensitive_at(const hop_type *type, const char *path);
+
+/* Makes `payload` a message of another type, field by field, by their names. It fails unless the
+ * other type takes every field that is set. */
+HOP_MUST_USE bool hop_type_convert(const hop_type *from, const hop_type *to, hop_arena *arena,
+                                   hop_bytes *payload, hop_error *error);
 
 /* The JSON has the field names of the .proto file, and zero values too. */
 HOP_MUST_USE bool hop_type_to_json(const hop_type *type, hop_bytes payload, hop_arena *arena,

@@ -12,6 +12,12 @@ typedef enum {
     HOP_COUNTER_SET_ASIDE = 5,        /* How many damaged records have been. */
     HOP_COUNTER_STARTS = 6,           /* How often an engine has started. */
     HOP_COUNTER_LAST_CLEAN_START = 7, /* The last of those starts that ended in an orderly stop. */
+    HOP_COUNTER_REVISIONS = 8,        /* How often a failed event has opened or changed. */
+    HOP_COUNTER_BATCHES = 9,          /* The last number that was given to one. */
+    HOP_COUNTER_AUDIT = 10,           /* Likewise. */
+    HOP_COUNTER_OBSERVATIONS = 11,    /* Likewise. */
+    HOP_COUNTER_OBSERVED_SIZE = 12,   /* Of those that are kept. */
+    HOP_COUNTER_UNINDEXED_FROM = 13,  /* The message at which an upgrade goes on, or 0. */
 } hop_counter;
 
 uint64_t hop_counter_get(hop_transaction *transaction, hop_counter counter);

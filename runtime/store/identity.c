@@ -1,8 +1,12 @@
 #include "runtime/store/identity.h"
 
 #include "runtime/base/text.h"
+#include "runtime/store/counter.h"
 #include "runtime/store/record.h"
 #include "twohop/store.pb-c.h"
+
+/* Before it, failed events had no groups and no traces. */
+#define FIRST_INDEXED_FORMAT 3
 
 static bool is_empty(hop_transaction *transaction) {
     const uint8_t lowest_key = 0;
@@ -42,8 +46,10 @@ const char *hop_identity_claim(hop_transaction *transaction, const char *module,
         transaction, hop_key_alone(HOP_KEY_IDENTITY), &twohop__store__identity__descriptor);
     if (!check(identity, module, error))
         return NULL;
-    return module != NULL && identity->format < HOP_STORE_FORMAT ? claim(transaction, module)
-                                                                 : identity->module;
+    if (identity->format < FIRST_INDEXED_FORMAT)
+        hop_counter_set(transaction, HOP_COUNTER_UNINDEXED_FROM, 1);
+    return identity->format < HOP_STORE_FORMAT ? claim(transaction, identity->module)
+                                               : identity->module;
 }
 
 const char *hop_identity_peek(hop_transaction *transaction, hop_error *error) {

@@ -3,10 +3,11 @@
 
 #include "runtime/store/store.h"
 
-#define HOP_STORE_FORMAT 2
+#define HOP_STORE_FORMAT 3
 
 /* Returns the name of the store's module, in the transaction's arena. An empty store becomes that
- * of `module`. One of an earlier format is marked as of this one, which has only added to it.
+ * of `module`. One of an earlier format is marked as of this one, and is left to
+ * recovery/upgrade.h.
  * A `module` of NULL takes any store but an empty one.
  * Returns NULL with HOP_CONFLICT, having written nothing, for another module or a newer format. */
 HOP_MUST_USE const char *hop_identity_claim(hop_transaction *transaction, const char *module,

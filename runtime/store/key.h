@@ -9,27 +9,38 @@
 /* These values are part of the stored format. What every turn writes comes first, so that it shares
  * a page; the queues come last, so that they grow at the end of the tree. */
 typedef enum {
-    HOP_KEY_IDENTITY = 0x01,    /* -> Identity */
-    HOP_KEY_SCHEMA = 0x02,      /* retired destination, or 0 for the rest -> FileDescriptorSet */
-    HOP_KEY_TIMELINE = 0x03,    /* -> Timeline */
-    HOP_KEY_COUNTER = 0x04,     /* hop_counter -> Counter */
-    HOP_KEY_DESTINATION = 0x05, /* destination -> Destination */
-    HOP_KEY_MIRROR = 0x08,      /* Added to each kind above, for a second copy of the record. */
-    HOP_KEY_PRODUCER = 0x10,    /* producer -> Producer */
-    HOP_KEY_LINK = 0x11,        /* destination -> Link */
-    HOP_KEY_LINKED = 0x12,      /* link -> Linked */
-    HOP_KEY_EVENT = 0x20,       /* message -> FailedEvent */
-    HOP_KEY_ORIGINAL = 0x21,    /* message -> its payload before the first edit */
-    HOP_KEY_SET_ASIDE = 0x30,   /* count -> SetAside */
-    HOP_KEY_IDEMPOTENCY = 0x40, /* the two halves of a key's hash -> IdempotencyKey */
-    HOP_KEY_KEY_EXPIRY = 0x41,  /* expiry tick, those two halves -> nothing */
-    HOP_KEY_ASKED = 0x50,       /* caller's message, fingerprint, occurrence -> Asked */
-    HOP_KEY_REQUEST = 0x51,     /* message -> Request */
-    HOP_KEY_TRANSMITTED = 0x60, /* link, number, message -> nothing */
-    HOP_KEY_PAYLOAD = 0xE0,     /* message -> a payload that is kept apart */
-    HOP_KEY_SCHEDULED = 0xE1,   /* destination, due tick, message -> Message */
-    HOP_KEY_RETRY = 0xE2,       /* destination, due tick, position -> nothing */
-    HOP_KEY_QUEUED = 0xF0,      /* destination, position -> Message */
+    HOP_KEY_IDENTITY = 0x01,     /* -> Identity */
+    HOP_KEY_SCHEMA = 0x02,       /* retired destination, or 0 for the rest -> FileDescriptorSet */
+    HOP_KEY_TIMELINE = 0x03,     /* -> Timeline */
+    HOP_KEY_COUNTER = 0x04,      /* hop_counter -> Counter */
+    HOP_KEY_DESTINATION = 0x05,  /* destination -> Destination */
+    HOP_KEY_MIRROR = 0x08,       /* Added to each kind above, for a second copy of the record. */
+    HOP_KEY_PRODUCER = 0x10,     /* producer -> Producer */
+    HOP_KEY_LINK = 0x11,         /* destination -> Link */
+    HOP_KEY_LINKED = 0x12,       /* link -> Linked */
+    HOP_KEY_WATCHES = 0x13,      /* -> Watches, as operators have set them */
+    HOP_KEY_BATCH = 0x14,        /* batch -> Batch */
+    HOP_KEY_ENDED_BATCH = 0x15,  /* batch -> Batch */
+    HOP_KEY_AUDIT = 0x16,        /* number -> AuditEntry */
+    HOP_KEY_EVENT = 0x20,        /* message -> FailedEvent, open or resubmitted */
+    HOP_KEY_ORIGINAL = 0x21,     /* message -> its payload before the first edit */
+    HOP_KEY_CLOSED = 0x22,       /* message -> FailedEvent */
+    HOP_KEY_CLOSING = 0x23,      /* tick, message -> nothing */
+    HOP_KEY_GROUP = 0x24,        /* group -> Group */
+    HOP_KEY_GROUPED = 0x25,      /* group, message -> nothing */
+    HOP_KEY_TRACED_EVENT = 0x26, /* the two halves of a trace, message -> nothing */
+    HOP_KEY_OBSERVATION = 0x28,  /* number -> Observation */
+    HOP_KEY_TRACED_OBSERVATION = 0x29, /* the two halves of a trace, number -> nothing */
+    HOP_KEY_SET_ASIDE = 0x30,          /* count -> SetAside */
+    HOP_KEY_IDEMPOTENCY = 0x40,        /* the two halves of a key's hash -> IdempotencyKey */
+    HOP_KEY_KEY_EXPIRY = 0x41,         /* expiry tick, those two halves -> nothing */
+    HOP_KEY_ASKED = 0x50,              /* caller's message, fingerprint, occurrence -> Asked */
+    HOP_KEY_REQUEST = 0x51,            /* message -> Request */
+    HOP_KEY_TRANSMITTED = 0x60,        /* link, number, message -> nothing */
+    HOP_KEY_PAYLOAD = 0xE0,            /* message -> a payload that is kept apart */
+    HOP_KEY_SCHEDULED = 0xE1,          /* destination, due tick, message -> Message */
+    HOP_KEY_RETRY = 0xE2,              /* destination, due tick, position -> nothing */
+    HOP_KEY_QUEUED = 0xF0,             /* destination, position -> Message */
 } hop_key_kind;
 
 #define HOP_MAX_KEY_NUMBERS 3

@@ -206,3 +206,10 @@ bool hop_record_seek_key(hop_transaction *transaction, hop_store_key *key, size_
     hop_entry entry;
     return seek(transaction, key, fixed_count, &entry);
 }
+
+uint64_t hop_index_next(hop_transaction *transaction, hop_store_key from) {
+    size_t last = (from.size - hop_key_prefix_size(1)) / sizeof(uint64_t);
+    return hop_record_seek_key(transaction, &from, last)
+               ? hop_key_number(hop_key_bytes(&from), last)
+               : 0;
+}

@@ -33,6 +33,10 @@ void *hop_record_seek(hop_transaction *transaction, hop_store_key *key, size_t f
 HOP_MUST_USE bool hop_record_seek_key(hop_transaction *transaction, hop_store_key *key,
                                       size_t fixed_count);
 
+/* The same for an index, whose keys end with the number of what they point to. Returns that number,
+ * or 0 if there is no entry from `from` on with the same numbers before it. */
+uint64_t hop_index_next(hop_transaction *transaction, hop_store_key from);
+
 /* Returns a sound record in `arena`, or NULL. It sets nothing aside, and so never writes. */
 void *hop_record_peek(hop_transaction *transaction, hop_store_key key,
                       const ProtobufCMessageDescriptor *type, hop_arena *arena);

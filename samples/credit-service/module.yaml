@@ -6,6 +6,7 @@ retry: {delay: 100ms}
 listen:
   zmq: "${CREDIT_ZMQ:-tcp://127.0.0.1:7400}"
   http: "${CREDIT_HTTP:-127.0.0.1:8080}"
+  console: "${CREDIT_CONSOLE:-127.0.0.1:7480}"
 
 components:
   intake:
@@ -13,15 +14,18 @@ components:
     references:
       scoring: scoring
       approval: approval
+    events: {entry: digest, exit: digest, failure: full}
 
   scoring:
     style: sync
     properties:
       floor: 600
+    events: {entry: digest, exit: digest, failure: full}
 
   approval:
     style: async
     timeout: 30s
+    events: {entry: digest, exit: digest, failure: full}
 
 exports:
   applications:

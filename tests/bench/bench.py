@@ -7,11 +7,12 @@ from backlogs import backlog, retries
 from bindings import answers, http, link
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
+from recovery import events, failed
 from report import ROUNDS
 from rig import Build
 
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
-CASES = {case.__name__: case for case in (*CORE_CASES, answers, http, link)}
+CASES = {case.__name__: case for case in (*CORE_CASES, answers, http, link, failed, events)}
 
 
 def main() -> None:

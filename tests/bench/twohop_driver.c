@@ -41,7 +41,7 @@ typedef struct {
 static const Twohop__Admin__Status *ask_status(hop_connection *connection, hop_arena *arena) {
     Twohop__Admin__Request question = TWOHOP__ADMIN__REQUEST__INIT;
     question.kind_case = TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS;
-    question.get_status = hop_arena_message(arena, &twohop__admin__get_status__descriptor);
+    question.get_status = hop_arena_message(arena, &twohop__admin__nothing__descriptor);
     Twohop__Wire__Request request = TWOHOP__WIRE__REQUEST__INIT;
     request.kind_case = TWOHOP__WIRE__REQUEST__KIND_ADMIN;
     request.admin = hop_field_of_bytes(hop_arena_pack(arena, &question.base));

@@ -8,6 +8,14 @@
 
 SUITE(full_disk);
 
+/* Adds to `count`, and returns whether the command has succeeded. */
+static bool discard_all(int64_t *count) {
+    result discard = TWOHOP("failed", "discard", "--all", "--json");
+    if (*discard.output != '\0')
+        *count += number_at(parse_json(discard.output), "discarded");
+    return discard.status == 0;
+}
+
 /* Nothing runs until the test writes the file "key". */
 #define GATED                                                                                      \
     "components:\n  a: {implementation: relay, references: {next: [gate, b]}}\n  gate: "           \
@@ -45,10 +53,11 @@ static void expect_refusal_and_recovery(const char *settings, const char *cause)
 
     /* Failed events take more room than their messages did, and stay. */
     stored_count = send_until_refused(padded_job("reject(no)", 600), cause);
-    AWAIT(TWOHOP("failed", "discard", "--all").status == 0 &&
+    int64_t discarded_count = 0;
+    AWAIT(discard_all(&discarded_count) &&
           number_at(destination_status("export.in"), "depth") == 0 &&
           number_at(module_status(), "failed") == 0);
-    EXPECT_NUMBER(logged(engine, "failed event discarded"), stored_count);
+    EXPECT_NUMBER(discarded_count, stored_count);
     send_job("last", "");
     wait_until_idle();
     EXPECT_CONTAINS(stop_engine(engine), "ran last");
@@ -88,9 +97,10 @@ Test(full_disk, backlog_that_fails_on_a_full_disk_can_be_discarded) {
     kill_engine(engine);
 
     engine = start_engine(NULL);
-    AWAIT(TWOHOP("failed", "discard", "--all").status == 0 && backlog() == 0 &&
+    int64_t discarded_count = 0;
+    AWAIT(discard_all(&discarded_count) && backlog() == 0 &&
           number_at(module_status(), "failed") == 0);
-    EXPECT_NUMBER(logged(engine, "failed event discarded"), stored_count);
+    EXPECT_NUMBER(discarded_count, stored_count);
     stop_engine(engine);
     output_of(TWOHOP("backup", "elsewhere"));
 }

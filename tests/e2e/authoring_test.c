@@ -8,6 +8,7 @@ SUITE(authoring);
 
 static void choose_sample_ports(void) {
     setenv("CREDIT_ZMQ", text_of("tcp://127.0.0.1:%d", free_port()), 1);
+    setenv("CREDIT_CONSOLE", text_of("127.0.0.1:%d", free_port()), 1);
     setenv("CREDIT_HTTP", text_of("127.0.0.1:%d", free_port()), 1);
 }
 
@@ -119,6 +120,8 @@ Test(authoring, demo_tells_its_story) {
     EXPECT_CONTAINS(story, "E-4 scores 710");
     EXPECT_NUMBER(count_of(story, "approved 700 for Employee"), 2);
     EXPECT_CONTAINS(story, "has 2 failed events");
+    EXPECT_CONTAINS(story, "would have resubmitted 400 failed events");
+    EXPECT_CONTAINS(story, text_of("http://%s/#token=", getenv("CREDIT_CONSOLE")));
 }
 
 /* Writes each block that follows a line with only a file's name, and the first shell block. */

@@ -127,6 +127,13 @@ Test(store_file, truncated_file_gets_a_message) {
     }
 }
 
+static void expect_history(void) {
+    EXPECT_CONTAINS(output_of(TWOHOP("failed", "list", "--state", "discarded")), "unwanted");
+    EXPECT_CONTAINS(output_of(TWOHOP("batches", "list", "--all")), "discard all");
+    EXPECT_CONTAINS(output_of(TWOHOP("events", "--json")), "\"script\":\"reject(unwanted)\"");
+    EXPECT_CONTAINS(output_of(TWOHOP("audit")), "failure=full");
+}
+
 /* formats/make wrote each of these, with the first release of its format. */
 static void expect_to_open(int format) {
     output_of(run_shell("rm -rf .twohop && mkdir .twohop && gunzip <" SOURCE_DIR
@@ -136,6 +143,11 @@ static void expect_to_open(int format) {
     const json_t *event = only_event();
     EXPECT_TEXT(text_at(event, "error"), "refused");
     EXPECT_TEXT(text_at(json_object_get(event, "original_payload"), "script"), "reject(refused)");
+    EXPECT_TEXT(text_at(parse_json(output_of(TWOHOP("failed", "groups", "--json"))), "id"),
+                text_at(event, "group"));
+    EXPECT_CONTAINS(output_of(TWOHOP("trace", text_at(event, "trace"))), text_at(event, "id"));
+    if (format >= 3)
+        expect_history();
 
     process *engine = start_engine("components:\n"
                                    "  a: {implementation: relay, references: {next: b}}\n"

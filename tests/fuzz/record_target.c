@@ -54,14 +54,17 @@ static void replace(rig *module, hop_bytes key, hop_bytes content, bool is_seale
 static size_t look_at_events(rig *module) {
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
     request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
-    request.list_events = hop_arena_message(&module->arena, &twohop__admin__cursor__descriptor);
-    request.list_events->where = "label = '' OR destination = build OR TRUE";
+    request.list_events = hop_arena_message(&module->arena, &twohop__admin__list__descriptor);
+    request.list_events->search =
+        hop_arena_message(&module->arena, &twohop__remedy__search__descriptor);
+    request.list_events->search->where = "label = '' OR destination = build OR TRUE";
     rig_admin(module, &request);
-    request.list_events->where = "";
+    request.list_events->search->where = "";
     const Twohop__Admin__Response *list = rig_admin(module, &request);
     for (size_t index = 0; list != NULL && index < list->events->n_events; index++) {
         request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;
-        request.show_event = list->events->events[index]->id;
+        request.show_event = hop_arena_message(&module->arena, &twohop__admin__show__descriptor);
+        request.show_event->id = list->events->events[index]->id;
         rig_admin(module, &request);
     }
     return list == NULL ? 0 : list->events->n_events;
@@ -75,7 +78,7 @@ static bool drain(rig *module) {
     }
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
     request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS;
-    request.get_status = hop_arena_message(&module->arena, &twohop__admin__get_status__descriptor);
+    request.get_status = hop_arena_message(&module->arena, &twohop__admin__nothing__descriptor);
     const Twohop__Admin__Response *response = rig_admin(module, &request);
     bool is_drained = response != NULL;
     for (size_t index = 0; is_drained && index < response->status->n_destinations; index++) {
@@ -87,11 +90,13 @@ static bool drain(rig *module) {
 }
 
 static void resubmit_all(rig *module) {
-    Twohop__Admin__Selection selection = TWOHOP__ADMIN__SELECTION__INIT;
-    selection.all = hop_arena_message(&module->arena, &twohop__admin__cursor__descriptor);
+    Twohop__Admin__Start start = TWOHOP__ADMIN__START__INIT;
+    start.search = hop_arena_message(&module->arena, &twohop__remedy__search__descriptor);
+    start.order = hop_arena_message(&module->arena, &twohop__remedy__order__descriptor);
+    start.order->action = TWOHOP__REMEDY__ORDER__ACTION__RESUBMIT;
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS;
-    request.resubmit_events = &selection;
+    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_START_BATCH;
+    request.start_batch = &start;
     rig_admin(module, &request);
 }
 

@@ -81,7 +81,8 @@ static void add_examples(fuzz_examples *examples) {
 
     Twohop__Admin__Request question = TWOHOP__ADMIN__REQUEST__INIT;
     question.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;
-    question.show_event = "5f0c21aa-17";
+    question.show_event = hop_arena_message(examples->arena, &twohop__admin__show__descriptor);
+    question.show_event->id = "5f0c21aa-17";
     request.kind_case = TWOHOP__WIRE__REQUEST__KIND_ADMIN;
     request.admin = hop_field_of_bytes(hop_arena_pack(examples->arena, &question.base));
     fuzz_add_message(examples, &request.base);

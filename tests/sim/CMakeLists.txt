@@ -1,5 +1,5 @@
 twohop_library(test_simulation
-  SOURCES census.c journal.c life.c model.c modules.c network.c operators.c producers.c sends.c
+  SOURCES batches.c census.c journal.c life.c model.c modules.c network.c operators.c producers.c sends.c
     simulation.c workers.c
   USES test_fakes)
 

@@ -77,7 +77,7 @@ static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sight
     *sighting = sight(transaction, entry.key, event->destination, event->message);
     sighting->is_failed_event = true;
     sighting->reason = event->reason;
-    return event->state == TWOHOP__STORE__FAILED_EVENT__STATE__OPEN;
+    return event->state == TWOHOP__REMEDY__STATE__OPEN;
 }
 
 sim_census sim_take_census(hop_store *store, hop_arena *arena) {

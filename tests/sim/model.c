@@ -13,6 +13,7 @@ sim_model *model_new(sim_journal *journal, hop_arena *arena) {
     sim_model *self = HOP_NEW(arena, sim_model);
     self->journal = journal;
     self->arena = arena;
+    self->deliveries_left = UINT64_MAX;
     model_add(self, (sim_message){0}); /* For the tag 0. */
     return self;
 }
@@ -39,6 +40,13 @@ static bool may_be_abandoned(const sim_model *self, const sim_message *message) 
 
 static bool is_stored_remotely(const sim_model *self, sim_tag tag) {
     return self->messages[tag]->is_for_link && self->messages[tag + 1]->stage != SIM_UNBORN;
+}
+
+static bool is_taken_by(sim_model *self, sim_tag tag, uint64_t batches) {
+    if ((self->messages[tag]->batch_permits & batches) == 0)
+        return false;
+    sim_note(self->journal, SIM_BATCH_STEP, "m%" PRIu32, tag);
+    return true;
 }
 
 static void see_birth(sim_model *self, sim_message *message, const sim_sighting *sighting) {
@@ -95,7 +103,9 @@ static void see_place(sim_model *self, sim_message *message, const sim_sighting 
     /* It may have failed and been resubmitted within one commit. */
     message->has_failed_for_good |= sighting->is_failed_event || message->may_be_resubmitted;
     if (!sighting->is_failed_event && message->stage == SIM_FAILED)
-        REQUIRE(message->may_be_resubmitted, sighting->tag, "was not resubmitted, but is back");
+        REQUIRE(message->may_be_resubmitted ||
+                    is_taken_by(self, sighting->tag, self->resubmitting_batches),
+                sighting->tag, "was not resubmitted, but is back");
     if (hop_bytes_compare(hop_key_bytes(&message->key), hop_key_bytes(&sighting->key)) != 0)
         sim_trace(self->journal, "m%" PRIu32 " is at %s", sighting->tag,
                   hop_key_format(hop_key_bytes(&sighting->key)).text);
@@ -118,11 +128,16 @@ static void see(sim_model *self, const sim_sighting *sighting) {
     if (message->stage == SIM_UNBORN)
         see_birth(self, message, sighting);
     REQUIRE(is_same_id(message->id, sighting->id), tag, "has changed its id");
-    REQUIRE(message->may_be_edited || message->padding_size == sighting->padding_size, tag,
-            "has changed its payload");
+    REQUIRE(message->may_be_edited || message->padding_size == sighting->padding_size ||
+                is_taken_by(self, tag, self->editing_batches),
+            tag, "has changed its payload");
+    bool has_changed = message->padding_size != sighting->padding_size ||
+                       message->attempts != sighting->attempts || !sighting->is_failed_event;
     message->padding_size = sighting->padding_size;
     see_place(self, message, sighting);
     see_attempts(self, message, sighting);
+    if (has_changed)
+        model_release_from_batches(message);
 }
 
 static void notice_absence(sim_model *self, sim_tag tag) {
@@ -130,7 +145,8 @@ static void notice_absence(sim_model *self, sim_tag tag) {
     if (message->stage == SIM_UNBORN || message->stage == SIM_GONE ||
         message->seen_in_commit == self->commit_number)
         return;
-    if (message->delivery != SIM_SUCCEEDED && !message->may_be_discarded) {
+    if (message->delivery != SIM_SUCCEEDED && !message->may_be_discarded &&
+        !is_taken_by(self, tag, self->discarding_batches)) {
         bool is_dropped = may_be_abandoned(self, message) && message->attempts == 0 &&
                           (!message->has_begun || message->known_successes != 0);
         REQUIRE(is_dropped || is_stored_remotely(self, tag), tag, "is lost");
@@ -140,6 +156,7 @@ static void notice_absence(sim_model *self, sim_tag tag) {
     message->has_failed_for_good |= message->delivery != SIM_SUCCEEDED;
     sim_trace(self->journal, "m%" PRIu32 " is gone", tag);
     message->stage = SIM_GONE;
+    model_release_from_batches(message);
     message->gone_in_commit = self->commit_number;
 }
 
@@ -207,6 +224,8 @@ void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered)
     REQUIRE(is_redelivered || !message->has_begun, tag, "has run before, but is not flagged");
     REQUIRE(self->journal->clock->steady_ms >= message->not_before_ms, tag,
             "is delivered before its delay is over");
+    REQUIRE(self->deliveries_left > 0, tag, "is delivered from a paused destination");
+    self->deliveries_left -= self->deliveries_left != UINT64_MAX;
     message->delivery = SIM_OUT;
 }
 

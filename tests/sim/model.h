@@ -38,6 +38,11 @@ typedef struct {
     bool may_be_discarded;
     bool may_be_edited;
 
+    /* A bit for each batch that may still take it, and for each that has to. Any change ends both.
+     */
+    uint64_t batch_permits;
+    uint64_t batch_debts;
+
     /* What the model keeps. */
     sim_stage stage;
     sim_delivery delivery;
@@ -67,6 +72,11 @@ typedef struct {
     size_t failed_count;
     size_t remnant_count;
     uint64_t success_count;
+    /* A bit for each batch, by what it does. */
+    uint64_t resubmitting_batches;
+    uint64_t discarding_batches;
+    uint64_t editing_batches;
+    uint64_t deliveries_left;  /* UINT64_MAX unless all is paused. */
     bool may_hold_failures;    /* The module has a `hold_after`. */
     uint64_t shortest_hold_ms; /* No hold can have met its `max_hold` before this time, or 0. */
 } sim_model;
@@ -76,6 +86,12 @@ sim_tag model_add(sim_model *self, sim_message message);
 
 /* Checks the store against all that the model has been told. */
 void model_commit(sim_model *self, hop_store *store);
+
+/* The message is no longer the failed event that any batch has selected. */
+static inline void model_release_from_batches(sim_message *message) {
+    message->batch_permits = 0;
+    message->batch_debts = 0;
+}
 
 void model_confirm(sim_model *self, sim_tag tag);
 void model_deliver(sim_model *self, sim_tag tag, hop_id id, bool is_redelivered);

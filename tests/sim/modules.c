@@ -80,6 +80,7 @@ const hop_assembly *sim_pick_assembly(simulation *self) {
     size_t index = sim_below(self, HOP_COUNT(descriptors));
     sim_note(&self->journal, SIM_NEW_DESCRIPTOR, "number %zu", index);
     const hop_assembly *assembly = self->modules->assemblies[index];
+    self->model->deliveries_left = UINT64_MAX; /* A new destination is not paused. */
     self->model->may_hold_failures = assembly->destinations[0].hold_after != UINT64_MAX;
     return assembly;
 }

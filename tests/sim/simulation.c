@@ -5,6 +5,7 @@
 
 #define STORM_STEPS 600
 #define MOST_CALM_STEPS 20000
+#define SWEEPS_AT_THE_END 4
 /* Above every delay and retry of the simulator's modules. */
 #define LONGEST_SLEEP_MS (UINT64_C(6) * 60 * 1000)
 
@@ -19,6 +20,7 @@ static const step steps[] = {
     {sim_pass_time, 100, false},  {sim_operate, 30, true},     {sim_repeat_request, 20, true},
     {sim_report_stale, 20, true}, {sim_change_disk, 15, true}, {sim_crash, 10, true},
     {sim_stop_in_order, 6, true}, {sim_step_clock, 4, true},   {sim_carry, 100, false},
+    {sim_tend_batches, 25, true}, {sim_pause, 5, true},
 };
 
 static void storm(simulation *self) {
@@ -58,10 +60,19 @@ static void take_calm_step(simulation *self) {
     }
 }
 
+static void outwait_retention(simulation *self) {
+    fake_clock_advance(&self->clock, self->assembly->retention.closed_events_ms);
+    for (size_t count = 0; count < SWEEPS_AT_THE_END; count++) {
+        sim_turn(self);
+        fake_clock_advance(&self->clock, LONGEST_SLEEP_MS);
+    }
+}
+
 static void calm(simulation *self) {
     sim_trace(&self->journal, "the faults stop");
     self->is_calm = true;
     const sim_model *model = self->model;
+    sim_resume_all(self);
     sim_turn(self);
     for (size_t count = 0; model->waiting_count + model->failed_count > 0; count++) {
         if (!sim_require(&self->journal, count < MOST_CALM_STEPS, "it never drains") ||
@@ -69,6 +80,7 @@ static void calm(simulation *self) {
             return;
         take_calm_step(self);
     }
+    outwait_retention(self);
     sim_require(&self->journal, model->remnant_count == 0, "%zu records outlive their messages",
                 model->remnant_count);
 }

@@ -7,6 +7,7 @@
 #include "tests/sim/model.h"
 #include "tests/support/fake_clock.h"
 #include "tests/support/watched_store.h"
+#include "twohop/admin.pb-c.h"
 
 typedef struct sim_network sim_network;
 typedef struct sim_producers sim_producers;
@@ -29,7 +30,8 @@ typedef struct {
     sim_workers *workers;
     sim_network *network;
 
-    bool is_calm; /* The faults have stopped. */
+    uint64_t batch_count; /* Of those that have been asked for. */
+    bool is_calm;         /* The faults have stopped. */
     store_watch watch;
     unsigned failing_commit_percent;
     size_t largest_commit;
@@ -97,5 +99,23 @@ void sim_carry(simulation *self);
 bool sim_link_is_held(const simulation *self);
 uint64_t sim_network_wait_ms(const simulation *self);
 
-/* operators.c */
+/* operators.c: a request of the admin service, which its owner embeds in a larger struct. */
+typedef struct sim_errand sim_errand;
+struct sim_errand {
+    hop_task task;
+    simulation *run;
+    hop_bytes request;
+    void (*prepare)(sim_errand *errand); /* Before each try. May be NULL. */
+    /* `response` is NULL if it was refused, or its turn did not commit. */
+    void (*conclude)(sim_errand *errand, const Twohop__Admin__Response *response);
+    const Twohop__Admin__Response *response;
+};
+
+void sim_ask(simulation *self, sim_errand *errand, const Twohop__Admin__Request *request);
+Twohop__Remedy__Order *sim_order_of(simulation *self, sim_happening action, size_t padding_size);
 void sim_operate(simulation *self);
+void sim_pause(simulation *self);
+void sim_resume_all(simulation *self);
+
+/* batches.c: starts one, looks at one, or cancels one. */
+void sim_tend_batches(simulation *self);

@@ -24,3 +24,10 @@
     "  q: {implementation: answerer, " q_keys "}\n" EXPORT_IN
 
 #define QUICK_RETRIES "retry: {delay: 1ms}\n"
+
+/* The export "vault" leads to `v`, whose messages have sensitive fields. */
+#define A_AND_VAULT(v_keys)                                                                        \
+    "components:\n"                                                                                \
+    "  a: {implementation: leaf}\n"                                                                \
+    "  v: {implementation: vault, " v_keys "}\n"                                                   \
+    "exports: {in: {target: a}, vault: {target: v}}\n"

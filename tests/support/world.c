@@ -88,6 +88,10 @@ static void keep_handler_line(void *argument, const Twohop__Worker__LogLine *lin
                           self->assembly->components[line->component].name, strrchr(text, ' ') + 1);
 }
 
+static void pass_observation(void *argument, const Twohop__Monitoring__Observation *observation) {
+    hop_engine_observe(((world *)argument)->engine, copy_message(&observation->base));
+}
+
 static void load_assembly(world *self, const char *descriptor) {
     const char *path = write_scratch("module.yaml", text_of("module: probe\n%s", descriptor));
     hop_mistakes mistakes = {0};
@@ -120,6 +124,7 @@ static void open_container(world *self) {
                                      .progress = &self->progress,
                                      .clock = fake_clock_interface(&self->clock),
                                      .log = keep_handler_line,
+                                     .observe = pass_observation,
                                      .ask = ask,
                                      .self = self};
     hop_error error;

@@ -73,6 +73,10 @@ const Twohop__Wire__Reply *world_send_batch(world *self, char *producer, uint64_
 void world_send_labelled(world *self, const char *label, const char *script);
 void world_send_message(world *self, Twohop__Wire__Message *message);
 void world_send(world *self, const char *script);
+/* Sends so many at once, each with its number from 0 as its label, and runs them. */
+void world_run_many(world *self, size_t count, const char *script);
+/* A probe.Secret for the export "vault". */
+void world_send_secret(world *self, const char *json);
 
 /* Where the answer to a call appears, in the turn that gives it. */
 typedef struct {
@@ -84,19 +88,58 @@ typedef struct {
 HOP_NEVER_NULL world_reply *world_call(world *self, const char *script, const char *key);
 HOP_NEVER_NULL world_reply *world_post(world *self, const char *script, const char *key);
 
-const Twohop__Admin__Response *world_admin(world *self, const Twohop__Admin__Request *request);
+/* ---- world_admin.c: what the operator "tester" asks of it. */
+
+/* Asks for a kind such as SHOW_EVENT. `argument` is the request's member; NULL for a Nothing. */
+#define WORLD_ADMIN(self, kind, argument)                                                          \
+    world_admin(self, TWOHOP__ADMIN__REQUEST__KIND_##kind, argument)
+const Twohop__Admin__Response *world_admin(world *self, Twohop__Admin__Request__KindCase kind,
+                                           const void *argument);
+/* The refusal, or "". */
+const char *refusal_of(const Twohop__Admin__Response *response);
+
 const Twohop__Admin__Status *world_status(world *self);
 const Twohop__Admin__Status__Destination *world_destination(world *self, const char *name);
+void world_pause(world *self, const char *destination);
+void world_resume(world *self, const char *destination);
+
+HOP_NEVER_NULL Twohop__Remedy__Search *search_of(const char *where);
+/* The first page of each. */
 const Twohop__Admin__EventPage *world_events(world *self);
+const Twohop__Admin__EventPage *world_search(world *self, Twohop__Remedy__Search *search);
 const Twohop__Admin__Event *world_event(world *self, const char *id);
 /* Asserts that one event is open, and returns it whole. */
 const Twohop__Admin__Event *world_only_event(world *self);
-/* Each returns the refusal, or "". */
+
+#define ORDER(action) order_of(TWOHOP__REMEDY__ORDER__ACTION__##action)
+HOP_NEVER_NULL Twohop__Remedy__Order *order_of(Twohop__Remedy__Order__Action action);
+/* Adds an assignment, and returns the order. */
+Twohop__Remedy__Order *setting(Twohop__Remedy__Order *order, const char *field, const char *value);
+
+/* Each returns the refusal, or "". A `revision` of 0 is any. */
+const char *world_act(world *self, const char *id, Twohop__Remedy__Order *order, uint64_t revision);
 const char *world_resubmit(world *self, const char *id);
 const char *world_force(world *self, const char *id);
 const char *world_discard(world *self, const char *id);
 const char *world_set_field(world *self, const char *id, const char *field, const char *value);
 const char *world_set_payload(world *self, const char *id, const char *json);
+
+/* Returns its id. An `interval_ms` of 0 sets no pace. */
+uint64_t world_start_batch(world *self, Twohop__Remedy__Order *order,
+                           Twohop__Remedy__Search *search, uint64_t interval_ms);
+const Twohop__Remedy__Batch *world_batch(world *self, uint64_t id);
+const char *world_cancel_batch(world *self, uint64_t id);
+
+const Twohop__Admin__Groups *world_groups(world *self);
+/* The first page of the monitoring events for which `where` holds, oldest first. */
+const Twohop__Admin__ObservationPage *world_observations(world *self, const char *where);
+
+/* The audit log of a subject, or of "", as lines of "WHO ACTION SUBJECT DETAILS
+ * FIELD:BEFORE>AFTER".
+ */
+const char *world_audit(world *self, const char *subject);
+
+/* ---- world_requests.c */
 
 /* How many records of this kind the store has. */
 size_t world_record_count(world *self, hop_key_kind kind);

@@ -1,10 +1,9 @@
-/* What producers and operators ask of a world. */
+/* What producers and callers ask of a world. */
 #include "tests/support/world.h"
 
-#include "runtime/admin/admin.h"
-#include "runtime/base/text.h"
 #include "runtime/engine/calls.h"
 #include "runtime/engine/intake.h"
+#include "runtime/schema/json.h"
 #include "tests/support/linked_probe.h"
 
 typedef struct {
@@ -87,6 +86,26 @@ void world_send(world *self, const char *script) {
     world_send_labelled(self, "", script);
 }
 
+void world_run_many(world *self, size_t count, const char *script) {
+    Twohop__Wire__Message **messages =
+        HOP_NEW_ARRAY(test_arena(), Twohop__Wire__Message *, count + 1);
+    for (size_t index = 0; index < count; index++)
+        messages[index] =
+            wire_message("in", "Run", probe_job(text_of("%zu", index), script, test_arena()));
+    const Twohop__Wire__Reply *reply = world_send_batch(self, world_enrol(self), 0, 1, messages);
+    cr_assert_eq(reply->receipt->stored_through, count);
+    world_run(self);
+}
+
+void world_send_secret(world *self, const char *json) {
+    hop_bytes payload = {0};
+    hop_error error;
+    cr_assert(hop_json_to_payload(hop_schema_type(self->assembly->schema, "probe.Secret"),
+                                  hop_bytes_of_text(json), test_arena(), &payload, &error),
+              "%s", error.text);
+    world_send_message(self, wire_message("vault", "Keep", payload));
+}
+
 static void keep_answer(void *argument, const hop_answer *answer, hop_id id) {
     world_reply *reply = argument;
     cr_assert_null(reply->answer, "a call is answered twice");
@@ -122,103 +141,6 @@ size_t world_record_count(world *self, hop_key_kind kind) {
         count += entry.key.data[0] == kind;
     hop_transaction_roll_back(transaction);
     return count;
-}
-
-const Twohop__Admin__Response *world_admin(world *self, const Twohop__Admin__Request *request) {
-    hop_bytes response = {0};
-    hop_error error;
-    cr_assert(hop_admin_call(self->engine, hop_arena_pack(test_arena(), &request->base),
-                             test_arena(), &response, &error),
-              "%s", error.text);
-    return hop_arena_unpack(test_arena(), &twohop__admin__response__descriptor, response);
-}
-
-const Twohop__Admin__Status *world_status(world *self) {
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_GET_STATUS;
-    request.get_status = hop_arena_message(test_arena(), &twohop__admin__get_status__descriptor);
-    return world_admin(self, &request)->status;
-}
-
-const Twohop__Admin__Status__Destination *world_destination(world *self, const char *name) {
-    const Twohop__Admin__Status *status = world_status(self);
-    size_t index = 0;
-    while (index < status->n_destinations &&
-           !hop_text_equals(status->destinations[index]->name, name))
-        index++;
-    cr_assert_lt(index, status->n_destinations, "there is no destination %s", name);
-    return status->destinations[index];
-}
-
-const Twohop__Admin__EventPage *world_events(world *self) {
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_LIST_EVENTS;
-    request.list_events = hop_arena_message(test_arena(), &twohop__admin__cursor__descriptor);
-    return world_admin(self, &request)->events;
-}
-
-const Twohop__Admin__Event *world_event(world *self, const char *id) {
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_SHOW_EVENT;
-    request.show_event = (char *)id;
-    const Twohop__Admin__Response *response = world_admin(self, &request);
-    cr_assert_eq(response->kind_case, TWOHOP__ADMIN__RESPONSE__KIND_EVENT, "%s", response->refusal);
-    return response->event;
-}
-
-const Twohop__Admin__Event *world_only_event(world *self) {
-    const Twohop__Admin__EventPage *page = world_events(self);
-    cr_assert_eq(page->n_events, 1, "%zu events are open:\n%s", page->n_events, world_log(self));
-    return world_event(self, page->events[0]->id);
-}
-
-static const char *act(world *self, Twohop__Admin__Request__KindCase kind, const char *id,
-                       bool force) {
-    Twohop__Admin__Selection selection = TWOHOP__ADMIN__SELECTION__INIT;
-    selection.ids = (char **)&id;
-    selection.n_ids = 1;
-    selection.force = force;
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = kind;
-    request.resubmit_events = &selection; /* The kinds share one union. */
-    return world_admin(self, &request)->actions->actions[0]->refusal;
-}
-
-const char *world_resubmit(world *self, const char *id) {
-    return act(self, TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS, id, false);
-}
-
-const char *world_force(world *self, const char *id) {
-    return act(self, TWOHOP__ADMIN__REQUEST__KIND_RESUBMIT_EVENTS, id, true);
-}
-
-const char *world_discard(world *self, const char *id) {
-    return act(self, TWOHOP__ADMIN__REQUEST__KIND_DISCARD_EVENTS, id, false);
-}
-
-static const char *edit_event(world *self, const char *id, Twohop__Admin__Edit *edit) {
-    edit->id = (char *)id;
-    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
-    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_EDIT_EVENT;
-    request.edit_event = edit;
-    const Twohop__Admin__Response *response = world_admin(self, &request);
-    return response->kind_case == TWOHOP__ADMIN__RESPONSE__KIND_REFUSAL ? response->refusal : "";
-}
-
-const char *world_set_field(world *self, const char *id, const char *field, const char *value) {
-    Twohop__Admin__Edit__Assignment assignment = TWOHOP__ADMIN__EDIT__ASSIGNMENT__INIT;
-    assignment.field = (char *)field;
-    assignment.value = (char *)value;
-    Twohop__Admin__Edit edit = TWOHOP__ADMIN__EDIT__INIT;
-    edit.assignments = (Twohop__Admin__Edit__Assignment *[]){&assignment};
-    edit.n_assignments = 1;
-    return edit_event(self, id, &edit);
-}
-
-const char *world_set_payload(world *self, const char *id, const char *json) {
-    Twohop__Admin__Edit edit = TWOHOP__ADMIN__EDIT__INIT;
-    edit.payload_json = (char *)json;
-    return edit_event(self, id, &edit);
 }
 
 const char *path_of(const Twohop__Attempt *attempt) {

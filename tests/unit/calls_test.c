@@ -165,17 +165,19 @@ Test(calls, listed_headers_and_the_trace_pass_on) {
     EXPECT_CONTAINS(log, "header tag is own");
 }
 
-static const char *refusal_of(world *module, Twohop__Wire__Message *message) {
+static const char *refusal_of_call(world *module, Twohop__Wire__Message *message) {
     return world_send_batch(module, world_enrol(module), 0, 1, MESSAGES(message))->receipt->refusal;
 }
 
 Test(calls, wrong_header_is_refused) {
     world *module = world_start(LONE_A(""));
-    EXPECT_CONTAINS(refusal_of(module, with_headers("", HOP_HEADERS("a b", "c"))), "header's name");
-    EXPECT_CONTAINS(refusal_of(module, with_headers("", HOP_HEADERS("a", "b\r\nHost: c"))),
+    EXPECT_CONTAINS(refusal_of_call(module, with_headers("", HOP_HEADERS("a b", "c"))),
+                    "header's name");
+    EXPECT_CONTAINS(refusal_of_call(module, with_headers("", HOP_HEADERS("a", "b\r\nHost: c"))),
                     "header \"a\" must be one line");
-    EXPECT_CONTAINS(refusal_of(module, with_headers("", HOP_HEADERS("a", repeated("b", 16384)))),
-                    "limit of 64 headers or 16KiB");
+    EXPECT_CONTAINS(
+        refusal_of_call(module, with_headers("", HOP_HEADERS("a", repeated("b", 16384)))),
+        "limit of 64 headers or 16KiB");
 }
 
 Test(calls, export_offers_only_its_operations) {
@@ -187,7 +189,7 @@ Test(calls, export_offers_only_its_operations) {
     const hop_answer *answer = answer_to(module, "", "");
     EXPECT_NUMBER(answer->kind, HOP_ANSWER(REFUSED));
     EXPECT_CONTAINS(answer->error, "has no operation \"Ask\". It offers: AskPlainly");
-    EXPECT_CONTAINS(refusal_of(module, wire_message("in", "Run", (hop_bytes){0})),
+    EXPECT_CONTAINS(refusal_of_call(module, wire_message("in", "Run", (hop_bytes){0})),
                     "has no operation \"Run\"");
     world_run(module);
     EXPECT_TEXT(world_take_runs(module), "");

@@ -54,7 +54,7 @@ Test(failed_events, second_resubmission_is_refused_before_and_after_success) {
     EXPECT_TEXT(world_resubmit(module, id), "");
     EXPECT_CONTAINS(world_resubmit(module, id), "has already been resubmitted");
     world_settle(module);
-    EXPECT_CONTAINS(world_resubmit(module, id), "there is no failed event");
+    EXPECT_CONTAINS(world_resubmit(module, id), "by tester, and is resolved");
     EXPECT_TEXT(world_take_runs(module), "a<export.in#1*");
 }
 
@@ -63,7 +63,7 @@ Test(failed_events, discarded_event_is_gone) {
     const char *id = fail_for_good(module, "reject");
     EXPECT_TEXT(world_discard(module, id), "");
     EXPECT_NUMBER(world_status(module)->failed, 0);
-    EXPECT_CONTAINS(world_resubmit(module, id), "there is no failed event");
+    EXPECT_CONTAINS(world_resubmit(module, id), "has been discarded by tester");
 }
 
 static const Probe__Job *last_delivered(const world *module) {

@@ -128,6 +128,10 @@ static hop_status reject(const probe_call *call) {
     return hop_reject(call->ctx, "%s", call->argument);
 }
 
+static hop_status balk(const probe_call *call) {
+    return hop_reject(call->ctx, "%s is too much", call->argument);
+}
+
 static hop_status fault(const probe_call *call) {
     Probe__Note note = PROBE__NOTE__INIT;
     note.text = call->argument;
@@ -163,6 +167,7 @@ static const probe_action actions[] = {
     {"once", once},
     {"fail", fail},
     {"reject", reject},
+    {"balk", balk},
     {"fault", fault},
     {"say", say},
     {0},

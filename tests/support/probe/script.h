@@ -14,6 +14,7 @@
  *   once(S)                                does S unless the message is redelivered
  *   loop                                   calls `next` with "loop"
  *   fail(TEXT), reject(TEXT), fault(TEXT)  ends the handler in that way
+ *   balk(TEXT)                             rejects too, with a format of its own
  *   say(TEXT)                              logs "said TEXT"
  *
  * mishaps.c has the actions that need a worker process. */

@@ -1,0 +1,93 @@
+/* The components and wires of a running module, for a diagram. */
+#include "runtime/admin/operations.h"
+#include "runtime/engine/route.h"
+#include "runtime/events/watches.h"
+
+typedef Twohop__Admin__Assembly__Wire wire_view;
+typedef Twohop__Admin__Assembly__Operation operation_view;
+typedef Twohop__Admin__Assembly__Component component_view;
+typedef Twohop__Admin__Assembly__Export export_view;
+
+static wire_view *describe_wire(const char *reference, const hop_component_model *target,
+                                bool is_async, hop_arena *arena) {
+    wire_view *view = hop_arena_message(arena, &twohop__admin__assembly__wire__descriptor);
+    view->reference = (char *)reference;
+    view->target = (char *)target->name;
+    view->is_async = is_async;
+    return view;
+}
+
+static operation_view *describe_operation(const hop_turn *turn,
+                                          const hop_component_model *component,
+                                          const hop_operation_type *operation) {
+    hop_levels levels = hop_levels_of(turn->levels, component, operation->name);
+    operation_view *view =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__operation__descriptor);
+    view->name = (char *)operation->name;
+    view->is_one_way = operation->is_one_way;
+    view->watch = hop_arena_message(turn->arena, &twohop__monitoring__watch__descriptor);
+    view->watch->entry = HOP_WATCH_LEVEL(NONE) + hop_levels_get(levels, HOP_KIND(ENTRY));
+    view->watch->exit = HOP_WATCH_LEVEL(NONE) + hop_levels_get(levels, HOP_KIND(EXIT));
+    view->watch->failure = HOP_WATCH_LEVEL(NONE) + hop_levels_get(levels, HOP_KIND(FAILURE));
+    return view;
+}
+
+/* Whether any operation of the target goes through its queue. */
+static bool queues_any(const hop_wire_model *wire, const hop_service_type *service) {
+    for (size_t index = 0; index < service->operation_count; index++)
+        if (service->operations[index].is_one_way ? wire->queues_one_way : wire->queues_two_way)
+            return true;
+    return false;
+}
+
+static component_view *describe_component(const hop_turn *turn, size_t place) {
+    const hop_assembly *assembly = turn->engine->assembly;
+    const hop_component_model *component = &assembly->components[place];
+    hop_arena *arena = turn->arena;
+    component_view *view =
+        hop_arena_message(arena, &twohop__admin__assembly__component__descriptor);
+    view->name = (char *)component->name;
+    view->destination = (char *)assembly->destinations[place].name;
+    view->service = (char *)component->service->name;
+    view->is_import = component->import != NULL;
+    for (size_t index = 0; index < component->wire_count; index++) {
+        const hop_wire_model *wire = &component->wires[index];
+        const hop_component_model *target = &assembly->components[wire->target];
+        HOP_PUSH(arena, view->wires, view->n_wires,
+                 describe_wire(wire->reference, target, queues_any(wire, target->service), arena));
+    }
+    for (size_t index = 0; index < component->service->operation_count; index++)
+        HOP_PUSH(arena, view->operations, view->n_operations,
+                 describe_operation(turn, component, &component->service->operations[index]));
+    return view;
+}
+
+static export_view *describe_export(const hop_turn *turn, const hop_destination_model *export) {
+    const hop_assembly *assembly = turn->engine->assembly;
+    export_view *view =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__export__descriptor);
+    view->name = (char *)export->short_name;
+    view->destination = (char *)export->name;
+    view->wire = describe_wire("", &assembly->components[export->component],
+                               !hop_route_may_bypass(assembly, export), turn->arena);
+    return view;
+}
+
+void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
+    const hop_turn *turn = errand->turn;
+    const hop_assembly *assembly = turn->engine->assembly;
+    if (assembly == NULL) {
+        hop_error_set(error, HOP_CONFLICT, "module %s is not running. Start it first",
+                      turn->engine->module);
+        return NULL;
+    }
+    Twohop__Admin__Assembly *view =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__descriptor);
+    for (size_t index = 0; index < assembly->component_count; index++)
+        HOP_PUSH(turn->arena, view->components, view->n_components,
+                 describe_component(turn, index));
+    for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
+        HOP_PUSH(turn->arena, view->exports, view->n_exports,
+                 describe_export(turn, &assembly->destinations[index]));
+    return view;
+}

@@ -1,0 +1,8 @@
+/* Letting go of closed failed events, monitoring events and audit entries, each at its age. The
+ * first two go early, oldest first, from a store that is short of room. */
+#pragma once
+
+#include "runtime/engine/turn.h"
+
+/* Does a bounded step of what is due, and sets the engine's `retention_tick`. */
+void hop_retention_sweep(hop_turn *turn);

@@ -1,0 +1,37 @@
+#include "runtime/engine/slice.h"
+
+#define SLICE_NS HOP_NS_PER_MS
+/* With no traffic nobody waits, and each slice costs a round trip or a commit. */
+#define QUIET_SLICE_NS (10 * HOP_NS_PER_MS)
+#define QUIET_AFTER_MS 1000
+#define RESTS_PER_SLICE 5
+
+static uint64_t steady_ns(const hop_turn *turn) {
+    hop_clock clock = turn->engine->timeline.clock;
+    return clock.steady_ns(clock.self);
+}
+
+static bool has_traffic(const hop_turn *turn) {
+    uint64_t traffic_tick = turn->engine->traffic_tick;
+    return traffic_tick != 0 && turn->now.tick < traffic_tick + QUIET_AFTER_MS;
+}
+
+hop_slice hop_slice_begin(const hop_turn *turn, size_t step_limit) {
+    return (hop_slice){.turn = turn, .began_ns = steady_ns(turn), .step_limit = step_limit};
+}
+
+bool hop_slice_step(hop_slice *slice) {
+    const hop_turn *turn = slice->turn;
+    uint64_t length_ns = has_traffic(turn) ? SLICE_NS : QUIET_SLICE_NS;
+    bool is_over = slice->step_count >= slice->step_limit || hop_turn_is_full(turn) ||
+                   steady_ns(turn) - slice->began_ns >= length_ns;
+    if (is_over && slice->step_count > 0)
+        return false;
+    slice->step_count++;
+    return true;
+}
+
+uint64_t hop_slice_rest_ms(const hop_slice *slice) {
+    uint64_t rest_ns = (steady_ns(slice->turn) - slice->began_ns) * RESTS_PER_SLICE;
+    return has_traffic(slice->turn) ? (rest_ns + HOP_NS_PER_MS - 1) / HOP_NS_PER_MS : 0;
+}

@@ -1,0 +1,214 @@
+#include "runtime/recovery/amendment.h"
+
+#include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
+#include "runtime/schema/json.h"
+#include "runtime/schema/masking.h"
+#include "runtime/schema/payload.h"
+#include "runtime/schema/service.h"
+#include "runtime/store/counter.h"
+
+typedef struct {
+    hop_amendment *result;
+    const hop_event_types *types;
+    const hop_event *event;
+    const hop_order *order;
+    hop_arena *arena;
+    const hop_type *old_type; /* May be NULL. */
+    hop_bytes old_payload;
+    const hop_type *type;
+} planning;
+
+static const char *name_of(const hop_type *type) {
+    return type == NULL ? "?" : hop_type_layout(type)->name;
+}
+
+static bool changes_type(const planning *self) {
+    return !hop_text_equals(name_of(self->old_type), name_of(self->type));
+}
+
+/* Empty if it does not decode. `type` may be NULL. */
+static hop_bytes json_of(const hop_type *type, hop_bytes payload, hop_arena *arena) {
+    char *json = NULL;
+    hop_error ignored;
+    bool is_json = type != NULL && hop_type_to_json(type, payload, arena, &json, &ignored);
+    return is_json ? hop_bytes_of_text(json) : (hop_bytes){0};
+}
+
+/* ---- Where it goes */
+
+static void note_name(const planning *self, const char *what, const char *before,
+                      const char *after) {
+    if (!hop_text_equals(before, after))
+        hop_changes_add(&self->result->changes, what, hop_bytes_of_text(before),
+                        hop_bytes_of_text(after), self->arena);
+}
+
+/* Whoever waits for an answer expects one of that operation. */
+static const hop_operation_type *choose_operation(const planning *self, const hop_queue *former,
+                                                  hop_error *error) {
+    const hop_message *message = self->event->message;
+    const hop_amendment *result = self->result;
+    const hop_service_type *service = hop_event_types_service(self->types, result->queue);
+    if (service == NULL || hop_message_brings_answer(message)) {
+        hop_error_set(error, HOP_INVALID, "%s",
+                      service == NULL ? "the store does not describe its destination"
+                                      : "it brings an answer, which only its caller can take");
+        return NULL;
+    }
+    if (!hop_message_wants_answer(message))
+        return hop_service_select(service, result->operation, error);
+    if (former != NULL && hop_text_equals(hop_queue_record_of(former)->service, service->name) &&
+        hop_text_equals(message->operation, result->operation) &&
+        !hop_text_starts_with(hop_queue_record_of(result->queue)->name, "export."))
+        return hop_service_find(service, result->operation, error);
+    hop_error_set(error, HOP_INVALID,
+                  "it is a request, so it can go only to the same operation of a component or an "
+                  "import with the same service");
+    return NULL;
+}
+
+static bool redirect(planning *self, hop_error *error) {
+    hop_amendment *result = self->result;
+    const hop_order *order = self->order;
+    const hop_queue *former = result->queue;
+    if (*order->destination != '\0') {
+        result->queue = hop_directory_choose(self->types->directory, order->destination, error);
+        if (result->queue == NULL)
+            return false;
+    }
+    if (*order->operation != '\0')
+        result->operation = order->operation;
+    const hop_operation_type *operation = choose_operation(self, former, error);
+    if (operation == NULL)
+        return false;
+
+    self->type = operation->input;
+    note_name(self, "(destination)", former == NULL ? "" : hop_queue_record_of(former)->name,
+              hop_queue_record_of(result->queue)->name);
+    note_name(self, "(operation)", self->event->message->operation, result->operation);
+    return true;
+}
+
+/* ---- Its payload */
+
+/* Read as another type, the bytes would pass, with each value in the wrong field. Only bytes that
+ * never were of their own type are taken as they are. */
+static bool retype(planning *self, hop_error *error) {
+    hop_error ignored;
+    if (self->old_type == NULL ||
+        !hop_payload_check(hop_type_layout(self->old_type), self->old_payload, &ignored) ||
+        hop_type_convert(self->old_type, self->type, self->arena, &self->result->payload, error))
+        return true;
+    if (hop_type_is_sensitive(self->old_type)) /* The error may quote a value. */
+        hop_error_set(error, HOP_INVALID, "a field is missing there, or is of another kind");
+    return hop_error_prefix(error, "its %s is no %s, so give a whole payload as well",
+                            name_of(self->old_type), name_of(self->type));
+}
+
+static bool replace_whole(planning *self, hop_error *error) {
+    hop_bytes json = hop_text_skip_mark(hop_bytes_of_text(self->order->payload_json));
+    hop_bytes original = changes_type(self) ? (hop_bytes){0} : self->old_payload;
+    if (hop_type_is_sensitive(self->type) &&
+        (!hop_json_check(json, error) ||
+         !hop_json_unmask(self->type, &json,
+                          json_of(self->old_type, self->old_payload, self->arena), self->arena,
+                          error)))
+        return false;
+    hop_bytes replacement = {0};
+    if (!hop_json_to_payload(self->type, json, self->arena, &replacement, error))
+        return false;
+    self->result->payload =
+        hop_type_keep_unknown_fields(self->type, original, replacement, self->arena);
+    return true;
+}
+
+static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assignment,
+                   hop_error *error) {
+    if (hop_type_is_sensitive(self->type) && strstr(assignment->value, HOP_MASK) != NULL)
+        return hop_error_set(error, HOP_INVALID,
+                             "field \"%.128s\" would get the mask in place of what it hides. Set "
+                             "only the fields that are to change",
+                             assignment->field);
+    if (hop_type_set_field(self->type, assignment->field, assignment->value, self->arena,
+                           &self->result->payload, error))
+        return true;
+    if (hop_type_is_sensitive_at(self->type, assignment->field)) /* The error quotes the value. */
+        hop_error_set(error, HOP_INVALID, "field \"%.128s\" does not take that value",
+                      assignment->field);
+    return false;
+}
+
+static bool rewrite(planning *self, hop_error *error) {
+    const hop_order *order = self->order;
+    if (*order->payload_json != '\0' ? !replace_whole(self, error)
+                                     : changes_type(self) && !retype(self, error))
+        return false;
+    if (!hop_payload_check(hop_type_layout(self->type), self->result->payload, error))
+        return hop_error_prefix(error, "it does not decode, so replace it whole, with --payload");
+    for (size_t index = 0; index < order->n_assignments; index++)
+        if (!assign(self, order->assignments[index], error))
+            return false;
+
+    uint64_t limit = hop_counter_get(self->types->transaction, HOP_COUNTER_MAX_MESSAGE_SIZE);
+    size_t size = self->result->payload.size;
+    return size <= limit ||
+           hop_error_set(error, HOP_INVALID, "%zu bytes are past the max_message_size of %s", size,
+                         hop_format_size(limit).text);
+}
+
+static void note_payload(const planning *self) {
+    hop_arena *arena = self->arena;
+    hop_changes *changes = &self->result->changes;
+    hop_json_part before =
+        hop_json_whole(self->old_type, json_of(self->old_type, self->old_payload, arena));
+    hop_json_part after =
+        hop_json_whole(self->type, json_of(self->type, self->result->payload, arena));
+    if (before.text.size > 0) {
+        hop_changes_find(changes, before, after, arena);
+        return;
+    }
+    const char *bytes = hop_arena_printf(arena, "%zu byte%s", self->old_payload.size,
+                                         hop_plural(self->old_payload.size));
+    hop_changes_add(changes, "(payload)", hop_bytes_of_text(bytes), hop_json_mask(after, arena),
+                    arena);
+}
+
+bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
+                        const hop_event *event, const hop_order *order, hop_error *error) {
+    *amendment =
+        (hop_amendment){.queue = hop_directory_resolve(types->directory, event->destination),
+                        .operation = event->message->operation};
+    if (!hop_order_redirects(order) && !hop_order_edits(order))
+        return true;
+
+    planning self = {.result = amendment,
+                     .types = types,
+                     .event = event,
+                     .order = order,
+                     .arena = hop_transaction_arena(types->transaction),
+                     .old_type = hop_event_type(types, event, error),
+                     .old_payload = hop_message_payload(types->transaction, event->message)};
+    self.type = self.old_type;
+    amendment->payload = self.old_payload;
+    if ((hop_order_redirects(order) && !redirect(&self, error)) || self.type == NULL ||
+        !rewrite(&self, error))
+        return false;
+
+    amendment->has_payload = hop_order_edits(order) || changes_type(&self);
+    amendment->former_type = changes_type(&self) ? name_of(self.old_type) : NULL;
+    if (amendment->has_payload)
+        note_payload(&self);
+    return true;
+}
+
+void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transaction,
+                         hop_event *event) {
+    if (amendment->queue != NULL)
+        event->destination = hop_queue_record_of(amendment->queue)->number;
+    event->message->operation = (char *)amendment->operation;
+    if (amendment->former_type != NULL && *event->original_type == '\0')
+        event->original_type = (char *)amendment->former_type;
+    if (amendment->has_payload)
+        hop_event_replace_payload(transaction, event, amendment->payload);
+}

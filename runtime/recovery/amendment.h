@@ -1,0 +1,34 @@
+/* What an order changes in an open event: its destination, its operation and its payload. */
+#pragma once
+
+#include "runtime/recovery/event_type.h"
+#include "runtime/schema/difference.h"
+
+typedef Twohop__Remedy__Order hop_order;
+#define HOP_ACTION(name) TWOHOP__REMEDY__ORDER__ACTION__##name
+
+typedef struct {
+    hop_queue *queue; /* NULL if the store has lost it. It may be retired. */
+    const char *operation;
+    bool has_payload;
+    hop_bytes payload;
+    const char *former_type; /* NULL unless the type changes. "?" if it had none. */
+    hop_changes changes;
+} hop_amendment;
+
+static inline bool hop_order_redirects(const hop_order *order) {
+    return *order->destination != '\0' || *order->operation != '\0';
+}
+
+static inline bool hop_order_edits(const hop_order *order) {
+    return *order->payload_json != '\0' || order->n_assignments > 0;
+}
+
+/* Works it out, against the types, and writes nothing. Sets HOP_INVALID if it cannot be done. */
+HOP_MUST_USE bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
+                                     const hop_event *event, const hop_order *order,
+                                     hop_error *error);
+
+/* The event still has to be saved. */
+void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transaction,
+                         hop_event *event);

@@ -1,0 +1,149 @@
+#include "runtime/schema/masking.h"
+
+#include "runtime/base/text.h"
+
+#include <stdlib.h>
+
+#define QUOTED_MASK "\"" HOP_MASK "\""
+/* An item that has moved is compared with every other. */
+#define MOST_ITEMS_TO_SEARCH 256
+
+static bool may_hide(hop_json_part part) {
+    return part.type != NULL && hop_type_is_sensitive(part.type);
+}
+
+hop_bytes hop_json_mask(hop_json_part part, hop_arena *arena) {
+    if (part.is_sensitive && part.text.size > 0)
+        return hop_bytes_of_text(QUOTED_MASK);
+    if (!may_hide(part))
+        return part.text;
+    hop_json_parts parts = hop_json_split(part, arena);
+    for (size_t index = 0; index < parts.count; index++)
+        parts.items[index].text = hop_json_mask(parts.items[index], arena);
+    return hop_json_join(part, parts, arena);
+}
+
+static bool has_mask(hop_json_part part) {
+    return memmem(part.text.data, part.text.size, QUOTED_MASK, strlen(QUOTED_MASK)) != NULL;
+}
+
+static bool is_zero(hop_bytes looks) {
+    static const char *const zeros[] = {"", "0", "false", "null"};
+    for (size_t index = 0; index < HOP_COUNT(zeros); index++)
+        if (hop_bytes_compare(looks, hop_bytes_of_text(zeros[index])) == 0)
+            return true;
+    return false;
+}
+
+/* All that can be seen of a value, in a form that is the same however it was written. */
+static hop_bytes looks_of(hop_json_part part, hop_arena *arena) {
+    if (part.is_sensitive)
+        return (hop_bytes){0};
+    if (part.text.data[0] == '"')
+        return hop_bytes_at(part.text.data + 1, part.text.size - 2);
+    hop_json_parts parts = hop_json_split(part, arena);
+    hop_json_parts seen = {parts.items, 0};
+    if (hop_json_is_object(part))
+        hop_json_sort(parts);
+    for (size_t index = 0; index < parts.count; index++) {
+        hop_json_part member = parts.items[index];
+        member.text = looks_of(member, arena);
+        if (member.field != NULL)
+            member.key = hop_bytes_of_text(member.field);
+        if (member.field == NULL || !is_zero(member.text))
+            seen.items[seen.count++] = member;
+    }
+    bool is_plain = !hop_json_is_list(part) && !hop_json_is_object(part);
+    return seen.count == 0 && !is_plain ? (hop_bytes){0} : hop_json_join(part, seen, arena);
+}
+
+/* The parts of a value, to be paired with those of another. */
+typedef struct {
+    hop_json_parts parts;
+    hop_bytes *looks; /* Of a list's items. */
+} lineup;
+
+static lineup line_up(hop_json_part whole, hop_arena *arena) {
+    lineup self = {.parts = hop_json_split(whole, arena)};
+    self.looks = HOP_NEW_ARRAY(arena, hop_bytes, self.parts.count);
+    if (hop_json_is_object(whole))
+        hop_json_sort(self.parts);
+    for (size_t index = 0; hop_json_is_list(whole) && index < self.parts.count; index++)
+        self.looks[index] = looks_of(self.parts.items[index], arena);
+    return self;
+}
+
+/* Returns how many items look like that, and gives the last of them. */
+static size_t count_lookalikes(const lineup *self, hop_bytes looks, const hop_json_part **last) {
+    size_t count = 0;
+    for (size_t index = 0; index < self->parts.count; index++) {
+        if (hop_bytes_compare(self->looks[index], looks) == 0) {
+            *last = &self->parts.items[index];
+            count++;
+        }
+    }
+    return count;
+}
+
+/* An item is known by its looks. One that has changed is known only by its position, in a list that
+ * has kept its length, and if the item that was there has not moved away. */
+static const hop_json_part *find_item(const lineup *earlier, const lineup *edited, size_t index) {
+    const hop_json_part *found = NULL;
+    const hop_json_part *in_place =
+        edited->parts.count == earlier->parts.count ? &earlier->parts.items[index] : NULL;
+    if (in_place != NULL && hop_bytes_compare(earlier->looks[index], edited->looks[index]) == 0)
+        return in_place;
+    if (earlier->parts.count > MOST_ITEMS_TO_SEARCH)
+        return NULL;
+    size_t count = count_lookalikes(earlier, edited->looks[index], &found);
+    if (count > 0 || in_place == NULL)
+        return count == 1 ? found : NULL;
+    bool has_moved = count_lookalikes(edited, earlier->looks[index], &found) >=
+                     count_lookalikes(earlier, earlier->looks[index], &found);
+    return has_moved ? NULL : in_place;
+}
+
+static const hop_json_part *find_member(const lineup *self, const hop_json_part *member) {
+    return self->parts.count == 0 ? NULL
+                                  : bsearch(member, self->parts.items, self->parts.count,
+                                            sizeof *member, hop_json_compare_keys);
+}
+
+/* `original` may be NULL. */
+static bool unmask(hop_json_part *edited, const hop_json_part *original, hop_arena *arena,
+                   hop_error *error) {
+    if (edited->is_sensitive &&
+        hop_bytes_compare(edited->text, hop_bytes_of_text(QUOTED_MASK)) == 0) {
+        if (original == NULL)
+            return hop_error_set(error, HOP_INVALID,
+                                 "field \"%s\" is masked, and there is no telling which value it "
+                                 "had. Give it one, or reveal the payload first",
+                                 edited->field);
+        edited->text = original->text;
+        return true;
+    }
+    if (!may_hide(*edited) || !has_mask(*edited))
+        return true;
+
+    lineup now = line_up(*edited, arena);
+    lineup earlier = line_up(original == NULL ? (hop_json_part){0} : *original, arena);
+    for (size_t index = 0; index < now.parts.count; index++) {
+        const hop_json_part *pair = hop_json_is_list(*edited)
+                                        ? find_item(&earlier, &now, index)
+                                        : find_member(&earlier, &now.parts.items[index]);
+        if (!unmask(&now.parts.items[index], pair, arena, error))
+            return false;
+    }
+    edited->text = hop_json_join(*edited, now.parts, arena);
+    return true;
+}
+
+bool hop_json_unmask(const hop_type *type, hop_bytes *edited, hop_bytes original, hop_arena *arena,
+                     hop_error *error) {
+    hop_json_part whole = hop_json_whole(type, *edited);
+    hop_json_part earlier = hop_json_whole(type, original);
+    if (!unmask(&whole, &earlier, arena, error))
+        return false;
+    *edited = whole.text;
+    return true;
+}

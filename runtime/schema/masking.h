@@ -1,0 +1,14 @@
+/* Hiding the fields that are marked (twohop.sensitive) in a payload's JSON, and bringing them back.
+ */
+#pragma once
+
+#include "runtime/schema/json_walk.h"
+
+/* The text of `part`, with the string HOP_MASK for each sensitive value, whatever its type. */
+hop_bytes hop_json_mask(hop_json_part part, hop_arena *arena);
+
+/* Gives each sensitive field of `*edited` that is HOP_MASK the value that it has in `original`.
+ * Sets HOP_INVALID if it cannot tell which that is. Both texts are sound JSON, or the second empty.
+ */
+HOP_MUST_USE bool hop_json_unmask(const hop_type *type, hop_bytes *edited, hop_bytes original,
+                                  hop_arena *arena, hop_error *error);
