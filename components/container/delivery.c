@@ -92,7 +92,8 @@ Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
         outcome->answer = delivery->wants_answer ? answer : NULL;
     } else {
         outcome->failure = unit.open_failure != NULL ? unit.open_failure : ctx.exception;
-        outcome->failure->is_observed = unit.has_entered;
     }
+    if (ctx.exception != NULL)
+        ctx.exception->is_observed = unit.has_entered;
     return outcome;
 }

@@ -42,7 +42,7 @@ Test(traces, trace_follows_a_request_across_hops) {
         zmq_port, http_port));
 
     response posted = REQUEST(text_of("http://127.0.0.1:%d/in/Run", http_port), JSON_HEADER, "-H",
-                              "traceparent: 00-" TRACE "-00f067aa0ba902b7-01", "-d",
+                              text_of("traceparent: 00-%s-00f067aa0ba902b7-01", TRACE), "-d",
                               "{\"script\": \"next(next(reject(the end)))\"}");
     AWAIT(number_at(module_status(), "failed") == 1);
     output_of(TWOHOP("wait", "--idle", "--data", "remote"));

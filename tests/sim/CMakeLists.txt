@@ -1,6 +1,6 @@
 twohop_library(test_simulation
   SOURCES batches.c census.c journal.c life.c model.c modules.c network.c operators.c producers.c sends.c
-    simulation.c workers.c
+    simulation.c triage.c workers.c
   USES test_fakes)
 
 add_executable(simulate main.c)

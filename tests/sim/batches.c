@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#define MOST_BATCHES 63 /* Each has a bit. */
+#define MOST_BATCHES 61 /* Each has a bit. */
 /* Past any other, and a multiple of 3. With its number, the edit of each batch can be seen. */
 #define FIRST_PADDING_SIZE 4002
 
@@ -57,12 +57,10 @@ static void conclude_start(sim_errand *errand, const Twohop__Admin__Response *re
 }
 
 /* The model could not follow an edit into the copy that the link makes. */
-static void start(simulation *self) {
-    static const sim_happening actions[] = {SIM_RESUBMISSION, SIM_RESUBMISSION, SIM_DISCARD,
-                                            SIM_EDIT};
+static void start(simulation *self, sim_happening action) {
     starting *next = HOP_NEW(&self->arena, starting);
     *next = (starting){.errand = {.prepare = note_failed, .conclude = conclude_start},
-                       .action = actions[sim_below(self, HOP_COUNT(actions))]};
+                       .action = action};
     Twohop__Remedy__Search search = TWOHOP__REMEDY__SEARCH__INIT;
     if (next->action == SIM_EDIT)
         search.where = "destination NOT LIKE 'import.%'";
@@ -106,9 +104,15 @@ static void look_or_cancel(simulation *self) {
     sim_ask(self, next, &request);
 }
 
+void sim_discard_all(simulation *self) {
+    start(self, SIM_DISCARD);
+}
+
 void sim_tend_batches(simulation *self) {
+    static const sim_happening actions[] = {SIM_RESUBMISSION, SIM_RESUBMISSION, SIM_DISCARD,
+                                            SIM_EDIT};
     if (self->model->failed_count > 0 && self->batch_count < MOST_BATCHES && sim_mishap(self, 40))
-        start(self);
+        start(self, actions[sim_below(self, HOP_COUNT(actions))]);
     else if (self->batch_count > 0)
         look_or_cancel(self);
 }

@@ -1,6 +1,7 @@
 #include "tests/sim/census.h"
 
 #include "probe.pb-c.h"
+#include "runtime/base/headers.h"
 #include "runtime/base/text.h"
 #include "runtime/store/record.h"
 #include "runtime/store/seal.h"
@@ -20,10 +21,14 @@ sim_tag sim_tag_of(hop_bytes payload, hop_arena *arena) {
     return job_in(payload, arena)->count;
 }
 
-/* Only what goes over the link has headers. */
+/* Only what goes over the link has this header. */
+static bool is_of_link(hop_bytes headers) {
+    return hop_headers_find(headers, "via") != NULL;
+}
+
 sim_tag sim_tag_of_delivery(const hop_delivery *delivery, hop_arena *arena) {
     if (delivery->callback.size == 0)
-        return sim_tag_of(delivery->payload, arena) + (delivery->headers.size > 0);
+        return sim_tag_of(delivery->payload, arena) + is_of_link(delivery->headers);
     const Twohop__Callback *callback =
         hop_arena_unpack(arena, &twohop__callback__descriptor, delivery->callback);
     return sim_tag_of(hop_bytes_of_field(callback->context), arena);
@@ -48,7 +53,8 @@ static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t 
 
     const Probe__Job *job = job_in(payload, hop_transaction_arena(transaction));
     sim_sighting sighting = {
-        .tag = job->count + (message->headers.len > 0 && !is_import(transaction, destination)),
+        .tag = job->count + (is_of_link(hop_bytes_of_field(message->headers)) &&
+                             !is_import(transaction, destination)),
         .id = {message->id_run, message->id_number},
         .key.size = key.size,
         .attempts = message->attempts,
@@ -59,15 +65,16 @@ static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t 
     return sighting;
 }
 
-/* Returns false for an entry that is no message. */
+/* Returns false for an entry that is no message, or is a notice. */
 static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sighting *sighting) {
     hop_arena *arena = hop_transaction_arena(transaction);
     hop_bytes content = without_seal(entry.value);
     uint8_t kind = entry.key.data[0];
     if (kind == HOP_KEY_QUEUED || kind == HOP_KEY_SCHEDULED) {
-        *sighting = sight(transaction, entry.key, hop_key_number(entry.key, 0),
-                          hop_arena_unpack(arena, &twohop__store__message__descriptor, content));
-        return true;
+        const Twohop__Store__Message *message =
+            hop_arena_unpack(arena, &twohop__store__message__descriptor, content);
+        *sighting = sight(transaction, entry.key, hop_key_number(entry.key, 0), message);
+        return message->notice == NULL;
     }
     if (kind != HOP_KEY_EVENT)
         return false;
@@ -77,7 +84,7 @@ static bool sight_entry(hop_transaction *transaction, hop_entry entry, sim_sight
     *sighting = sight(transaction, entry.key, event->destination, event->message);
     sighting->is_failed_event = true;
     sighting->reason = event->reason;
-    return event->state == TWOHOP__REMEDY__STATE__OPEN;
+    return event->state == TWOHOP__REMEDY__STATE__OPEN && event->message->notice == NULL;
 }
 
 sim_census sim_take_census(hop_store *store, hop_arena *arena) {

@@ -30,6 +30,8 @@ const char *sim_happening_name(sim_happening happening) {
         [SIM_FINISHED_BATCH] = "finished batch",
         [SIM_CANCELLED_BATCH] = "cancelled batch",
         [SIM_PAUSE] = "pause",
+        [SIM_NOTICE] = "notice",
+        [SIM_OBSERVATION] = "monitoring event",
         [SIM_ANSWER] = "answer",
         [SIM_REPLAYED_ANSWER] = "replayed answer",
         [SIM_RENEWED_REQUEST] = "renewed request",

@@ -14,6 +14,8 @@ sim_model *model_new(sim_journal *journal, hop_arena *arena) {
     self->journal = journal;
     self->arena = arena;
     self->deliveries_left = UINT64_MAX;
+    self->resubmitting_batches = SIM_TRIAGE_RESUBMITS;
+    self->discarding_batches = SIM_TRIAGE_DISCARDS;
     model_add(self, (sim_message){0}); /* For the tag 0. */
     return self;
 }
@@ -138,6 +140,9 @@ static void see(sim_model *self, const sim_sighting *sighting) {
     see_attempts(self, message, sighting);
     if (has_changed)
         model_release_from_batches(message);
+    if (sighting->is_failed_event && !message->has_been_failed_event)
+        message->batch_permits |= SIM_TRIAGE_RESUBMITS | SIM_TRIAGE_DISCARDS;
+    message->has_been_failed_event |= sighting->is_failed_event;
 }
 
 static void notice_absence(sim_model *self, sim_tag tag) {

@@ -10,6 +10,10 @@
 
 #define SIM_MAX_HOLD_MS 60000
 
+/* To the model each decision of the failure handler is a batch, of events as they first open. */
+#define SIM_TRIAGE_RESUBMITS UINT64_C(1)
+#define SIM_TRIAGE_DISCARDS (UINT64_C(1) << 63)
+
 typedef enum { SIM_UNBORN, SIM_WAITING, SIM_FAILED, SIM_GONE } sim_stage;
 typedef enum {
     SIM_NOT_OUT,
@@ -51,7 +55,9 @@ typedef struct {
     uint64_t attempts;
     uint64_t not_before_ms;
     uint64_t crashes_while_out;
+    uint64_t notice; /* Its number, once the failure handler has had it. */
     bool has_begun;
+    bool has_been_failed_event;
     bool has_failed_for_good;
     sim_tag request;           /* The latest of its requests that has been stored. */
     uint64_t patient_until_ms; /* The earliest end of any of its waits, or 0. */

@@ -15,35 +15,41 @@
     "  " name ": {service: probe.Step, zmq: 'tcp://127.0.0.1:1', export: side,\n"                  \
     "    renamed_from: [" former_name "]}\n"
 
+#define TRIAGE "  t: {implementation: triage, references: {next: a}}\n"
+#define WATCHED "events: {entry: full, failure: full}"
+
 /* Each has the exports "in" and "side". Between them b, c and q are renamed and removed. */
 static const char *const descriptors[] = {
     "components:\n"
     "  a: {implementation: relay, references: {next: b}}\n"
     "  b: {implementation: leaf, style: async}\n"
     "  c: {implementation: leaf, rate: 20/s}\n"
-    "  q: {implementation: answerer, max_hold: 1m}\n"
+    "  q: {implementation: answerer, max_hold: 1m}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: b}}\n" LINK("far", "away"),
 
     "retry: {max_failed_deliveries: 2, delay: 10ms}\n"
+    "on_failed_event: t\n"
+    "retention: {closed_events: 2s, events: 5s, events_size: 8KiB}\n"
     "components:\n"
-    "  a: {implementation: relay, references: {next: b}, max_depth: 3}\n"
+    "  a: {implementation: relay, references: {next: b}, max_depth: 3, " WATCHED "}\n"
     "  b: {implementation: relay, references: {next: c}, style: async, max_depth: 4}\n"
     "  c: {implementation: relay, references: {next: b}, style: async, max_depth: 2}\n"
-    "  q: {implementation: answerer, renamed_from: [r]}\n"
+    "  q: {implementation: answerer, renamed_from: [r]}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: c, max_depth: 1, rate: 2/s}}\n" LINK("far", "away"),
 
     "retry: {max_failed_deliveries: 1}\n"
     "components:\n"
     "  a: {implementation: leaf, retry: {max_failed_deliveries: 3, delay: 0s}}\n"
-    "  d: {implementation: leaf, renamed_from: [b]}\n"
+    "  d: {implementation: leaf, renamed_from: [b]}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: d}}\n" LINK("away", "far"),
 
     "store: {quota: 256KiB}\n"
+    "on_failed_event: t\n"
     "retry: {max_failed_deliveries: 3, delay: 100ms, factor: 10, max_delay: 5s}\n"
     "components:\n"
     "  a: {implementation: leaf, style: async, hold_after: 2, max_hold: 1m}\n"
     "  r: {implementation: answerer, renamed_from: [q], rate: 5/s}\n"
-    "  b: {implementation: leaf, renamed_from: [c, d]}\n"
+    "  b: {implementation: leaf, renamed_from: [c, d], " WATCHED "}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: b}}\n" LINK("away", "far"),
 };
 

@@ -1,12 +1,13 @@
 /* What handlers send: one-way messages, also over the link, calls with a callback, and requests. */
 #include "probe.pb-c.h"
+#include "runtime/base/text.h"
 #include "tests/sim/state.h"
 
 #define LONGEST_WAIT_MS 3000
 #define NO_COMPONENT UINT32_MAX
 
 static bool answers(const hop_component_model *component) {
-    return !component->service->operations[0].is_one_way;
+    return hop_text_equals(component->service->name, "probe.Query");
 }
 
 static uint32_t find_answerer(const hop_assembly *assembly) {
@@ -51,6 +52,8 @@ static void add_copy(simulation *self, Twohop__Worker__Send *send, sim_tag origi
 void sim_add_sends(simulation *self, hop_outcome *outcome, sim_tag parent, uint64_t count) {
     for (; count > 0; count--) {
         uint32_t target = (uint32_t)sim_below(self, self->assembly->component_count);
+        if (sim_is_triage(self, target))
+            target = 0;
         sim_tag tag = 0;
         Twohop__Worker__Send *send = new_send(self, target, &tag);
         self->model->messages[tag]->parent = parent;

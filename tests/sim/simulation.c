@@ -5,7 +5,8 @@
 
 #define STORM_STEPS 600
 #define MOST_CALM_STEPS 20000
-#define SWEEPS_AT_THE_END 4
+#define ROUNDS_AT_THE_END 200
+#define WEEK_MS (UINT64_C(7) * 24 * 3600 * 1000)
 /* Above every delay and retry of the simulator's modules. */
 #define LONGEST_SLEEP_MS (UINT64_C(6) * 60 * 1000)
 
@@ -60,11 +61,14 @@ static void take_calm_step(simulation *self) {
     }
 }
 
+/* Notices and batches may be left, and what they close is kept for a time. */
 static void outwait_retention(simulation *self) {
-    fake_clock_advance(&self->clock, self->assembly->retention.closed_events_ms);
-    for (size_t count = 0; count < SWEEPS_AT_THE_END; count++) {
+    for (size_t round = 0; round < ROUNDS_AT_THE_END && self->model->remnant_count > 0; round++) {
+        if (round == ROUNDS_AT_THE_END / 2)
+            sim_discard_all(self);
+        fake_clock_advance(&self->clock, WEEK_MS);
         sim_turn(self);
-        fake_clock_advance(&self->clock, LONGEST_SLEEP_MS);
+        sim_work(self);
     }
 }
 

@@ -117,5 +117,13 @@ void sim_operate(simulation *self);
 void sim_pause(simulation *self);
 void sim_resume_all(simulation *self);
 
+/* triage.c: the failure handler, which answers at once. Its notices are no messages of the model.
+ */
+bool sim_is_triage(const simulation *self, size_t component);
+hop_outcome *sim_decide(simulation *self, const hop_delivery *notice);
+
+/* batches.c: at the end, for the failed events that notices have become. */
+void sim_discard_all(simulation *self);
+
 /* batches.c: starts one, looks at one, or cancels one. */
 void sim_tend_batches(simulation *self);

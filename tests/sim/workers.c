@@ -13,6 +13,7 @@ typedef struct {
     sim_tag tag;
     size_t destination;
     uint8_t level;
+    bool is_watched;
     bool has_begun;
     bool is_asking;
     sim_tag offered_request;
@@ -24,6 +25,8 @@ struct sim_workers {
     size_t held_count;
     uint64_t *spent_tokens; /* Of this life of the engine. */
     size_t spent_count;
+    hop_outcome **decisions; /* Those of the failure handler that are yet to be reported. */
+    size_t decision_count;
 };
 
 sim_workers *sim_workers_new(simulation *self) {
@@ -40,6 +43,12 @@ static hop_room room(void *argument, size_t destination) {
 
 static void deliver(void *argument, const hop_delivery *delivery) {
     simulation *self = argument;
+    if (sim_is_triage(self, self->assembly->destinations[delivery->destination].component)) {
+        sim_workers *workers = self->workers;
+        HOP_PUSH(&self->arena, workers->decisions, workers->decision_count,
+                 sim_decide(self, delivery));
+        return;
+    }
     sim_tag tag = sim_tag_of_delivery(delivery, &self->arena);
     hop_id id = {delivery->id_run, delivery->id_number};
     sim_trace(&self->journal, "m%" PRIu32 " (%s) is delivered from %s", tag, hop_id_format(id).text,
@@ -52,7 +61,8 @@ static void deliver(void *argument, const hop_delivery *delivery) {
         workers->held[workers->held_count++] = (job){.token = delivery->token,
                                                      .tag = tag,
                                                      .destination = delivery->destination,
-                                                     .level = delivery->level};
+                                                     .level = delivery->level,
+                                                     .is_watched = delivery->levels.size > 0};
 }
 
 static hop_outcome *new_outcome(simulation *self, uint64_t token) {
@@ -133,7 +143,7 @@ bool sim_workers_are_busy(const simulation *self) {
     for (size_t index = 0; index < self->workers->held_count; index++)
         if (!self->workers->held[index].is_asking)
             return true;
-    return false;
+    return self->workers->decision_count > 0;
 }
 
 static void fail(simulation *self, hop_outcome *outcome, Twohop__Reason reason) {
@@ -179,7 +189,20 @@ static sim_delivery choose_ending(simulation *self, hop_outcome *outcome, sim_ta
     return SIM_SUCCEEDED;
 }
 
+static void observe(simulation *self, const job *running) {
+    hop_id id = self->model->messages[running->tag]->id;
+    Twohop__Monitoring__Observation *entry =
+        hop_arena_message(&self->arena, &twohop__monitoring__observation__descriptor);
+    entry->depth = 1;
+    entry->message_id = hop_arena_printf(&self->arena, "%s", hop_id_format(id).text);
+    entry->trace = hop_arena_printf(&self->arena, "%032" PRIx64, 1 + sim_below(self, 4));
+    sim_note(&self->journal, SIM_OBSERVATION, "of m%" PRIu32, running->tag);
+    hop_engine_observe(self->engine, entry);
+}
+
 static void begin(simulation *self, job *chosen) {
+    if (chosen->is_watched)
+        observe(self, chosen);
     chosen->has_begun = true;
     self->model->messages[chosen->tag]->has_begun = true;
 }
@@ -208,7 +231,13 @@ static void die_waiting(simulation *self, job *waiting) {
     end_job(self, waiting, outcome, SIM_THREW);
 }
 
+static void report_decisions(simulation *self) {
+    while (self->workers->decision_count > 0)
+        report(self, self->workers->decisions[--self->workers->decision_count]);
+}
+
 void sim_work(simulation *self) {
+    report_decisions(self);
     if (self->workers->held_count == 0)
         return;
     job *running = &self->workers->held[sim_below(self, self->workers->held_count)];
@@ -230,6 +259,7 @@ void sim_work(simulation *self) {
 
 /* Some are cut off as they run. The others have not begun, and are not reported. */
 void sim_workers_stop(simulation *self) {
+    report_decisions(self);
     for (size_t index = self->workers->held_count; index-- > 0;) {
         job *held = &self->workers->held[index];
         if (sim_mishap(self, 30))
