@@ -50,9 +50,9 @@ Test(batches, bulk_action_takes_a_frozen_selection) {
     world *module = world_start(LONE_A(""));
     world_run_many(module, 1, "once(reject) reject(again)");
     const char *early = world_only_event(module)->id;
-    world_run_many(module, 10, "reject");
-    /* The last of these is on its way while the batch begins, and fails behind its back. */
+    /* This one is on its way while the batch begins, and fails again before that gets to it. */
     world_run_many(module, 1, "reject(late)");
+    world_run_many(module, 10, "reject");
     const char *late = world_search(module, search_of("error = 'late'"))->events[0]->id;
     world_pause(module, "export.in");
     world_resubmit(module, late);
