@@ -1,0 +1,81 @@
+// The lists that come by the page. Each yields its rows, which may be none although more follow.
+import { read, rest } from './client.js';
+
+export const PAGE_SIZE = 50;
+
+/**
+ * @template Row
+ * @typedef {AsyncGenerator<{rows: Row[], isLast: boolean}, void>} Pages
+ */
+
+/**
+ * @template Row
+ * @param {object} start
+ * @param {(cursor: object) => object} requestAt
+ * @param {(response: Admin.Response) => [Row[], object | undefined]} unpack
+ * @param {AbortSignal} signal
+ * @returns {Pages<Row>}
+ */
+async function* pagesOf(start, requestAt, unpack, signal) {
+  for (let cursor = start; ;) {
+    const response = await read(requestAt(cursor), signal);
+    const [rows, next] = unpack(response);
+    yield { rows, isLast: !next };
+    if (!next) return;
+    cursor = next;
+    await rest(Number(response.rest_ms), signal);
+  }
+}
+
+/**
+ * @param {Admin.Search} start
+ * @param {AbortSignal} signal
+ */
+export function eventPages(start, signal) {
+  return pagesOf(
+    start,
+    (search) => ({ list_events: { search, page_size: PAGE_SIZE } }),
+    ({ events }) => [events.events, events.next],
+    signal,
+  );
+}
+
+/**
+ * @param {string} where
+ * @param {AbortSignal} signal
+ */
+export function observationPages(where, signal) {
+  return pagesOf(
+    { where, page_size: PAGE_SIZE },
+    (browse) => ({ list_observations: browse }),
+    ({ observations }) => [observations.observations, observations.next],
+    signal,
+  );
+}
+
+/**
+ * @param {string} where
+ * @param {AbortSignal} signal
+ */
+export function auditPages(where, signal) {
+  return pagesOf(
+    { where, page_size: PAGE_SIZE },
+    (browse) => ({ list_audit: browse }),
+    ({ audit }) => [audit.entries, audit.next],
+    signal,
+  );
+}
+
+/**
+ * @param {Admin.Order} order
+ * @param {Admin.Search} start
+ * @param {AbortSignal} signal
+ */
+export function dryRunPages(order, start, signal) {
+  return pagesOf(
+    start,
+    (search) => ({ act: { order, search, dry_run: true } }),
+    ({ result }) => [[result], result.next],
+    signal,
+  );
+}

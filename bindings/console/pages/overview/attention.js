@@ -1,0 +1,92 @@
+// What is wrong, the gravest first, each with the way to what mends it.
+import { causeOf, placeOf } from '../failed/groups.js';
+import { groupAddress } from '../ui/addresses.js';
+import { tag } from '../ui/dom.js';
+import { count, counted, roughDuration } from '../ui/format.js';
+import { badge, link, panel } from '../ui/widgets.js';
+
+const MOST_GROUPS = 4;
+
+/** @typedef {import('../ui/dom.js').Content} Content */
+
+/**
+ * @param {string} word
+ * @param {string} amount
+ * @param {Content} what
+ * @param {string} detail
+ */
+function concern(word, amount, what, detail) {
+  return [
+    tag('span', '', badge(word)),
+    tag('strong', 'number', amount),
+    tag('span', 'what', what),
+    tag('span', 'muted', detail),
+  ];
+}
+
+/** @param {Admin.Destination} destination */
+function hindered({ name, state, depth, error, oldest_age_ms: age }) {
+  const detail = depth === '0' ? '' : `the oldest has waited ${roughDuration(Number(age))}`;
+  return concern(state, `${count(depth)} waiting`, [tag('strong', '', name), `: ${error}`], detail);
+}
+
+/** @param {Admin.Destination[]} destinations */
+function paused(destinations) {
+  const depth = destinations.reduce((sum, each) => sum + Number(each.depth), 0);
+  const names = destinations.map(({ name }) => name).join(', ');
+  return concern('paused', `${count(depth)} waiting`, tag('strong', '', names), 'until resumed');
+}
+
+/**
+ * @param {Admin.Group} group
+ * @param {Admin.Status} status
+ */
+function failing(group, status) {
+  const ago = roughDuration(Number(status.time_ms) - Number(group.last_ms));
+  return concern(
+    group.reason,
+    `${count(group.count)} failed`,
+    link(groupAddress(group.id), causeOf(group)),
+    `in ${placeOf(group)}, last ${ago} ago`,
+  );
+}
+
+/**
+ * @param {Admin.Status} status
+ * @param {Admin.Groups} groups
+ */
+function concernsOf(status, { groups }) {
+  const resting = status.destinations.filter(({ state }) => state === 'paused');
+  const concerns = new Map();
+  if (status.trouble) concerns.set('store', concern('blocked', 'The store', status.trouble, ''));
+  if (status.stopping)
+    concerns.set('module', concern('stopping', 'The module', 'takes no more messages', ''));
+  for (const each of status.destinations.filter(({ error }) => error))
+    concerns.set(each.name, hindered(each));
+  for (const group of groups.slice(0, MOST_GROUPS)) concerns.set(group.id, failing(group, status));
+  if (resting.length > 0) concerns.set('paused', paused(resting));
+  return [...concerns].map(([key, cells]) => tag('li', { 'data-key': key }, cells));
+}
+
+/**
+ * @param {Admin.Status} status
+ * @param {Admin.Groups} groups
+ */
+export function attention(status, groups) {
+  const concerns = concernsOf(status, groups);
+  if (concerns.length === 0) {
+    return tag(
+      'p',
+      'callout good',
+      tag('strong', '', 'Nothing needs attention.'),
+      ' Every destination is active, and no failed event is open.',
+    );
+  }
+  const causes = counted(groups.groups.length, 'cause');
+  const summary = `${counted(status.failed, 'failed event')} of ${causes}`;
+  return panel(
+    'Needs attention',
+    status.failed !== '0' && link('/failed', `${summary} →`),
+    tag('ul', 'concerns', concerns),
+  );
+}

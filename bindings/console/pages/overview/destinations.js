@@ -1,0 +1,64 @@
+// The table of destinations, where they are paused and resumed.
+import { tag } from '../ui/dom.js';
+import { count, rate, roughDuration } from '../ui/format.js';
+import { commandAndTell } from '../ui/notice.js';
+import { badge, button, panel, table, unseen } from '../ui/widgets.js';
+
+/** @param {string} text Zeros recede, so that the other figures stand out. */
+function figure(text) {
+  return tag('span', /[1-9]/.test(text) ? '' : 'muted', text);
+}
+
+/**
+ * @param {string | undefined} name Undefined for all.
+ * @param {boolean} resumes
+ * @param {() => void} refresh
+ */
+function pauseButton(name, resumes, refresh) {
+  const verb = resumes ? 'Resume' : 'Pause';
+  const pause = name ? { destinations: [name], resumes } : { all: true, resumes };
+  const success = `${verb}d ${name ?? 'all destinations'}.`;
+  return button(
+    name ? verb : `${verb} all`,
+    () => commandAndTell({ pause }, success).then(refresh),
+    { class: 'small', 'aria-label': name && `${verb} ${name}` },
+  );
+}
+
+/**
+ * @param {Admin.Status} status
+ * @param {import('./rates.js').Rates} rates
+ * @param {boolean} canAct
+ * @param {() => void} refresh
+ */
+export function destinationsPanel(status, rates, canAct, refresh) {
+  const tools = canAct && [
+    pauseButton(undefined, false, refresh),
+    pauseButton(undefined, true, refresh),
+  ];
+  return panel(
+    'Destinations',
+    tools,
+    table(status.destinations, (row) => row.name, [
+      ['Destination', (row) => row.name, 'tight'],
+      ['State', (row) => [badge(row.state), ' ', tag('span', 'muted', row.error)]],
+      ['Depth', (row) => figure(count(row.depth)), 'number'],
+      [
+        'Oldest',
+        (row) => figure(row.depth === '0' ? '–' : roughDuration(Number(row.oldest_age_ms))),
+        'number',
+      ],
+      ['In flight', (row) => figure(count(row.in_flight)), 'number'],
+      ['Retrying', (row) => figure(count(row.retrying)), 'number'],
+      ['Scheduled', (row) => figure(count(row.scheduled)), 'number'],
+      ['Succeeding', (row) => figure(rate(rates.of(row.name)?.successes)), 'number'],
+      ['Failing', (row) => figure(rate(rates.of(row.name)?.failures)), 'number'],
+      ['Completed', (row) => figure(count(row.completed)), 'number'],
+      canAct && [
+        unseen('Action'),
+        (row) => pauseButton(row.name, row.state === 'paused', refresh),
+        'number',
+      ],
+    ]),
+  );
+}

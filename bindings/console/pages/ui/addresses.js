@@ -1,0 +1,30 @@
+// The address of each view.
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | undefined>} query What is empty is left out.
+ */
+export function addressOf(path, query) {
+  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`;
+}
+
+/** @param {string} id */
+export function eventAddress(id) {
+  return `/failed/${encodeURIComponent(id)}`;
+}
+
+/** @param {string} id Of a trace, a message or a failed event. */
+export function traceAddress(id) {
+  return `/traces/${encodeURIComponent(id)}`;
+}
+
+/** @param {string} group */
+export function groupAddress(group) {
+  return addressOf('/failed', { group });
+}
+
+/** @param {string} where A subject, or a batch's id. */
+export function auditAddress(where) {
+  return addressOf('/audit', { where });
+}
