@@ -54,6 +54,19 @@ test('attempts_stand_in_when_nothing_was_recorded', async (context) => {
   );
 });
 
+test('a_resubmitted_event_shows_each_attempt_once', async (context) => {
+  const { shop, page, visit } = await openShop(context);
+  await shop.send(FOREIGN_ORDER);
+  const [id] = await shop.failedIds(1);
+  await shop.run('failed', 'resubmit', id);
+  await eventually(async () => (await shop.event(id)).history.length, 5);
+  await visit(`/traces/${id}`);
+  await eventually(
+    () => timelineOf(page),
+    Array(5).fill(['checkout · Place exception', 'pricing · Quote exception']),
+  );
+});
+
 test('monitoring_events_are_switched_and_searched', async (context) => {
   const { shop, page, visit } = await openShop(context);
   await visit('/events');

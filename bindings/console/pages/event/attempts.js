@@ -26,7 +26,8 @@ function attemptItem(attempt, isLast) {
           `build ${attempt.build.slice(0, BUILD_DIGITS)}`,
         ),
     ),
-    attempt.path.length > 0 && tag('div', 'code prose', attempt.path.join(' → ')),
+    attempt.path.length > 0 &&
+      tag('div', 'code prose', tag('span', 'muted', 'path '), attempt.path.join(' → ')),
     tag('div', 'prose', attempt.error),
     attempt.backtrace &&
       tag(

@@ -58,6 +58,7 @@ export class PayloadEditor {
 
   /** @param {Admin.Event} event The newest version, which is shown unless typing would be lost. */
   offer(event) {
+    if (BigInt(event.revision) < BigInt(this.#event.revision)) return; // It was read before a save.
     const isNew = event.revision !== this.#event.revision || event.state !== this.#event.state;
     if (isNew && (this.typedJson === undefined || this.#isSpent)) this.reset(event);
   }

@@ -33,6 +33,12 @@ function isBlankEdit({ action, destination, operation, payload_json: payload, as
   return action === 'EDIT' && !destination && !operation && !payload && !assignments?.length;
 }
 
+/** @param {Pick<Tally, 'done' | 'changes'>} tally */
+function firstChanges({ done, changes }) {
+  const caption = done > 1 && tag('p', 'muted', 'The first of them changes like this:');
+  return changes.length > 0 && [caption, changesTable(changes)];
+}
+
 class OrderDialog {
   #rate = tag('input', { type: 'number', min: 0.001, step: 'any', placeholder: 'No limit' });
   #limit = tag('input', { type: 'number', min: 1, placeholder: 'All' });
@@ -106,12 +112,12 @@ class OrderDialog {
     this.#plan.onActed();
   }
 
-  /** @param {Node} report */
-  #withhold(report) {
+  /** @param {import('../ui/dom.js').Content[]} report */
+  #withhold(...report) {
     this.#counted = undefined;
     this.#confirm.disabled = true;
     this.#confirm.textContent = VERBS[this.#plan.action];
-    patch(this.#report, report);
+    patch(this.#report, ...report);
   }
 
   /** @param {string} text */
@@ -140,17 +146,25 @@ class OrderDialog {
       'search' in target
         ? { search: { ...target.search, limit: this.#limit.value || '0' } }
         : target;
-    /** @param {{done: number}} soFar */
-    const showProgress = ({ done }) =>
-      this.#withhold(tag('p', 'callout plain', `Counting… ${count(done)} so far`));
-    showProgress({ done: 0 });
+    this.#showCounting({ done: 0, changes: [] });
     attempt(
       async () => {
         await rest(delayMs, signal);
-        this.#counted = { order, tally: await dryRun(order, limited, signal, showProgress) };
+        this.#counted = {
+          order,
+          tally: await dryRun(order, limited, signal, (soFar) => this.#showCounting(soFar)),
+        };
         this.#showCount();
       },
       (text) => this.#showRefusal(text),
+    );
+  }
+
+  /** @param {Pick<Tally, 'done' | 'changes'>} soFar */
+  #showCounting(soFar) {
+    this.#withhold(
+      tag('p', 'callout plain', `Counting… ${count(soFar.done)} so far`),
+      firstChanges(soFar),
     );
   }
 
@@ -172,10 +186,7 @@ class OrderDialog {
           ' A discarded event is never delivered, and cannot be opened again.',
       ),
       refusalList(refused, refusals, 'would be refused'),
-      changes.length > 0 && [
-        done > 1 && tag('p', 'muted', 'The first of them changes like this:'),
-        changesTable(changes),
-      ],
+      firstChanges({ done, changes }),
     );
     this.#confirm.textContent = `${VERBS[action]} ${counted(done, 'event')}`;
     this.#confirm.disabled = done === 0;

@@ -1,6 +1,9 @@
 // Finds the units of work in a trace, and the calls in each. Any observation may be missing, since
 // each kind is switched on its own.
 
+// An attempt's time is in whole milliseconds, and is that at which the engine's turn began.
+const CLOCK_SLACK_MS = 50;
+
 /**
  * @typedef {object} Call
  * @property {string} component
@@ -109,18 +112,35 @@ export function endOf(unit) {
 }
 
 /**
+ * An observation counts attempts anew after a resubmission, and the history does not. So an attempt
+ * is matched by time: its unit began after the attempt before it had failed.
+ * @param {Admin.Event} event
+ * @param {Unit[]} observed
+ */
+function unobservedUnits(event, observed) {
+  const unmatched = new Set(observed.filter(({ message }) => message === event.id));
+  return event.history.flatMap((attempt, index) => {
+    const earliestMs = Number(event.history[index - 1]?.time_ms ?? 0) - CLOCK_SLACK_MS;
+    const latestMs = Number(attempt.time_ms) + CLOCK_SLACK_MS;
+    const match = [...unmatched].find(
+      (unit) =>
+        unit.destination === attempt.destination &&
+        startOf(unit) >= earliestMs * 1000 &&
+        startOf(unit) <= latestMs * 1000,
+    );
+    if (!match) return unitOfAttempt(event, attempt);
+    unmatched.delete(match);
+    return [];
+  });
+}
+
+/**
  * A failed event's attempts stand in for the units that were not observed.
  * @param {Admin.Trace} trace
  */
 export function unitsOf({ observations, events }) {
   const observed = observedUnits(observations);
-  const remembered = events
-    .flatMap((event) => event.history.map((attempt) => unitOfAttempt(event, attempt)))
-    .filter(
-      ({ message, attempt }) =>
-        !observed.some((unit) => unit.message === message && unit.attempt === attempt),
-    );
-  const units = [...observed, ...remembered];
+  const units = [...observed, ...events.flatMap((event) => unobservedUnits(event, observed))];
   for (const { calls } of units)
     calls.sort((one, other) => one.startUs - other.startUs || one.depth - other.depth);
   return units.sort((one, other) => startOf(one) - startOf(other));
