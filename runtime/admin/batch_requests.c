@@ -124,7 +124,8 @@ void *hop_admin_follow_batch(hop_errand *errand, hop_error *error) {
     hop_batch *batch = hop_batches_find(turn->transaction, errand->request->follow_batch, error);
     if (batch == NULL)
         return NULL;
-    if (turn->engine->assembly == NULL && !hop_batch_has_ended(batch))
+    /* What a paced one resubmitted now would pile up, and then come all at once. */
+    if (turn->engine->assembly == NULL && batch->interval_ns == 0 && !hop_batch_has_ended(batch))
         hop_batch_advance(turn, batch);
     return without_order(batch, turn->arena);
 }

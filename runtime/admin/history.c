@@ -1,5 +1,5 @@
-/* The monitoring events and the audit log, by the page. Both are numbered with no gaps, so they can
- * be read from either end. */
+/* The monitoring events and the audit log, by the page. Both are numbered in order, so they can be
+ * read from either end. */
 #include "runtime/admin/operations.h"
 #include "runtime/engine/slice.h"
 #include "runtime/events/observation_filter.h"

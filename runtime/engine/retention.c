@@ -44,6 +44,8 @@ void hop_retention_sweep(hop_turn *turn) {
         {hop_observations_oldest_tick, hop_observations_expire_oldest, retention->observations_ms,
          true},
         {hop_events_oldest_closing, hop_events_expire_oldest, retention->closed_events_ms, true},
+        {hop_audit_oldest_minor_tick, hop_audit_expire_oldest_minor, retention->closed_events_ms,
+         true},
         {hop_audit_oldest_tick, hop_audit_expire_oldest, retention->audit_ms, false},
     };
     hop_slice slice = hop_slice_begin(turn, MOST_STEPS);

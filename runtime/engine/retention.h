@@ -1,5 +1,5 @@
-/* Letting go of closed failed events, monitoring events and audit entries, each at its age. The
- * first two go early, oldest first, from a store that is short of room. */
+/* Letting go of monitoring events, closed failed events and audit entries, each at its age. All but
+ * the main entries of the audit log go early, oldest first, from a store that is short of room. */
 #pragma once
 
 #include "runtime/engine/turn.h"

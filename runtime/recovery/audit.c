@@ -16,6 +16,9 @@ void hop_audit_add(hop_transaction *transaction, hop_audit_entry *entry, hop_mom
     entry->time_ms = now.wall_ms;
     entry->tick = now.tick;
     hop_record_put(transaction, HOP_KEY(HOP_KEY_AUDIT, entry->number), &entry->base);
+    if (entry->is_minor)
+        hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_MINOR_AUDIT, entry->number),
+                             (hop_bytes){0});
 }
 
 hop_audit_entry *hop_audit_get(hop_transaction *transaction, uint64_t number) {
@@ -28,15 +31,32 @@ hop_audit_entry *hop_audit_get(hop_transaction *transaction, uint64_t number) {
     return entry;
 }
 
-static uint64_t oldest_number(hop_transaction *transaction) {
-    return hop_index_next(transaction, HOP_KEY(HOP_KEY_AUDIT, 0));
+static uint64_t oldest_tick(hop_transaction *transaction, hop_key_kind kind) {
+    uint64_t number = hop_index_next(transaction, HOP_KEY(kind, 0));
+    if (number == 0)
+        return HOP_NEVER;
+    const hop_audit_entry *entry = hop_audit_get(transaction, number);
+    return entry == NULL ? 0 : entry->tick;
+}
+
+static void expire_oldest(hop_transaction *transaction, hop_key_kind kind) {
+    uint64_t number = hop_index_next(transaction, HOP_KEY(kind, 0));
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_AUDIT, number));
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_MINOR_AUDIT, number));
 }
 
 uint64_t hop_audit_oldest_tick(hop_transaction *transaction) {
-    const hop_audit_entry *entry = hop_audit_get(transaction, oldest_number(transaction));
-    return entry == NULL ? HOP_NEVER : entry->tick;
+    return oldest_tick(transaction, HOP_KEY_AUDIT);
 }
 
 void hop_audit_expire_oldest(hop_transaction *transaction) {
-    hop_record_remove(transaction, HOP_KEY(HOP_KEY_AUDIT, oldest_number(transaction)));
+    expire_oldest(transaction, HOP_KEY_AUDIT);
+}
+
+uint64_t hop_audit_oldest_minor_tick(hop_transaction *transaction) {
+    return oldest_tick(transaction, HOP_KEY_MINOR_AUDIT);
+}
+
+void hop_audit_expire_oldest_minor(hop_transaction *transaction) {
+    expire_oldest(transaction, HOP_KEY_MINOR_AUDIT);
 }

@@ -1,5 +1,8 @@
 /* The audit log: what operators have done. An entry is written in the transaction of its action, so
- * there is one exactly if that took effect. Entries are numbered 1, 2, ... with no gaps. */
+ * there is one exactly if that took effect. Entries are numbered 1, 2, ...
+ *
+ * There may be a minor entry for each failed event, so those go as closed events do, and leave
+ * gaps. */
 #pragma once
 
 #include "runtime/destinations/timeline.h"
@@ -18,3 +21,7 @@ hop_audit_entry *hop_audit_get(hop_transaction *transaction, uint64_t number);
 /* The tick of the oldest entry, or HOP_NEVER; and its end. */
 uint64_t hop_audit_oldest_tick(hop_transaction *transaction);
 void hop_audit_expire_oldest(hop_transaction *transaction);
+
+/* The same, among the minor ones. */
+uint64_t hop_audit_oldest_minor_tick(hop_transaction *transaction);
+void hop_audit_expire_oldest_minor(hop_transaction *transaction);

@@ -170,6 +170,7 @@ static const record_kind kinds[UINT8_MAX + 1] = {
     [HOP_KEY_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
     [HOP_KEY_ENDED_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
     [HOP_KEY_AUDIT] = {&twohop__remedy__audit_entry__descriptor, NULL},
+    [HOP_KEY_MINOR_AUDIT] = {NULL, NULL},
     [HOP_KEY_CLOSED] = {&twohop__store__failed_event__descriptor, NULL},
     [HOP_KEY_CLOSING] = {NULL, NULL},
     [HOP_KEY_GROUP] = {&twohop__remedy__group__descriptor, check_group},

@@ -32,6 +32,7 @@ static key_shape shape_of(uint8_t kind) {
         [HOP_KEY_BATCH] = {"batch", 1},
         [HOP_KEY_ENDED_BATCH] = {"ended-batch", 1},
         [HOP_KEY_AUDIT] = {"audit", 1},
+        [HOP_KEY_MINOR_AUDIT] = {"minor-audit", 1},
         [HOP_KEY_CLOSED] = {"closed-event", 1},
         [HOP_KEY_CLOSING] = {"closing", 2},
         [HOP_KEY_GROUP] = {"group", 1},

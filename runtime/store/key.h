@@ -29,6 +29,7 @@ typedef enum {
     HOP_KEY_GROUP = 0x24,        /* group -> Group */
     HOP_KEY_GROUPED = 0x25,      /* group, message -> nothing */
     HOP_KEY_TRACED_EVENT = 0x26, /* the two halves of a trace, message -> nothing */
+    HOP_KEY_MINOR_AUDIT = 0x27,  /* number -> nothing */
     HOP_KEY_OBSERVATION = 0x28,  /* number -> Observation */
     HOP_KEY_TRACED_OBSERVATION = 0x29, /* the two halves of a trace, number -> nothing */
     HOP_KEY_SET_ASIDE = 0x30,          /* count -> SetAside */

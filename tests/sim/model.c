@@ -140,8 +140,7 @@ static void see(sim_model *self, const sim_sighting *sighting) {
     see_attempts(self, message, sighting);
     if (has_changed)
         model_release_from_batches(message);
-    if (sighting->is_failed_event && !message->has_been_failed_event)
-        message->batch_permits |= SIM_TRIAGE_RESUBMITS | SIM_TRIAGE_DISCARDS;
+    message->is_as_first_opened |= sighting->is_failed_event && !message->has_been_failed_event;
     message->has_been_failed_event |= sighting->is_failed_event;
 }
 

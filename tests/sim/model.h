@@ -58,6 +58,7 @@ typedef struct {
     uint64_t notice; /* Its number, once the failure handler has had it. */
     bool has_begun;
     bool has_been_failed_event;
+    bool is_as_first_opened;
     bool has_failed_for_good;
     sim_tag request;           /* The latest of its requests that has been stored. */
     uint64_t patient_until_ms; /* The earliest end of any of its waits, or 0. */
@@ -97,6 +98,7 @@ void model_commit(sim_model *self, hop_store *store);
 static inline void model_release_from_batches(sim_message *message) {
     message->batch_permits = 0;
     message->batch_debts = 0;
+    message->is_as_first_opened = false;
 }
 
 void model_confirm(sim_model *self, sim_tag tag);

@@ -183,6 +183,10 @@ Test(remedies, every_operator_action_is_audited) {
                         id, id, id));
     EXPECT_CONTAINS(world_audit(module, text_of("%d", (int)batch)),
                     text_of("tester edit %s count:0>7\n", id));
+
+    world_advance_ms(module, 8 * DAY_MS);
+    EXPECT_TEXT(world_audit(module, text_of("%d", (int)batch)),
+                "tester edit edit all where count = 0, setting count\n");
 }
 
 static bool always(void *self, size_t size) {
