@@ -57,10 +57,16 @@ function run(canAct, signal) {
     drawMasthead(canAct, status);
     present(viewAtAddress(canAct, visit.signal));
   }
-  async function refresh() {
-    ({ status } = await read({ get_status: {} }, signal));
+  /** @param {Event} event */
+  function takeStatus(event) {
+    status = /** @type {CustomEvent<Admin.Status>} */ (event).detail;
     drawMasthead(canAct, status);
   }
+  // The overview reads the status itself, and a second reading would disagree with it.
+  async function refresh() {
+    if (location.pathname !== '/') await read({ get_status: {} }, signal);
+  }
+  connection.addEventListener('status', takeStatus, { signal });
   show();
   poll(signal, refresh, warn);
   addEventListener('popstate', () => moveFocusAfter(show), { signal });

@@ -10,7 +10,7 @@ export class Refusal extends Error {}
 /** The engine did not answer, or could not serve. */
 export class Unreachable extends Error {}
 
-/** Fires `reached`, `lost` and `unauthorized`. */
+/** Fires `reached`, `lost`, `unauthorized`, and `status` with each status that is answered. */
 export const connection = new EventTarget();
 
 /**
@@ -56,6 +56,7 @@ async function call(path, request) {
   if (status !== 200) throw new Refusal(text);
   const answer = JSON.parse(text);
   if (answer.refusal !== undefined) throw new Refusal(answer.refusal);
+  if (answer.status) connection.dispatchEvent(new CustomEvent('status', { detail: answer.status }));
   return answer;
 }
 

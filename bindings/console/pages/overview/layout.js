@@ -153,8 +153,8 @@ export function layOut(ids, edges) {
     .map(([, column]) => column);
   const height = Math.max(0, ...columns.map(heightOf)) + 2 * MARGIN;
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    for (const column of columns) arrange(column, 'left', height);
     for (const column of columns.toReversed()) arrange(column, 'right', height);
+    for (const column of columns) arrange(column, 'left', height);
   }
   const routes = edges.map(({ from }, index) => {
     const points = pointsOf(chains, chains[index]);
