@@ -17,9 +17,10 @@ static void refuse(const acting *self, const char *id, const hop_error *error) {
 }
 
 static void act_on(const acting *self, hop_event *event) {
-    hop_changes changes;
+    hop_changes changes = {0};
     hop_error error;
-    if (!hop_remedy_apply(self->turn, &self->remedy, event, &changes, &error)) {
+    if (!hop_remedy_apply(self->turn, &self->remedy, event,
+                          self->result->done == 0 ? &changes : NULL, &error)) {
         refuse(self, hop_turn_id_of(self->turn, event->message), &error);
     } else if (self->result->done++ == 0) {
         self->result->changes = changes.items;

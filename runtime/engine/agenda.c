@@ -6,6 +6,7 @@
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/settlement.h"
+#include "runtime/engine/slice.h"
 #include "runtime/engine/sweeping.h"
 #include "runtime/engine/waiters.h"
 
@@ -17,8 +18,7 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
     hop_monitor_keep(turn, agenda->observations, agenda->observation_count);
     for (size_t index = 0; index < agenda->outcome_count; index++)
         hop_settle(turn, agenda->outcomes[index]);
-    if (agenda->outcome_count > 0)
-        turn->engine->traffic_tick = turn->now.tick;
+    hop_slices_note_traffic(turn, agenda->outcome_count);
     if (agenda->has_chores) {
         hop_sweep(turn);
         hop_batches_work(turn);

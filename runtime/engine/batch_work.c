@@ -35,9 +35,8 @@ static void count(hop_batch *batch, hop_event_scan *scan, hop_slice *slice) {
 
 static void take(hop_turn *turn, hop_batch *batch, hop_event *event) {
     hop_remedy remedy = {.order = batch->order, .who = batch->who, .batch = batch->id};
-    hop_changes changes;
     hop_error error;
-    if (hop_remedy_apply(turn, &remedy, event, &changes, &error)) {
+    if (hop_remedy_apply(turn, &remedy, event, NULL, &error)) {
         batch->done++;
         if (batch->interval_ns != 0)
             batch->permit_ns =

@@ -85,8 +85,7 @@ void hop_notice_answer(hop_turn *turn, const Twohop__Store__Notice *notice,
         return;
 
     hop_remedy remedy = {.order = &order, .who = "on_failed_event", .is_automatic = true};
-    hop_changes changes;
-    if (!hop_remedy_apply(turn, &remedy, event, &changes, &error))
+    if (!hop_remedy_apply(turn, &remedy, event, NULL, &error))
         hop_turn_note(turn, (hop_log_line){.level = HOP_LEVEL_WARNING, .event = "resubmit"},
                       event->message, "left open by on_failed_event: %s", error.text);
 }

@@ -106,14 +106,18 @@ bool hop_remedy_apply(hop_turn *turn, const hop_remedy *remedy, hop_event *event
     if (order->action == HOP_ACTION(RESUBMIT) &&
         !check_return(order, event, amendment.queue, id, error))
         return false;
-    *changes = amendment.changes;
+    hop_changes found = {0};
+    if (changes != NULL || !remedy->is_dry_run)
+        found = hop_amendment_changes(&amendment, &types, event);
+    if (changes != NULL)
+        *changes = found;
     if (remedy->is_dry_run)
         return true;
 
     event->changed_by = (char *)remedy->who;
     event->batch = remedy->batch;
     carry_out(turn, order, &amendment, event);
-    record(turn, remedy, event, amendment.changes);
+    record(turn, remedy, event, found);
     return true;
 }
 

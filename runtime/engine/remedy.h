@@ -20,7 +20,8 @@ const char *hop_action_done_name(Twohop__Remedy__Order__Action action);
 HOP_MUST_USE bool hop_order_check(const hop_turn *turn, const hop_order *order, hop_error *error);
 
 /* Takes an order that has passed that check. It audits what it does, and gives the difference in
- * `changes`. If it refuses, it has written nothing, and the error names the event. */
+ * `changes`, unless that is NULL. If it refuses, it has written nothing, and the error names the
+ * event. */
 HOP_MUST_USE bool hop_remedy_apply(hop_turn *turn, const hop_remedy *remedy, hop_event *event,
                                    hop_changes *changes, hop_error *error);
 

@@ -1,9 +1,12 @@
 #include "runtime/engine/slice.h"
 
+#include "runtime/base/bounds.h"
+
 #define SLICE_NS HOP_NS_PER_MS
 /* With no traffic nobody waits, and each slice costs a round trip or a commit. */
 #define QUIET_SLICE_NS (10 * HOP_NS_PER_MS)
 #define QUIET_AFTER_MS 1000
+#define TRICKLE_INTERVAL_MS UINT64_C(50)
 #define RESTS_PER_SLICE 5
 
 static uint64_t steady_ns(const hop_turn *turn) {
@@ -11,9 +14,16 @@ static uint64_t steady_ns(const hop_turn *turn) {
     return clock.steady_ns(clock.self);
 }
 
+/* Each outcome moves the traffic's tick ahead of the present, so a trickle, such as the probes of a
+ * hold, is no traffic. */
+void hop_slices_note_traffic(const hop_turn *turn, size_t outcome_count) {
+    uint64_t *tick = &turn->engine->traffic_tick;
+    *tick = hop_min(hop_max(*tick, turn->now.tick) + outcome_count * TRICKLE_INTERVAL_MS,
+                    turn->now.tick + QUIET_AFTER_MS);
+}
+
 static bool has_traffic(const hop_turn *turn) {
-    uint64_t traffic_tick = turn->engine->traffic_tick;
-    return traffic_tick != 0 && turn->now.tick < traffic_tick + QUIET_AFTER_MS;
+    return turn->engine->traffic_tick > turn->now.tick + 2 * TRICKLE_INTERVAL_MS;
 }
 
 hop_slice hop_slice_begin(const hop_turn *turn, size_t step_limit) {

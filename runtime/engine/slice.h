@@ -13,6 +13,9 @@ typedef struct {
     size_t step_count;
 } hop_slice;
 
+/* Once in each turn, with the number of deliveries that have ended. */
+void hop_slices_note_traffic(const hop_turn *turn, size_t outcome_count);
+
 hop_slice hop_slice_begin(const hop_turn *turn, size_t step_limit);
 
 /* Counts a step, if there is time for one. There always is for the first. */

@@ -125,7 +125,7 @@ struct hop_engine {
     uint64_t retention_tick;
     uint64_t shedding_tick; /* Until then nothing goes early for want of room. */
     hop_batch_plan batches;
-    uint64_t traffic_tick; /* Of the last outcome, or 0. */
+    uint64_t traffic_tick; /* See slice.c. */
 };
 
 /* The listener of a component's internal queue. */

@@ -9,22 +9,19 @@
 #include "runtime/store/counter.h"
 
 typedef struct {
-    hop_amendment *result;
+    hop_amendment *plan;
     const hop_event_types *types;
     const hop_event *event;
     const hop_order *order;
     hop_arena *arena;
-    const hop_type *old_type; /* May be NULL. */
-    hop_bytes old_payload;
-    const hop_type *type;
 } planning;
 
 static const char *name_of(const hop_type *type) {
     return type == NULL ? "?" : hop_type_layout(type)->name;
 }
 
-static bool changes_type(const planning *self) {
-    return !hop_text_equals(name_of(self->old_type), name_of(self->type));
+static bool changes_type(const hop_amendment *amendment) {
+    return !hop_text_equals(name_of(amendment->old_type), name_of(amendment->type));
 }
 
 /* Empty if it does not decode. `type` may be NULL. */
@@ -37,18 +34,11 @@ static hop_bytes json_of(const hop_type *type, hop_bytes payload, hop_arena *are
 
 /* ---- Where it goes */
 
-static void note_name(const planning *self, const char *what, const char *before,
-                      const char *after) {
-    if (!hop_text_equals(before, after))
-        hop_changes_add(&self->result->changes, what, hop_bytes_of_text(before),
-                        hop_bytes_of_text(after), self->arena);
-}
-
 /* Whoever waits for an answer expects one of that operation. */
 static const hop_operation_type *choose_operation(const planning *self, const hop_queue *former,
                                                   hop_error *error) {
     const hop_message *message = self->event->message;
-    const hop_amendment *result = self->result;
+    const hop_amendment *result = self->plan;
     const hop_service_type *service = hop_event_types_service(self->types, result->queue);
     if (service == NULL || hop_message_brings_answer(message)) {
         hop_error_set(error, HOP_INVALID, "%s",
@@ -69,7 +59,7 @@ static const hop_operation_type *choose_operation(const planning *self, const ho
 }
 
 static bool redirect(planning *self, hop_error *error) {
-    hop_amendment *result = self->result;
+    hop_amendment *result = self->plan;
     const hop_order *order = self->order;
     const hop_queue *former = result->queue;
     if (*order->destination != '\0') {
@@ -83,10 +73,7 @@ static bool redirect(planning *self, hop_error *error) {
     if (operation == NULL)
         return false;
 
-    self->type = operation->input;
-    note_name(self, "(destination)", former == NULL ? "" : hop_queue_record_of(former)->name,
-              hop_queue_record_of(result->queue)->name);
-    note_name(self, "(operation)", self->event->message->operation, result->operation);
+    self->plan->type = operation->input;
     return true;
 }
 
@@ -96,44 +83,47 @@ static bool redirect(planning *self, hop_error *error) {
  * never were of their own type are taken as they are. */
 static bool retype(planning *self, hop_error *error) {
     hop_error ignored;
-    if (self->old_type == NULL ||
-        !hop_payload_check(hop_type_layout(self->old_type), self->old_payload, &ignored) ||
-        hop_type_convert(self->old_type, self->type, self->arena, &self->result->payload, error))
+    if (self->plan->old_type == NULL ||
+        !hop_payload_check(hop_type_layout(self->plan->old_type), self->plan->old_payload,
+                           &ignored) ||
+        hop_type_convert(self->plan->old_type, self->plan->type, self->arena, &self->plan->payload,
+                         error))
         return true;
-    if (hop_type_is_sensitive(self->old_type)) /* The error may quote a value. */
+    if (hop_type_is_sensitive(self->plan->old_type)) /* The error may quote a value. */
         hop_error_set(error, HOP_INVALID, "a field is missing there, or is of another kind");
     return hop_error_prefix(error, "its %s is no %s, so give a whole payload as well",
-                            name_of(self->old_type), name_of(self->type));
+                            name_of(self->plan->old_type), name_of(self->plan->type));
 }
 
 static bool replace_whole(planning *self, hop_error *error) {
     hop_bytes json = hop_text_skip_mark(hop_bytes_of_text(self->order->payload_json));
-    hop_bytes original = changes_type(self) ? (hop_bytes){0} : self->old_payload;
-    if (hop_type_is_sensitive(self->type) &&
+    hop_bytes original = changes_type(self->plan) ? (hop_bytes){0} : self->plan->old_payload;
+    if (hop_type_is_sensitive(self->plan->type) &&
         (!hop_json_check(json, error) ||
-         !hop_json_unmask(self->type, &json,
-                          json_of(self->old_type, self->old_payload, self->arena), self->arena,
-                          error)))
+         !hop_json_unmask(self->plan->type, &json,
+                          json_of(self->plan->old_type, self->plan->old_payload, self->arena),
+                          self->arena, error)))
         return false;
     hop_bytes replacement = {0};
-    if (!hop_json_to_payload(self->type, json, self->arena, &replacement, error))
+    if (!hop_json_to_payload(self->plan->type, json, self->arena, &replacement, error))
         return false;
-    self->result->payload =
-        hop_type_keep_unknown_fields(self->type, original, replacement, self->arena);
+    self->plan->payload =
+        hop_type_keep_unknown_fields(self->plan->type, original, replacement, self->arena);
     return true;
 }
 
 static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assignment,
                    hop_error *error) {
-    if (hop_type_is_sensitive(self->type) && strstr(assignment->value, HOP_MASK) != NULL)
+    if (hop_type_is_sensitive(self->plan->type) && strstr(assignment->value, HOP_MASK) != NULL)
         return hop_error_set(error, HOP_INVALID,
                              "field \"%.128s\" would get the mask in place of what it hides. Set "
                              "only the fields that are to change",
                              assignment->field);
-    if (hop_type_set_field(self->type, assignment->field, assignment->value, self->arena,
-                           &self->result->payload, error))
+    if (hop_type_set_field(self->plan->type, assignment->field, assignment->value, self->arena,
+                           &self->plan->payload, error))
         return true;
-    if (hop_type_is_sensitive_at(self->type, assignment->field)) /* The error quotes the value. */
+    if (hop_type_is_sensitive_at(self->plan->type,
+                                 assignment->field)) /* The error quotes the value. */
         hop_error_set(error, HOP_INVALID, "field \"%.128s\" does not take that value",
                       assignment->field);
     return false;
@@ -142,36 +132,19 @@ static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assi
 static bool rewrite(planning *self, hop_error *error) {
     const hop_order *order = self->order;
     if (*order->payload_json != '\0' ? !replace_whole(self, error)
-                                     : changes_type(self) && !retype(self, error))
+                                     : changes_type(self->plan) && !retype(self, error))
         return false;
-    if (!hop_payload_check(hop_type_layout(self->type), self->result->payload, error))
+    if (!hop_payload_check(hop_type_layout(self->plan->type), self->plan->payload, error))
         return hop_error_prefix(error, "it does not decode, so replace it whole, with --payload");
     for (size_t index = 0; index < order->n_assignments; index++)
         if (!assign(self, order->assignments[index], error))
             return false;
 
     uint64_t limit = hop_counter_get(self->types->transaction, HOP_COUNTER_MAX_MESSAGE_SIZE);
-    size_t size = self->result->payload.size;
+    size_t size = self->plan->payload.size;
     return size <= limit ||
            hop_error_set(error, HOP_INVALID, "%zu bytes are past the max_message_size of %s", size,
                          hop_format_size(limit).text);
-}
-
-static void note_payload(const planning *self) {
-    hop_arena *arena = self->arena;
-    hop_changes *changes = &self->result->changes;
-    hop_json_part before =
-        hop_json_whole(self->old_type, json_of(self->old_type, self->old_payload, arena));
-    hop_json_part after =
-        hop_json_whole(self->type, json_of(self->type, self->result->payload, arena));
-    if (before.text.size > 0) {
-        hop_changes_find(changes, before, after, arena);
-        return;
-    }
-    const char *bytes = hop_arena_printf(arena, "%zu byte%s", self->old_payload.size,
-                                         hop_plural(self->old_payload.size));
-    hop_changes_add(changes, "(payload)", hop_bytes_of_text(bytes), hop_json_mask(after, arena),
-                    arena);
 }
 
 bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
@@ -182,23 +155,15 @@ bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
     if (!hop_order_redirects(order) && !hop_order_edits(order))
         return true;
 
-    planning self = {.result = amendment,
-                     .types = types,
-                     .event = event,
-                     .order = order,
-                     .arena = hop_transaction_arena(types->transaction),
-                     .old_type = hop_event_type(types, event, error),
-                     .old_payload = hop_message_payload(types->transaction, event->message)};
-    self.type = self.old_type;
-    amendment->payload = self.old_payload;
-    if ((hop_order_redirects(order) && !redirect(&self, error)) || self.type == NULL ||
+    amendment->old_type = hop_event_type(types, event, error);
+    amendment->type = amendment->old_type;
+    amendment->old_payload = hop_message_payload(types->transaction, event->message);
+    amendment->payload = amendment->old_payload;
+    planning self = {amendment, types, event, order, hop_transaction_arena(types->transaction)};
+    if ((hop_order_redirects(order) && !redirect(&self, error)) || amendment->type == NULL ||
         !rewrite(&self, error))
         return false;
-
-    amendment->has_payload = hop_order_edits(order) || changes_type(&self);
-    amendment->former_type = changes_type(&self) ? name_of(self.old_type) : NULL;
-    if (amendment->has_payload)
-        note_payload(&self);
+    amendment->has_payload = hop_order_edits(order) || changes_type(amendment);
     return true;
 }
 
@@ -207,8 +172,49 @@ void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transa
     if (amendment->queue != NULL)
         event->destination = hop_queue_record_of(amendment->queue)->number;
     event->message->operation = (char *)amendment->operation;
-    if (amendment->former_type != NULL && *event->original_type == '\0')
-        event->original_type = (char *)amendment->former_type;
+    if (changes_type(amendment) && *event->original_type == '\0')
+        event->original_type = (char *)name_of(amendment->old_type);
     if (amendment->has_payload)
         hop_event_replace_payload(transaction, event, amendment->payload);
+}
+
+/* ---- The difference */
+
+static void compare_names(hop_changes *changes, const char *what, const char *before,
+                          const char *after, hop_arena *arena) {
+    if (!hop_text_equals(before, after))
+        hop_changes_add(changes, what, hop_bytes_of_text(before), hop_bytes_of_text(after), arena);
+}
+
+static void compare_payloads(hop_changes *changes, const hop_amendment *amendment,
+                             hop_arena *arena) {
+    hop_json_part before = hop_json_whole(
+        amendment->old_type, json_of(amendment->old_type, amendment->old_payload, arena));
+    hop_json_part after =
+        hop_json_whole(amendment->type, json_of(amendment->type, amendment->payload, arena));
+    if (before.text.size > 0) {
+        hop_changes_find(changes, before, after, arena);
+        return;
+    }
+    size_t size = amendment->old_payload.size;
+    const char *bytes = hop_arena_printf(arena, "%zu byte%s", size, hop_plural(size));
+    hop_changes_add(changes, "(payload)", hop_bytes_of_text(bytes), hop_json_mask(after, arena),
+                    arena);
+}
+
+static const char *name_of_queue(const hop_queue *queue) {
+    return queue == NULL ? "" : hop_queue_record_of(queue)->name;
+}
+
+hop_changes hop_amendment_changes(const hop_amendment *amendment, const hop_event_types *types,
+                                  const hop_event *event) {
+    hop_arena *arena = hop_transaction_arena(types->transaction);
+    hop_changes changes = {0};
+    compare_names(&changes, "(destination)",
+                  name_of_queue(hop_directory_resolve(types->directory, event->destination)),
+                  name_of_queue(amendment->queue), arena);
+    compare_names(&changes, "(operation)", event->message->operation, amendment->operation, arena);
+    if (amendment->has_payload)
+        compare_payloads(&changes, amendment, arena);
+    return changes;
 }

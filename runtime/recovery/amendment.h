@@ -12,8 +12,9 @@ typedef struct {
     const char *operation;
     bool has_payload;
     hop_bytes payload;
-    const char *former_type; /* NULL unless the type changes. "?" if it had none. */
-    hop_changes changes;
+    const hop_type *old_type; /* May be NULL. */
+    const hop_type *type;     /* NULL if nothing changes. */
+    hop_bytes old_payload;
 } hop_amendment;
 
 static inline bool hop_order_redirects(const hop_order *order) {
@@ -28,6 +29,10 @@ static inline bool hop_order_edits(const hop_order *order) {
 HOP_MUST_USE bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
                                      const hop_event *event, const hop_order *order,
                                      hop_error *error);
+
+/* The difference that it would make. That takes longer to find than the amendment itself. */
+hop_changes hop_amendment_changes(const hop_amendment *amendment, const hop_event_types *types,
+                                  const hop_event *event);
 
 /* The event still has to be saved. */
 void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transaction,
