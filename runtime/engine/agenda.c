@@ -18,7 +18,7 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
     hop_monitor_keep(turn, agenda->observations, agenda->observation_count);
     for (size_t index = 0; index < agenda->outcome_count; index++)
         hop_settle(turn, agenda->outcomes[index]);
-    hop_slices_note_traffic(turn, agenda->outcome_count);
+    hop_slices_note_traffic(turn, agenda->outcomes, agenda->outcome_count);
     if (agenda->has_chores) {
         hop_sweep(turn);
         hop_batches_work(turn);

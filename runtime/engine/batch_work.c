@@ -10,6 +10,8 @@
 
 #define AFTER_FAILED_COMMIT_MS 100
 #define STEP_DIVISOR 8
+/* About what a quick delivery takes that fails again. */
+#define DELIVERY_COST_NS 40000
 
 void hop_batch_end(hop_turn *turn, hop_batch *batch, Twohop__Remedy__Batch__Phase phase) {
     batch->phase = phase;
@@ -58,8 +60,10 @@ static void run(hop_turn *turn, hop_batch *batch, hop_event_scan *scan, hop_slic
     while (!scan->has_ended && !has_taken_all(batch) && due_tick_of(batch) <= turn->now.tick &&
            hop_slice_step(slice)) {
         hop_event *event = hop_event_scan_step(scan);
-        if (event != NULL)
-            take(turn, batch, event);
+        if (event == NULL)
+            continue;
+        take(turn, batch, event);
+        slice->later_ns += batch->order->action == HOP_ACTION(RESUBMIT) ? DELIVERY_COST_NS : 0;
     }
     if (scan->has_ended || has_taken_all(batch))
         batch->phase = HOP_PHASE(DONE);

@@ -9,12 +9,14 @@
 typedef struct {
     const hop_turn *turn;
     uint64_t began_ns;
+    uint64_t later_ns; /* What its steps will cost in later turns. Its owner adds to this. */
     size_t step_limit;
     size_t step_count;
 } hop_slice;
 
-/* Once in each turn, with the number of deliveries that have ended. */
-void hop_slices_note_traffic(const hop_turn *turn, size_t outcome_count);
+/* Once in each turn, with the deliveries that have ended. A resubmitted message is no traffic. */
+void hop_slices_note_traffic(const hop_turn *turn, const hop_outcome *const *outcomes,
+                             size_t count);
 
 hop_slice hop_slice_begin(const hop_turn *turn, size_t step_limit);
 

@@ -1,5 +1,6 @@
 """twohop with a million failed events, and with monitoring events."""
 
+import base64
 import json
 import subprocess
 import time
@@ -19,8 +20,9 @@ Disturbance = Callable[[Engine], AbstractContextManager[None]]
 
 # What a batch has resubmitted is on a destination too, so the driver cannot wait for none.
 LEFT_BEHIND = 1024
-ONE_AT_A_TIME = Load(5000, window=1)
+ONE_AT_A_TIME = Load(3000, window=1)
 SEARCH = ("failed", "list", "--where", "payload.body = 'absent'", "--json")
+NEW_BODY = base64.b64encode(bytes(FULL_LOAD.body_size)).decode()
 SPARE_TALLY = Tally(1)  # For a stage that has to open, and that nothing passes.
 
 
@@ -35,11 +37,11 @@ def with_broken(settings: Settings) -> Settings:
     return settings
 
 
-def fail_a_million(build: Build, folder: Path) -> None:
+def fail_up_to_a_million(build: Build, folder: Path) -> None:
     settings = with_broken(two_stages({}, {"tally": SPARE_TALLY.path}))
     settings["components"]["first"]["references"]["next"] = "broken"
     with started(build, folder, settings) as engine:
-        Samples([MILLION / engine.drive(Load(MILLION))]).show("they fail at")
+        engine.drive(Load(MILLION - json.loads(engine.command("status", "--json"))["failed"]))
 
 
 def milliseconds_of(engine: Engine, *words: object) -> float:
@@ -94,6 +96,7 @@ def batch_of(action: tuple[str, ...], engine: Engine) -> Iterator[None]:
 
 
 def rate_beside(build: Build, folder: Path, load: Load, disturbance: Disturbance) -> float:
+    fail_up_to_a_million(build, folder)
     with Tally(load.count) as tally:
         with started(build, folder, with_broken(two_stages({}, {"tally": tally.path}))) as engine:
             with disturbance(engine):
@@ -106,13 +109,12 @@ def compare_traffic(build: Build, folder: Path, load: Load) -> None:
     disturbances: dict[str, Disturbance] = {
         "alone": lambda engine: nullcontext(),
         "beside a search": searching,
-        "beside an edit of all": partial(batch_of, ("edit", "--set", "body=AAAAAAAAAAAAAAAAAAAAAAAA")),
+        "beside an edit of all": partial(batch_of, ("edit", "--set", f"body={NEW_BODY}")),
         "beside a resubmit of all": partial(batch_of, ("resubmit",)),
         "beside a discard of all": partial(batch_of, ("discard",)),
     }
-    results = interleave(
-        {name: partial(rate_beside, build, folder, load, each) for name, each in disturbances.items()}
-    )
+    trial = partial(rate_beside, build, folder, load)
+    results = interleave({name: partial(trial, each) for name, each in disturbances.items()})
     for name, samples in results.items():
         samples.show(f"window {load.window}, {name}")
     alone = results.pop("alone")
@@ -123,10 +125,11 @@ def compare_traffic(build: Build, folder: Path, load: Load) -> None:
 def failed(build: Build) -> None:
     """A million open failed events: looking at them, and other traffic beside work on them"""
     with scratch_folder() as folder:
-        fail_a_million(build, folder)
-        with started(build, folder, with_broken(two_stages({}, {"tally": SPARE_TALLY.path}))) as engine:
+        fail_up_to_a_million(build, folder)
+        settings = with_broken(two_stages({}, {"tally": SPARE_TALLY.path}))
+        with started(build, folder, settings) as engine:
             time_commands(engine)
-        compare_traffic(build, folder, FULL_LOAD)
+        compare_traffic(build, folder, Load(FULL_LOAD.count // 2))
         compare_traffic(build, folder, ONE_AT_A_TIME)
 
 
