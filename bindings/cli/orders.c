@@ -67,7 +67,7 @@ static const Twohop__Admin__Result *act_on_page(acting *self, hop_error *error) 
 
 static bool act_on_ids(acting *self, hop_error *error) {
     const hop_words *ids = &self->line->operands;
-    for (size_t first = 0; first < ids->count; first += IDS_PER_REQUEST) {
+    for (size_t first = 0; first < ids->count; first = self->tally->done + self->tally->refused) {
         self->act.ids = (char **)ids->items + first;
         self->act.n_ids = hop_min(ids->count - first, IDS_PER_REQUEST);
         if (act_on_page(self, error) == NULL)

@@ -40,7 +40,8 @@ static bool check_revision(const hop_event *event, const char *id, uint64_t revi
 static bool act_on_ids(const acting *self, const Twohop__Admin__Act *act, hop_error *error) {
     if (act->n_ids > MOST_IDS)
         return hop_error_set(error, HOP_INVALID, "a request is past the limit of %d ids", MOST_IDS);
-    for (size_t index = 0; index < act->n_ids; index++) {
+    hop_slice slice = hop_slice_begin(self->turn, MOST_IDS);
+    for (size_t index = 0; index < act->n_ids && hop_slice_step(&slice); index++) {
         const char *id = act->ids[index];
         hop_event *event = hop_events_find_open(self->turn->transaction, id, error);
         if (event != NULL && check_revision(event, id, act->revision, error))

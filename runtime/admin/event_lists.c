@@ -2,13 +2,29 @@
 #include "runtime/admin/admin.h"
 #include "runtime/admin/operations.h"
 #include "runtime/base/bounds.h"
+#include "runtime/base/text.h"
 #include "runtime/engine/slice.h"
 #include "runtime/recovery/audit.h"
 #include "runtime/recovery/groups.h"
+#include "runtime/store/counter.h"
 
 #include <stdlib.h>
 
 #define MOST_GROUPS 4096
+
+/* The later pages of a search share its entry, while that is the last. */
+static void audit_search(const hop_errand *errand, const hop_search *search) {
+    hop_turn *turn = errand->turn;
+    hop_audit_entry entry = hop_audit_entry_of(errand->who, "search", "");
+    entry.details =
+        hop_text_keep(turn->arena, hop_arena_printf(turn->arena, "where %s",
+                                                    hop_filter_mask(search->where, turn->arena)));
+    const hop_audit_entry *last =
+        hop_audit_get(turn->transaction, hop_counter_get(turn->transaction, HOP_COUNTER_AUDIT));
+    if (search->from == 0 || last == NULL || !hop_text_equals(last->who, entry.who) ||
+        !hop_text_equals(last->details, entry.details))
+        hop_audit_add(turn->transaction, &entry, turn->now);
+}
 
 bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan, const hop_search *search,
                           hop_error *error) {
@@ -18,11 +34,8 @@ bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan, const 
     if (scan->is_sensitive && errand->request->is_read_only)
         return hop_error_set(error, HOP_INVALID, "the filter reads a sensitive field, and %s",
                              HOP_READ_ONLY_TEXT);
-    if (scan->is_sensitive && scan->search.from == 0) {
-        hop_audit_entry entry = hop_audit_entry_of(errand->who, "search", "");
-        entry.details = hop_event_scan_describe(scan);
-        hop_audit_add(turn->transaction, &entry, turn->now);
-    }
+    if (scan->is_sensitive)
+        audit_search(errand, &scan->search);
     return true;
 }
 

@@ -56,12 +56,13 @@ static void read_store(hop_reader *reader, const hop_node *root) {
                      &reader->assembly->quota);
 }
 
-/* The trace always goes on. */
+/* The trace always goes on, and so does what keeps failure handlers from looping. */
 static void read_propagated_headers(hop_reader *reader, const hop_node *root) {
     hop_arena *arena = &reader->assembly->arena;
     hop_texts *names = &reader->assembly->propagated_headers;
     HOP_PUSH(arena, names->items, names->count, HOP_TRACE_HEADER);
     HOP_PUSH(arena, names->items, names->count, "tracestate");
+    HOP_PUSH(arena, names->items, names->count, HOP_NOTICE_HEADER);
     const hop_node *list = hop_node_get(root, "propagate");
     for (size_t index = 0; index < hop_item_count(list); index++) {
         const hop_node *node = hop_item_at(list, index);

@@ -1,7 +1,6 @@
 /* The `retention` and the `on_failed_event` of a descriptor. */
 #include "runtime/assembly/reader.h"
 #include "runtime/base/bounds.h"
-#include "runtime/base/headers.h"
 #include "runtime/base/text.h"
 
 #define DAY_MS (UINT64_C(24) * 3600 * 1000)
@@ -45,8 +44,6 @@ static void read_failure_handler(hop_reader *reader, const hop_node *node) {
                          "events. Import twohop/recovery.proto, and give its service one "
                          "operation: rpc Decide(twohop.FailedEvent) returns (twohop.Decision).",
                          handler->name, handler->service->name);
-    hop_texts *names = &assembly->propagated_headers;
-    HOP_PUSH(&assembly->arena, names->items, names->count, HOP_NOTICE_HEADER);
 }
 
 void hop_read_recovery(hop_reader *reader, const hop_node *root) {

@@ -8,7 +8,7 @@
 /* The idempotency key of a request to an import. It neither enters nor leaves a module. */
 #define HOP_REQUEST_KEY_HEADER "twohop-request-key"
 
-/* On all that follows from telling the failure handler of an event. No module takes it in. */
+/* On all that follows from telling the failure handler of an event, in other modules too. */
 #define HOP_NOTICE_HEADER "twohop-failed-event"
 
 typedef struct {

@@ -3,34 +3,44 @@
 #include "runtime/base/headers.h"
 #include "runtime/base/random.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <ctype.h>
 
 #define DIGITS_PER_NUMBER 16
 #define SAMPLED 1
 
+/* Every message of a monitored module passes here, and printf would be much of its cost. */
+static char *write_digits(char *target, uint64_t number, size_t count) {
+    for (size_t index = count; index-- > 0; number >>= 4)
+        target[index] = "0123456789abcdef"[number % 16];
+    return target + count;
+}
+
+static char *write_id(char *target, hop_trace_id id) {
+    return write_digits(write_digits(target, id.high, DIGITS_PER_NUMBER), id.low,
+                        DIGITS_PER_NUMBER);
+}
+
 hop_trace_text hop_trace_format(hop_trace_id id) {
-    hop_trace_text result;
-    snprintf(result.text, sizeof result.text, "%016" PRIx64 "%016" PRIx64, id.high, id.low);
+    hop_trace_text result = {""};
+    write_id(result.text, id);
     return result;
 }
 
 hop_trace_text hop_span_format(uint64_t span) {
-    hop_trace_text result;
-    snprintf(result.text, sizeof result.text, "%016" PRIx64, span);
+    hop_trace_text result = {""};
+    write_digits(result.text, span, DIGITS_PER_NUMBER);
     return result;
 }
 
 /* Each moves `*rest` past what it reads. */
 
 static bool read_digits(const char **rest, size_t count, uint64_t *number) {
-    char digits[DIGITS_PER_NUMBER + 1] = "";
-    if (strspn(*rest, "0123456789abcdefABCDEF") < count)
-        return false;
-    memcpy(digits, *rest, count);
-    *number = strtoull(digits, NULL, 16);
-    *rest += count;
+    for (*number = 0; count > 0; count--, (*rest)++) {
+        int digit = tolower((unsigned char)**rest);
+        if (!isxdigit(digit))
+            return false;
+        *number = *number << 4 | (uint64_t)(isdigit(digit) ? digit - '0' : digit - 'a' + 10);
+    }
     return true;
 }
 
@@ -81,10 +91,11 @@ hop_trace hop_trace_of(hop_id message, hop_bytes headers) {
 }
 
 hop_bytes hop_trace_put(hop_bytes headers, hop_trace trace, hop_arena *arena) {
-    hop_header_field header = {HOP_TRACE_HEADER,
-                               hop_arena_printf(arena, "00-%s-%016" PRIx64 "-%02x",
-                                                hop_trace_format(trace.id).text, trace.span,
-                                                trace.flags)};
+    char text[sizeof "00-" + sizeof(hop_trace_text) + DIGITS_PER_NUMBER + sizeof "-00"] = "";
+    char *end = write_id(stpcpy(text, "00-"), trace.id);
+    end = write_digits(stpcpy(end, "-"), trace.span, DIGITS_PER_NUMBER);
+    write_digits(stpcpy(end, "-"), trace.flags, 2);
+    hop_header_field header = {HOP_TRACE_HEADER, text};
     hop_bytes changed = hop_headers_without(headers, HOP_TRACE_HEADER, arena);
     hop_error ignored;
     return hop_headers_add(&changed, header, arena, &ignored) ? changed : headers;

@@ -24,8 +24,12 @@ void hop_batch_end(hop_turn *turn, hop_batch *batch, Twohop__Remedy__Batch__Phas
                   batch->refused, batch->total);
 }
 
+static bool has_taken_all(const hop_batch *batch) {
+    return batch->done + batch->refused >= batch->total;
+}
+
 static uint64_t due_tick_of(const hop_batch *batch) {
-    return batch->permit_ns / HOP_NS_PER_MS;
+    return has_taken_all(batch) ? 0 : batch->permit_ns / HOP_NS_PER_MS;
 }
 
 static void count(hop_batch *batch, hop_event_scan *scan, hop_slice *slice) {
@@ -40,6 +44,7 @@ static void take(hop_turn *turn, hop_batch *batch, hop_event *event) {
     hop_error error;
     if (hop_remedy_apply(turn, &remedy, event, NULL, &error)) {
         batch->done++;
+        batch->total = hop_max(batch->total, batch->done + batch->refused);
         if (batch->interval_ns != 0)
             batch->permit_ns =
                 hop_pace_next_permit(batch->permit_ns, batch->interval_ns, turn->now.tick);
@@ -52,12 +57,13 @@ static void take(hop_turn *turn, hop_batch *batch, hop_event *event) {
                   event->message, "left open by batch %" PRIu64 ": %s", batch->id, refusal->text);
 }
 
-static bool has_taken_all(const hop_batch *batch) {
-    return batch->done + batch->refused >= batch->total;
+/* A total from a stored counter only shows progress, since damage can make that too low. */
+static bool is_finished(const hop_batch *batch, const hop_event_scan *scan) {
+    return scan->has_ended || (batch->count != NULL && has_taken_all(batch));
 }
 
 static void run(hop_turn *turn, hop_batch *batch, hop_event_scan *scan, hop_slice *slice) {
-    while (!scan->has_ended && !has_taken_all(batch) && due_tick_of(batch) <= turn->now.tick &&
+    while (!is_finished(batch, scan) && due_tick_of(batch) <= turn->now.tick &&
            hop_slice_step(slice)) {
         hop_event *event = hop_event_scan_step(scan);
         if (event == NULL)
@@ -65,7 +71,7 @@ static void run(hop_turn *turn, hop_batch *batch, hop_event_scan *scan, hop_slic
         take(turn, batch, event);
         slice->later_ns += batch->order->action == HOP_ACTION(RESUBMIT) ? DELIVERY_COST_NS : 0;
     }
-    if (scan->has_ended || has_taken_all(batch))
+    if (is_finished(batch, scan))
         batch->phase = HOP_PHASE(DONE);
 }
 

@@ -58,7 +58,6 @@ bool hop_hold_absorbs(hop_turn *turn, hop_listener *listener, hop_message *messa
     if (record->held_tick == 0) {
         record->held_tick = turn->now.tick;
         listener->must_recall = true;
-        listener->meter.holds++;
     }
     if (!hop_is_held(listener, turn->now.tick))
         return false;

@@ -248,6 +248,9 @@ void hop_listeners_recall(hop_engine *engine) {
             (has_just_stopped(listener) || has_just_stopped(hop_target_listener(engine, listener))))
             engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
     }
-    for (size_t index = 0; index < engine->listener_count; index++)
-        engine->listeners[index].must_recall = false;
+    for (size_t index = 0; index < engine->listener_count; index++) {
+        hop_listener *listener = &engine->listeners[index];
+        listener->meter.holds += has_just_stopped(listener) && !hop_is_paused(listener);
+        listener->must_recall = false;
+    }
 }

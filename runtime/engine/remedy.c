@@ -6,6 +6,8 @@
 #include "runtime/engine/room.h"
 #include "runtime/recovery/audit.h"
 
+#define ROOM_KEPT_FROM_EDITS (64 * HOP_KIB)
+
 const char *hop_action_name(Twohop__Remedy__Order__Action action) {
     static const char *const names[] = {[HOP_ACTION(EDIT)] = "edit",
                                         [HOP_ACTION(RESUBMIT)] = "resubmit",
@@ -44,6 +46,17 @@ static bool check_return(const hop_order *order, const hop_event *event, const h
                          "%s cannot return to %s, which has been removed. Resubmit it with --to; "
                          "or put that back in the descriptor, or name it in renamed_from",
                          id, queue == NULL ? "its destination" : hop_queue_record_of(queue)->name);
+}
+
+/* An edit keeps the original, for as long as the event is open. */
+static bool check_room(const hop_turn *turn, const hop_remedy *remedy,
+                       const hop_amendment *amendment, const char *id, hop_error *error) {
+    return remedy->batch == 0 || remedy->order->action != HOP_ACTION(EDIT) ||
+           hop_room_left(turn) > ROOM_KEPT_FROM_EDITS + amendment->payload.size ||
+           hop_error_set(error, HOP_CONFLICT,
+                         "%s is unchanged: the store is nearly full. Make the change as you "
+                         "resubmit, or make room first",
+                         id);
 }
 
 /* A store that is short of room keeps no closed event, or discarding would free none. */
@@ -105,6 +118,8 @@ bool hop_remedy_apply(hop_turn *turn, const hop_remedy *remedy, hop_event *event
         return hop_error_prefix(error, "%s is unchanged", id);
     if (order->action == HOP_ACTION(RESUBMIT) &&
         !check_return(order, event, amendment.queue, id, error))
+        return false;
+    if (!check_room(turn, remedy, &amendment, id, error))
         return false;
     hop_changes found = {0};
     if (changes != NULL || !remedy->is_dry_run)

@@ -7,7 +7,8 @@
 
 #define MOST_STEPS 256
 #define SHORTEST_REST_MS 2
-#define SHEDDING_INTERVAL_MS 100
+/* Out of step with the retries of a batch, whose failing turn it must not always share. */
+#define SHEDDING_INTERVAL_MS 70
 /* Records that expire one after the other share a commit. */
 #define SHORTEST_INTERVAL_MS 1000
 #define LONGEST_INTERVAL_MS (UINT64_C(3600) * 1000)
@@ -49,9 +50,11 @@ void hop_retention_sweep(hop_turn *turn) {
         {hop_audit_oldest_tick, hop_audit_expire_oldest, retention->audit_ms, false},
     };
     hop_slice slice = hop_slice_begin(turn, MOST_STEPS);
+    /* These two stay if the turn does not commit. */
     engine->shedding_tick = now + SHEDDING_INTERVAL_MS;
-    engine->retention_tick = now + LONGEST_INTERVAL_MS;
+    engine->retention_tick = engine->shedding_tick;
+    turn->retention_tick = now + LONGEST_INTERVAL_MS;
     for (size_t index = 0; index < HOP_COUNT(collections); index++)
-        engine->retention_tick =
-            hop_min(engine->retention_tick, sweep(turn, &collections[index], &slice));
+        turn->retention_tick =
+            hop_min(turn->retention_tick, sweep(turn, &collections[index], &slice));
 }

@@ -4,5 +4,5 @@
 
 #include "runtime/engine/turn.h"
 
-/* Does a bounded step of what is due, and sets the engine's `retention_tick`. */
+/* Does a bounded step of what is due, and sets the turn's `retention_tick`. */
 void hop_retention_sweep(hop_turn *turn);

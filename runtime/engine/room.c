@@ -34,12 +34,17 @@ static hop_store_room measure(const hop_turn *turn) {
     return measure_up_to(turn, intake_limit(turn->engine->assembly));
 }
 
+uint64_t hop_room_left(const hop_turn *turn) {
+    return turn->engine->assembly == NULL ? hop_transaction_space(turn->transaction).room
+                                          : measure(turn).bytes;
+}
+
 bool hop_room_is_short(const hop_turn *turn) {
     const hop_assembly *assembly = turn->engine->assembly;
-    if (assembly == NULL)
-        return hop_transaction_space(turn->transaction).room < HOP_DEFAULT_MESSAGE_SIZE;
-    return measure(turn).bytes <
-           TIGHT_BELOW + hop_min(assembly->max_message_size, assembly->quota / 2);
+    uint64_t large_size = assembly == NULL
+                              ? HOP_DEFAULT_MESSAGE_SIZE
+                              : hop_min(assembly->max_message_size, assembly->quota / 2);
+    return hop_room_left(turn) < TIGHT_BELOW + large_size;
 }
 
 static const char *describe_limit(const hop_engine *engine, hop_store_room room, hop_arena *arena) {

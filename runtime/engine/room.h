@@ -11,8 +11,11 @@
 /* Once in each turn, before the listeners take messages. It logs when the store gets tight. */
 void hop_room_review(hop_turn *turn);
 
+/* What is left for producers. It works for a stopped module too, whose quota is not known. */
+uint64_t hop_room_left(const hop_turn *turn);
+
 /* Whether the room is so little that a large message might have to wait. What is only kept for
- * looking back then has to give way. It works for a stopped module too. */
+ * looking back then has to give way. */
 bool hop_room_is_short(const hop_turn *turn);
 
 /* Why producers have to wait, as of the last review; or NULL. */

@@ -14,6 +14,7 @@ hop_turn hop_turn_begin(hop_engine *engine) {
         .now = hop_timeline_now(&engine->timeline),
         .suspect = engine->suspect,
         .batches = engine->batches,
+        .retention_tick = engine->retention_tick,
         .levels = hop_arena_copy(&engine->turn_arena, hop_buffer_bytes(&engine->levels)),
     };
 }
@@ -34,6 +35,7 @@ bool hop_turn_commit(hop_turn *turn, hop_error *error) {
     engine->write_count += hop_transaction_has_written(turn->transaction);
     engine->suspect = turn->suspect;
     engine->batches = turn->batches;
+    engine->retention_tick = turn->retention_tick;
     hop_buffer_clear(&engine->levels);
     hop_buffer_append(&engine->levels, turn->levels);
     hop_log_remarks(engine, turn->transaction);

@@ -47,6 +47,7 @@ struct hop_turn {
     /* These become the engine's if the turn commits. */
     hop_suspect suspect;
     hop_batch_plan batches;
+    uint64_t retention_tick;
     hop_bytes levels;
 };
 

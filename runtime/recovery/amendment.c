@@ -1,5 +1,6 @@
 #include "runtime/recovery/amendment.h"
 
+#include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/schema/json.h"
@@ -7,6 +8,9 @@
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 #include "runtime/store/counter.h"
+
+/* Comparing takes long enough that the engine must not do it for more. */
+#define LARGEST_COMPARED_SIZE (256 * HOP_KIB)
 
 typedef struct {
     hop_amendment *plan;
@@ -79,6 +83,16 @@ static bool redirect(planning *self, hop_error *error) {
 
 /* ---- Its payload */
 
+/* A refusal goes to the log and to every operator. One of a value names the place, and then after a
+ * colon may quote it. Returns false. */
+static bool withhold_value(const hop_type *type, hop_error *error) {
+    char *quotation = strstr(error->text, ": ");
+    if (hop_type_is_sensitive(type) && quotation != NULL &&
+        strstr(error->text, " has no field ") == NULL)
+        *quotation = '\0';
+    return false;
+}
+
 /* Read as another type, the bytes would pass, with each value in the wrong field. Only bytes that
  * never were of their own type are taken as they are. */
 static bool retype(planning *self, hop_error *error) {
@@ -89,8 +103,7 @@ static bool retype(planning *self, hop_error *error) {
         hop_type_convert(self->plan->old_type, self->plan->type, self->arena, &self->plan->payload,
                          error))
         return true;
-    if (hop_type_is_sensitive(self->plan->old_type)) /* The error may quote a value. */
-        hop_error_set(error, HOP_INVALID, "a field is missing there, or is of another kind");
+    withhold_value(self->plan->old_type, error);
     return hop_error_prefix(error, "its %s is no %s, so give a whole payload as well",
                             name_of(self->plan->old_type), name_of(self->plan->type));
 }
@@ -103,10 +116,10 @@ static bool replace_whole(planning *self, hop_error *error) {
          !hop_json_unmask(self->plan->type, &json,
                           json_of(self->plan->old_type, self->plan->old_payload, self->arena),
                           self->arena, error)))
-        return false;
+        return withhold_value(self->plan->type, error);
     hop_bytes replacement = {0};
     if (!hop_json_to_payload(self->plan->type, json, self->arena, &replacement, error))
-        return false;
+        return withhold_value(self->plan->type, error);
     self->plan->payload =
         hop_type_keep_unknown_fields(self->plan->type, original, replacement, self->arena);
     return true;
@@ -119,14 +132,9 @@ static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assi
                              "field \"%.128s\" would get the mask in place of what it hides. Set "
                              "only the fields that are to change",
                              assignment->field);
-    if (hop_type_set_field(self->plan->type, assignment->field, assignment->value, self->arena,
-                           &self->plan->payload, error))
-        return true;
-    if (hop_type_is_sensitive_at(self->plan->type,
-                                 assignment->field)) /* The error quotes the value. */
-        hop_error_set(error, HOP_INVALID, "field \"%.128s\" does not take that value",
-                      assignment->field);
-    return false;
+    return hop_type_set_field(self->plan->type, assignment->field, assignment->value, self->arena,
+                              &self->plan->payload, error) ||
+           withhold_value(self->plan->type, error);
 }
 
 static bool rewrite(planning *self, hop_error *error) {
@@ -163,6 +171,7 @@ bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
     if ((hop_order_redirects(order) && !redirect(&self, error)) || amendment->type == NULL ||
         !rewrite(&self, error))
         return false;
+    amendment->is_replaced = *order->payload_json != '\0';
     amendment->has_payload = hop_order_edits(order) || changes_type(amendment);
     return true;
 }
@@ -186,19 +195,31 @@ static void compare_names(hop_changes *changes, const char *what, const char *be
         hop_changes_add(changes, what, hop_bytes_of_text(before), hop_bytes_of_text(after), arena);
 }
 
+static hop_bytes size_of(hop_bytes payload, hop_arena *arena) {
+    return hop_bytes_of_text(
+        hop_arena_printf(arena, "%zu byte%s", payload.size, hop_plural(payload.size)));
+}
+
 static void compare_payloads(hop_changes *changes, const hop_amendment *amendment,
-                             hop_arena *arena) {
-    hop_json_part before = hop_json_whole(
-        amendment->old_type, json_of(amendment->old_type, amendment->old_payload, arena));
+                             bool may_be_sensitive, hop_arena *arena) {
+    hop_bytes old = amendment->old_payload;
+    if (hop_max(old.size, amendment->payload.size) > LARGEST_COMPARED_SIZE) {
+        hop_changes_add(changes, "(payload)", size_of(old, arena),
+                        size_of(amendment->payload, arena), arena);
+        return;
+    }
+    hop_json_part before =
+        hop_json_whole(amendment->old_type, json_of(amendment->old_type, old, arena));
     hop_json_part after =
         hop_json_whole(amendment->type, json_of(amendment->type, amendment->payload, arena));
     if (before.text.size > 0) {
         hop_changes_find(changes, before, after, arena);
         return;
     }
-    size_t size = amendment->old_payload.size;
-    const char *bytes = hop_arena_printf(arena, "%zu byte%s", size, hop_plural(size));
-    hop_changes_add(changes, "(payload)", hop_bytes_of_text(bytes), hop_json_mask(after, arena),
+    /* Bytes that were withheld stay so, although they now decode. */
+    bool is_withheld = may_be_sensitive && !amendment->is_replaced;
+    hop_changes_add(changes, "(payload)", size_of(old, arena),
+                    is_withheld ? size_of(amendment->payload, arena) : hop_json_mask(after, arena),
                     arena);
 }
 
@@ -215,6 +236,6 @@ hop_changes hop_amendment_changes(const hop_amendment *amendment, const hop_even
                   name_of_queue(amendment->queue), arena);
     compare_names(&changes, "(operation)", event->message->operation, amendment->operation, arena);
     if (amendment->has_payload)
-        compare_payloads(&changes, amendment, arena);
+        compare_payloads(&changes, amendment, hop_event_may_be_sensitive(types, event), arena);
     return changes;
 }

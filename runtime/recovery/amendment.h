@@ -11,6 +11,7 @@ typedef struct {
     hop_queue *queue; /* NULL if the store has lost it. It may be retired. */
     const char *operation;
     bool has_payload;
+    bool is_replaced; /* Whole, and not made from the old one. */
     hop_bytes payload;
     const hop_type *old_type; /* May be NULL. */
     const hop_type *type;     /* NULL if nothing changes. */

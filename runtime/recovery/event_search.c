@@ -63,7 +63,7 @@ static bool is_wanted(const hop_event_scan *scan, const hop_event *event) {
             hop_event_matches(event, scan->filter, &scan->types, search->began_ms));
 }
 
-/* A stand-in for a damaged event does not know its group, so it is taken out of it here. */
+/* Damage can leave an entry whose event has gone. It is taken out here. */
 static hop_event *next_member(hop_event_scan *scan, uint64_t *id_number) {
     hop_transaction *transaction = scan->types.transaction;
     *id_number = hop_group_member(transaction, scan->group, scan->search.from);

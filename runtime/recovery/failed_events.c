@@ -15,6 +15,14 @@ const char *hop_event_state_name(hop_event_state state) {
 
 /* ---- Reading */
 
+/* A stand-in knows neither its state nor its group, but the index of the groups has every open
+ * event, once any upgrade is over. */
+static void place_stand_in(hop_transaction *transaction, hop_event *event, uint64_t id_number) {
+    event->group = hop_group_holding(transaction, id_number);
+    if (event->group == 0 && hop_counter_get(transaction, HOP_COUNTER_UNINDEXED_FROM) == 0)
+        event->state = HOP_STATE(RESUBMITTED);
+}
+
 /* A stand-in becomes an event with an empty message, so that an operator sees the loss. */
 static hop_event *complete(hop_transaction *transaction, hop_event *event, hop_store_key key) {
     if (event == NULL)
@@ -25,6 +33,7 @@ static hop_event *complete(hop_transaction *transaction, hop_event *event, hop_s
         event->message = hop_arena_message(arena, &twohop__store__message__descriptor);
         event->reason = TWOHOP__REASON__DECODE;
         event->error = hop_describe_stand_in(event->damaged_record, arena);
+        place_stand_in(transaction, event, hop_key_number(hop_key_bytes(&key), 0));
     }
     if (key.data[0] == HOP_KEY_CLOSED && event->state != HOP_STATE(RESOLVED))
         event->state = HOP_STATE(DISCARDED);

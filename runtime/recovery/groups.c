@@ -24,8 +24,11 @@ uint64_t hop_group_parse(const char *text) {
     return strcasecmp(hop_group_format(group).text, text) == 0 ? group : 0;
 }
 
+/* There is no end to the names of operations that do not exist. */
 static uint64_t group_of(const Twohop__Store__FailedEvent *event, const char *cause) {
-    const char *parts[] = {event->component, event->message->operation, cause};
+    const char *operation =
+        event->reason == TWOHOP__REASON__SELECTOR ? "" : event->message->operation;
+    const char *parts[] = {event->component, operation, cause};
     uint64_t hash = event->reason;
     for (size_t index = 0; index < HOP_COUNT(parts); index++)
         hash = XXH64(parts[index], strlen(parts[index]), hash);
@@ -71,6 +74,14 @@ void hop_group_leave(hop_transaction *transaction, uint64_t group, uint64_t id_n
 
 uint64_t hop_group_member(hop_transaction *transaction, uint64_t group, uint64_t from) {
     return hop_index_next(transaction, HOP_KEY(HOP_KEY_GROUPED, group, from));
+}
+
+uint64_t hop_group_holding(hop_transaction *transaction, uint64_t id_number) {
+    uint64_t group = 0;
+    do
+        group = hop_index_next(transaction, HOP_KEY(HOP_KEY_GROUP, group + 1));
+    while (group != 0 && hop_group_member(transaction, group, id_number) != id_number);
+    return group;
 }
 
 hop_group *hop_groups_next(hop_transaction *transaction, uint64_t *group) {

@@ -25,6 +25,9 @@ void hop_group_leave(hop_transaction *transaction, uint64_t group, uint64_t id_n
 /* The lowest number of a message in the group from `from` on, or 0. */
 uint64_t hop_group_member(hop_transaction *transaction, uint64_t group, uint64_t from);
 
+/* The group that has the message with this number, or 0. It asks each. */
+uint64_t hop_group_holding(hop_transaction *transaction, uint64_t id_number);
+
 /* Moves `*group` up to the first that there is, and returns that; or NULL. */
 hop_group *hop_groups_next(hop_transaction *transaction, uint64_t *group);
 

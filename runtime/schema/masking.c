@@ -12,49 +12,34 @@ static bool may_hide(hop_json_part part) {
     return part.type != NULL && hop_type_is_sensitive(part.type);
 }
 
-hop_bytes hop_json_mask(hop_json_part part, hop_arena *arena) {
+static hop_bytes replace_sensitive(hop_json_part part, const char *replacement, hop_arena *arena) {
     if (part.is_sensitive && part.text.size > 0)
-        return hop_bytes_of_text(QUOTED_MASK);
+        return hop_bytes_of_text(replacement);
     if (!may_hide(part))
         return part.text;
     hop_json_parts parts = hop_json_split(part, arena);
     for (size_t index = 0; index < parts.count; index++)
-        parts.items[index].text = hop_json_mask(parts.items[index], arena);
+        parts.items[index].text = replace_sensitive(parts.items[index], replacement, arena);
     return hop_json_join(part, parts, arena);
+}
+
+hop_bytes hop_json_mask(hop_json_part part, hop_arena *arena) {
+    return replace_sensitive(part, QUOTED_MASK, arena);
 }
 
 static bool has_mask(hop_json_part part) {
     return memmem(part.text.data, part.text.size, QUOTED_MASK, strlen(QUOTED_MASK)) != NULL;
 }
 
-static bool is_zero(hop_bytes looks) {
-    static const char *const zeros[] = {"", "0", "false", "null"};
-    for (size_t index = 0; index < HOP_COUNT(zeros); index++)
-        if (hop_bytes_compare(looks, hop_bytes_of_text(zeros[index])) == 0)
-            return true;
-    return false;
-}
-
-/* All that can be seen of a value, in a form that is the same however it was written. */
-static hop_bytes looks_of(hop_json_part part, hop_arena *arena) {
-    if (part.is_sensitive)
-        return (hop_bytes){0};
-    if (part.text.data[0] == '"')
-        return hop_bytes_at(part.text.data + 1, part.text.size - 2);
-    hop_json_parts parts = hop_json_split(part, arena);
-    hop_json_parts seen = {parts.items, 0};
-    if (hop_json_is_object(part))
-        hop_json_sort(parts);
-    for (size_t index = 0; index < parts.count; index++) {
-        hop_json_part member = parts.items[index];
-        member.text = looks_of(member, arena);
-        if (member.field != NULL)
-            member.key = hop_bytes_of_text(member.field);
-        if (member.field == NULL || !is_zero(member.text))
-            seen.items[seen.count++] = member;
-    }
-    bool is_plain = !hop_json_is_list(part) && !hop_json_is_object(part);
-    return seen.count == 0 && !is_plain ? (hop_bytes){0} : hop_json_join(part, seen, arena);
+/* All that can be seen of an item, as protobuf's bytes, which are the same however it was written.
+ */
+static hop_bytes looks_of(hop_json_part item, hop_arena *arena) {
+    hop_bytes looks = {0};
+    hop_error ignored;
+    bool is_sound =
+        item.type != NULL && hop_type_from_json(item.type, replace_sensitive(item, "null", arena),
+                                                arena, &looks, &ignored);
+    return is_sound ? looks : item.text;
 }
 
 /* The parts of a value, to be paired with those of another. */
@@ -85,8 +70,8 @@ static size_t count_lookalikes(const lineup *self, hop_bytes looks, const hop_js
     return count;
 }
 
-/* An item is known by its looks. One that has changed is known only by its position, in a list that
- * has kept its length, and if the item that was there has not moved away. */
+/* An item is known by its looks, if no other has them. Any other is known only by its position, in
+ * a list that has kept its length, and if the item that was there has not moved away. */
 static const hop_json_part *find_item(const lineup *earlier, const lineup *edited, size_t index) {
     const hop_json_part *found = NULL;
     const hop_json_part *in_place =
@@ -95,9 +80,12 @@ static const hop_json_part *find_item(const lineup *earlier, const lineup *edite
         return in_place;
     if (earlier->parts.count > MOST_ITEMS_TO_SEARCH)
         return NULL;
-    size_t count = count_lookalikes(earlier, edited->looks[index], &found);
-    if (count > 0 || in_place == NULL)
-        return count == 1 ? found : NULL;
+    const hop_json_part *twin = NULL;
+    if (count_lookalikes(earlier, edited->looks[index], &found) == 1 &&
+        count_lookalikes(edited, edited->looks[index], &twin) == 1)
+        return found;
+    if (in_place == NULL)
+        return NULL;
     bool has_moved = count_lookalikes(edited, earlier->looks[index], &found) >=
                      count_lookalikes(earlier, earlier->looks[index], &found);
     return has_moved ? NULL : in_place;

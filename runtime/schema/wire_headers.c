@@ -9,7 +9,6 @@ bool hop_headers_of_wire(const Twohop__Wire__Message *message, hop_arena *arena,
         hop_header_field header = {message->headers[index]->name, message->headers[index]->value};
         if (!hop_header_is_credential(header.name) &&
             strcasecmp(header.name, HOP_REQUEST_KEY_HEADER) != 0 &&
-            strcasecmp(header.name, HOP_NOTICE_HEADER) != 0 &&
             !hop_headers_add(headers, header, arena, error))
             return false;
     }

@@ -133,3 +133,31 @@ Test(recovery, check_finds_mistakes_in_the_keys_of_recovery) {
     EXPECT_CONTAINS(mistakes_of("listen: {console: '0.0.0.0:7480'}\n" LONE_A("")),
                     "could read its token");
 }
+
+Test(recovery, failure_handler_does_not_loop_through_a_link) {
+    int port = free_port();
+    process *engine =
+        start_engine(text_of("listen: {zmq: 'tcp://127.0.0.1:%d'}\n"
+                             "on_failed_event: t\n"
+                             "components:\n"
+                             "  a: {implementation: leaf}\n"
+                             "  t: {implementation: triage, references: {next: round}}\n"
+                             "imports: {round: {service: probe.Step, zmq: 'tcp://127.0.0.1:%d', "
+                             "export: in}}\n" EXPORT_IN,
+                             port, port));
+    send_job("next(reject)", "reject");
+    AWAIT(number_at(module_status(), "failed") == 2);
+    wait_until_idle();
+    EXPECT_NUMBER(count_of(stop_engine(engine), "told of"), 1);
+}
+
+Test(recovery, many_ids_are_each_taken_once) {
+    process *engine = start_engine(LONE_A(""));
+    send_jobs("in", 600, "", "reject");
+    wait_until_idle();
+    EXPECT_CONTAINS(output_of(run_shell("$TWOHOP failed edit --set count=1 $($TWOHOP failed list | "
+                                        "tail -n +2 | cut -d' ' -f1)")),
+                    "edited 600 failed events");
+    EXPECT_NUMBER(count_of(output_of(TWOHOP("audit", "--json")), "\n"), 600);
+    stop_engine(engine);
+}

@@ -1,4 +1,4 @@
-set(targets descriptor wire payload outcome record filter)
+set(targets descriptor wire payload outcome record filter edit)
 list(TRANSFORM targets APPEND _target.c OUTPUT_VARIABLE target_sources)
 twohop_library(test_fuzz_targets SOURCES rig.c ${target_sources} USES test_fakes)
 

@@ -89,3 +89,7 @@ Test(mutations, record_brings_no_engine_down) {
 Test(mutations, filter_is_judged_or_names_its_mistake) {
     expect_to_withstand(&fuzz_filter, 50000);
 }
+
+Test(mutations, edit_shows_no_hidden_value) {
+    expect_to_withstand(&fuzz_edit, 20000);
+}

@@ -37,6 +37,10 @@ static bool run(hop_bytes input) {
     const Twohop__Worker__Report *report = hop_report_read((hop_frame){kind, input}, &module.arena);
     bool is_outcome = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_OUTCOME;
     bool is_question = report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_QUESTION;
+    bool is_observation =
+        report != NULL && report->kind_case == TWOHOP__WORKER__REPORT__KIND_OBSERVATION;
+    if (is_observation)
+        hop_engine_observe(module.engine, report->observation);
     if (is_outcome)
         hop_engine_report(module.engine, report->outcome);
     if (is_question)
@@ -50,7 +54,7 @@ static bool run(hop_bytes input) {
     assert(is_sound && (count == count_before || (is_question && count == count_before + 1) ||
                         (is_success && count == count_before - 1 + report->outcome->n_sends)));
     rig_free(&module);
-    return is_outcome || is_question;
+    return is_outcome || is_question || is_observation;
 }
 
 /* An input is a frame's kind, in one byte, and its content. */
@@ -105,6 +109,15 @@ static void add_examples(fuzz_examples *examples) {
     send.headers = hop_field_of_bytes(hop_bytes_at("a\0b", sizeof "a\0b"));
     report.kind_case = TWOHOP__WORKER__REPORT__KIND_QUESTION;
     report.question = &question;
+    add_report(examples, &report);
+
+    Twohop__Monitoring__Observation observation = TWOHOP__MONITORING__OBSERVATION__INIT;
+    observation.component = "a";
+    observation.operation = "Run";
+    observation.message_id = "5f0c21aa-17";
+    observation.depth = 1;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_OBSERVATION;
+    report.observation = &observation;
     add_report(examples, &report);
 }
 

@@ -200,3 +200,46 @@ Test(batches, search_beside_traffic_works_briefly_and_then_rests) {
     cr_expect_gt(quiet->events->n_events, 30);
     EXPECT_NUMBER(quiet->rest_ms, 0);
 }
+
+Test(batches, bulk_edit_leaves_room_for_messages) {
+    world *module = world_start("store: {quota: 1MiB}\n" LONE_A(""));
+    world_run_many(module, 24, text_of("reject %s", repeated("x", 30000)));
+    uint64_t id = world_start_batch(module, setting(ORDER(EDIT), "count", "1"), search_of(""), 0);
+    world_run(module);
+    cr_assert_gt(world_batch(module, id)->refused, 0);
+    EXPECT_CONTAINS(world_batch(module, id)->refusals[0]->text, "the store is nearly full");
+    world_send(module, "");
+}
+
+static void damage_event(world *module, const char *id) {
+    hop_id parsed;
+    cr_assert(hop_id_parse(id, &parsed));
+    hop_store_key key = HOP_KEY(HOP_KEY_EVENT, parsed.number);
+    hop_transaction *transaction = hop_store_begin(module->store, test_arena());
+    hop_transaction_put(transaction, hop_key_bytes(&key), hop_bytes_of_text("no longer an event"));
+    cr_assert(hop_transaction_commit(transaction, &(hop_error){0}));
+}
+
+Test(batches, damaged_events_leave_the_counts_right) {
+    world *module = world_start(LONE_A(""));
+    world_run_many(module, 3, "once(reject)");
+    const Twohop__Admin__EventPage *page = world_events(module);
+    world_resubmit(module, page->events[0]->id);
+    damage_event(module, page->events[0]->id);
+    damage_event(module, page->events[1]->id);
+    world_run(module);
+    EXPECT_NUMBER(world_status(module)->failed, 2);
+
+    uint64_t id = world_start_batch(module, ORDER(DISCARD), search_of(""), 0);
+    world_run(module);
+    EXPECT_NUMBER(world_batch(module, id)->done, 2);
+    EXPECT_NUMBER(world_groups(module)->n_groups, 0);
+}
+
+Test(batches, unknown_operations_are_one_group) {
+    world *module = world_start(LONE_A(""));
+    world_send_message(module, wire_message("in", "One", (hop_bytes){0}));
+    world_send_message(module, wire_message("in", "Other", (hop_bytes){0}));
+    world_settle(module);
+    EXPECT_NUMBER(world_groups(module)->groups[0]->count, 2);
+}

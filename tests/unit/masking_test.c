@@ -66,8 +66,26 @@ Test(masking, hidden_value_stays_with_its_own_item) {
     EXPECT_CONTAINS(cards_after(CARD("b")), "[" KEPT("b", "9992") "]");
     EXPECT_CONTAINS(cards_after(CARD("b") "," CARD("a")), KEPT("b", "9992") "," KEPT("a", "9991"));
     EXPECT_CONTAINS(cards_after(CARD("z") "," CARD("b")), KEPT("z", "9991") "," KEPT("b", "9992"));
+    EXPECT_CONTAINS(cards_after(CARD("\\u0062") "," CARD("\\u0061")),
+                    KEPT("b", "9992") "," KEPT("a", "9991"));
+    EXPECT_CONTAINS(cards_after(CARD("b") "," CARD("b")), KEPT("b", "9991") "," KEPT("b", "9992"));
     EXPECT_CONTAINS(cards_after(CARD("z")), "there is no telling which value it had");
     EXPECT_CONTAINS(cards_after(CARD("b") "," CARD("z")), "there is no telling which value it had");
+}
+
+Test(masking, refusal_quotes_no_value) {
+    world *module = world_start(A_AND_VAULT(""));
+    const char *id = fail_with_secret(module);
+    const char *refusals[] = {
+        world_set_field(module, id, "cards[0]", "{\"card_number\": \"99 96\"}"),
+        world_set_payload(module, id, "{\"cards\": [{\"card_number\": \"99 96\"}]}"),
+        world_set_payload(module, id, "{\"pin\" \"99 96\"}"),
+    };
+    for (size_t index = 0; index < HOP_COUNT(refusals); index++) {
+        EXPECT_CONTAINS(refusals[index], "is unchanged");
+        EXPECT_LACKS(refusals[index], "99 96");
+    }
+    EXPECT_CONTAINS(world_set_field(module, id, "unheard_of", "1"), "pin, cards");
 }
 
 Test(masking, mask_is_never_stored_as_a_value) {
@@ -79,12 +97,18 @@ Test(masking, mask_is_never_stored_as_a_value) {
 Test(masking, bytes_that_do_not_decode_are_withheld) {
     world *module = world_start(A_AND_VAULT(""));
     world_send_message(module, wire_message("vault", "Kepe",
-                                            hop_bytes_of_text("\x1a\x04"
+                                            hop_bytes_of_text("\x12\x04"
                                                               "9990")));
     world_settle(module);
     const Twohop__Admin__Event *event = world_only_event(module);
     EXPECT_NUMBER(event->payload->form_case, TWOHOP__ADMIN__PAYLOAD__FORM_HIDDEN_SIZE);
     EXPECT_NUMBER(reveal(module, event->id)->payload->raw.len, 6);
+
+    Twohop__Remedy__Order *order = ORDER(EDIT);
+    order->destination = "a";
+    order->operation = "Run";
+    EXPECT_TEXT(world_act(module, event->id, order, 0), "");
+    EXPECT_CONTAINS(world_audit(module, ""), "(payload):6 bytes>6 bytes");
 }
 
 Test(masking, search_by_a_sensitive_field_is_audited_without_its_value) {
@@ -92,5 +116,11 @@ Test(masking, search_by_a_sensitive_field_is_audited_without_its_value) {
     fail_with_secret(module);
     EXPECT_NUMBER(world_search(module, search_of("cards.holder = 'a'"))->n_events, 1);
     EXPECT_NUMBER(world_search(module, search_of("cards.card_number = 9992"))->n_events, 1);
-    EXPECT_TEXT(world_audit(module, ""), "tester search all where cards.card_number = [masked]\n");
+    EXPECT_TEXT(world_audit(module, ""), "tester search where cards.card_number = [masked]\n");
+
+    Twohop__Remedy__Search *later_page = search_of("pin = '9990'");
+    later_page->from = 1;
+    world_search(module, later_page);
+    world_search(module, later_page);
+    EXPECT_NUMBER(count_of(world_audit(module, ""), "where pin = [masked]"), 1);
 }

@@ -211,3 +211,10 @@ Test(remedies, action_that_does_not_commit_leaves_no_entry_and_no_switch) {
     EXPECT_TEXT(world_audit(module, ""), "");
     EXPECT_NUMBER(world_observations(module, "")->n_observations, 0);
 }
+
+Test(remedies, large_payload_differs_only_by_its_size) {
+    world *module = world_start(LONE_A(""));
+    const char *id = fail_for_good(module, repeated("x", 300000), "reject");
+    world_set_field(module, id, "label", "");
+    EXPECT_CONTAINS(world_audit(module, id), "(payload):300012 bytes>8 bytes");
+}

@@ -39,7 +39,7 @@ function add(tally, result) {
  */
 async function tallyIds({ ids, revision }, send) {
   const tally = newTally();
-  for (let start = 0; start < ids.length; start += MOST_IDS) {
+  for (let start = 0; start < ids.length; start = tally.done + tally.refused) {
     const { result } = await send({ ids: ids.slice(start, start + MOST_IDS), revision });
     add(tally, result);
   }
