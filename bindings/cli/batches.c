@@ -17,8 +17,7 @@
 static const char *progress_of(const hop_batch *batch, hop_arena *arena) {
     if (batch->phase == HOP_PHASE(COUNTING))
         return hop_arena_printf(arena, "%" PRIu64 " found so far", batch->total);
-    return hop_arena_printf(arena, "%" PRIu64 " of %" PRIu64, batch->done + batch->refused,
-                            batch->total);
+    return hop_arena_printf(arena, "%" PRIu64 " of %" PRIu64, batch->done, batch->total);
 }
 
 /* ---- Following */

@@ -18,7 +18,7 @@
     "  --group ID          those of one cause, as \"twohop failed groups\" shows them\n"           \
     "  --where FILTER      those for which an SQL condition holds, over id, time, age,\n"          \
     "                      destination, component, operation, reason, error, attempts,\n"          \
-    "                      resumable, build, headers.NAME and payload.FIELD\n"                     \
+    "                      resumable, build, group, trace, headers.NAME, payload.FIELD\n"          \
     "  --limit N           at most the first N\n"
 #define WITH_BULK                                                                                  \
     (WITH(JSON) | WITH(ALL) | WITH_SEARCH | WITH(DRY_RUN) | WITH(RATE) | WITH(DETACH) |            \

@@ -24,7 +24,7 @@ static hop_batch *without_order(const hop_batch *batch, hop_arena *arena) {
     return view;
 }
 
-/* It names no value. Those are in the audit log's differences, masked. */
+/* It names no value, nor the key of a map. Those are in the audit log's differences, masked. */
 static char *describe(const Twohop__Admin__Start *start, const hop_event_scan *scan,
                       hop_arena *arena) {
     const hop_order *order = start->order;
@@ -37,8 +37,10 @@ static char *describe(const Twohop__Admin__Start *start, const hop_event_scan *s
         hop_buffer_printf(&text, ", as %s", order->operation);
     if (*order->payload_json != '\0')
         hop_buffer_printf(&text, ", with a new payload");
-    for (size_t index = 0; index < order->n_assignments; index++)
-        hop_buffer_printf(&text, ", setting %s", order->assignments[index]->field);
+    for (size_t index = 0; index < order->n_assignments; index++) {
+        const char *field = order->assignments[index]->field;
+        hop_buffer_printf(&text, ", setting %.*s", (int)strcspn(field, "["), field);
+    }
     if (order->force)
         hop_buffer_printf(&text, ", forced");
     if (start->interval_ns != 0)

@@ -37,10 +37,18 @@ static size_t edit_distance(const char *from, const char *to) {
     return rows[from_length % 3][to_length];
 }
 
+static bool is_listed(const hop_hint *hint, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = hint->names; length > 0 && (at = strstr(at, name)) != NULL; at++)
+        if ((at == hint->names || at[-1] == ' ') && (at[length] == ',' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
 static void add_to_list(hop_hint *hint, const char *name) {
     size_t length = strlen(hint->names);
     size_t room = sizeof hint->names - length;
-    if (strstr(hint->names, ELLIPSIS) != NULL)
+    if (strstr(hint->names, ELLIPSIS) != NULL || is_listed(hint, name))
         return;
     if (strlen(", ") + strlen(name) + sizeof ELLIPSIS <= room)
         snprintf(hint->names + length, room, "%s%s", length > 0 ? ", " : "", name);

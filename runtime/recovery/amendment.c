@@ -93,19 +93,36 @@ static bool withhold_value(const hop_type *type, hop_error *error) {
     return false;
 }
 
+static hop_bytes looks_of(const hop_type *type, hop_bytes payload, hop_arena *arena) {
+    return hop_json_looks(hop_json_whole(type, json_of(type, payload, arena)), arena);
+}
+
+/* The converted payload has to look the same as it would without the old one's secrets. */
+static bool check_hidden(const planning *self, hop_error *error) {
+    const hop_amendment *plan = self->plan;
+    if (!hop_type_is_sensitive(plan->old_type))
+        return true;
+    hop_bytes bare = looks_of(plan->old_type, plan->old_payload, self->arena);
+    return (hop_type_convert(plan->old_type, plan->type, self->arena, &bare, error) &&
+            hop_bytes_compare(looks_of(plan->type, bare, self->arena),
+                              looks_of(plan->type, plan->payload, self->arena)) == 0) ||
+           hop_error_set(error, HOP_INVALID, "a sensitive field would not be sensitive there");
+}
+
 /* Read as another type, the bytes would pass, with each value in the wrong field. Only bytes that
  * never were of their own type are taken as they are. */
 static bool retype(planning *self, hop_error *error) {
+    hop_amendment *plan = self->plan;
     hop_error ignored;
-    if (self->plan->old_type == NULL ||
-        !hop_payload_check(hop_type_layout(self->plan->old_type), self->plan->old_payload,
-                           &ignored) ||
-        hop_type_convert(self->plan->old_type, self->plan->type, self->arena, &self->plan->payload,
-                         error))
+    if (plan->old_type == NULL ||
+        !hop_payload_check(hop_type_layout(plan->old_type), plan->old_payload, &ignored))
         return true;
-    withhold_value(self->plan->old_type, error);
+    if (hop_type_convert(plan->old_type, plan->type, self->arena, &plan->payload, error) &&
+        check_hidden(self, error))
+        return true;
+    withhold_value(plan->old_type, error);
     return hop_error_prefix(error, "its %s is no %s, so give a whole payload as well",
-                            name_of(self->plan->old_type), name_of(self->plan->type));
+                            name_of(plan->old_type), name_of(plan->type));
 }
 
 static bool replace_whole(planning *self, hop_error *error) {

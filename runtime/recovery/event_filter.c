@@ -2,6 +2,7 @@
 
 #include "runtime/base/headers.h"
 #include "runtime/recovery/event_names.h"
+#include "runtime/recovery/groups.h"
 
 const hop_filter *hop_event_filter_parse(const char *text, const hop_event_types *types,
                                          bool *is_sensitive, hop_error *error) {
@@ -17,6 +18,8 @@ typedef struct {
     const hop_event_types *types;
     int64_t wall_ms;
     hop_id_text id;
+    hop_group_text group;
+    hop_trace_text trace;
     bool has_tried_to_decode;
     hop_decoded *payload; /* May be NULL even then. */
 } event_subject;
@@ -54,6 +57,12 @@ static hop_value value_of(event_subject *self, const hop_event_key *key) {
     case HOP_EVENT_BUILD:
         return text_or_null(
             message->n_history == 0 ? NULL : message->history[message->n_history - 1]->build);
+    case HOP_EVENT_GROUP:
+        self->group = hop_group_format(event->group);
+        return text_or_null(self->group.text);
+    case HOP_EVENT_TRACE:
+        self->trace = hop_trace_format(hop_message_trace(message));
+        return text_or_null(self->trace.text);
     default:
         return text_or_null(hop_headers_find(hop_bytes_of_field(message->headers), key->name));
     }

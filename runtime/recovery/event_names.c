@@ -34,6 +34,8 @@ static const struct {
     [HOP_EVENT_ATTEMPTS] = {"attempts", {.range.kind = HOP_VALUE_NUMBER}},
     [HOP_EVENT_RESUMABLE] = {"resumable", {.range.kind = HOP_VALUE_BOOLEAN}},
     [HOP_EVENT_BUILD] = {"build", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_GROUP] = {"group", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_TRACE] = {"trace", {.range.kind = HOP_VALUE_TEXT}},
 };
 
 static void add_choice(hop_value_range *range, const char *choice, hop_arena *arena) {

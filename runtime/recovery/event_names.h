@@ -16,6 +16,8 @@ typedef enum {
     HOP_EVENT_ATTEMPTS,
     HOP_EVENT_RESUMABLE,
     HOP_EVENT_BUILD,
+    HOP_EVENT_GROUP,
+    HOP_EVENT_TRACE,
     HOP_EVENT_HEADER,
     HOP_EVENT_FIELD,
 } hop_event_part;

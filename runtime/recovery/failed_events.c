@@ -73,6 +73,11 @@ hop_event *hop_events_find(hop_transaction *transaction, const char *id, hop_err
         hop_id_parse(id, &wanted) ? hop_events_get(transaction, wanted.number) : NULL;
     if (event != NULL && event->message->id_run == wanted.run)
         return event;
+    if (hop_group_parse(id) != 0) {
+        hop_error_set(error, HOP_INVALID, "%s is no event's id. For a group, write --group %s", id,
+                      id);
+        return NULL;
+    }
     hop_error_set(error, HOP_INVALID,
                   "there is no failed event \"%.64s\". It may have been closed, and have expired "
                   "since; \"twohop failed list\" shows the open ones",
@@ -154,8 +159,10 @@ void hop_event_resubmit(hop_transaction *transaction, hop_event *event, hop_queu
     message->resubmitted = true;
     message->unclean_stops = 0;
     message->failed_in_epoch = 0;
-    message->retry_tick = due_tick;
-    hop_queue_append(queue, transaction, message);
+    if (due_tick == 0)
+        hop_queue_append(queue, transaction, message);
+    else
+        hop_queue_schedule(queue, transaction, message, due_tick);
 }
 
 static void forget(hop_transaction *transaction, const hop_event *event) {

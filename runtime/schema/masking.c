@@ -31,9 +31,7 @@ static bool has_mask(hop_json_part part) {
     return memmem(part.text.data, part.text.size, QUOTED_MASK, strlen(QUOTED_MASK)) != NULL;
 }
 
-/* All that can be seen of an item, as protobuf's bytes, which are the same however it was written.
- */
-static hop_bytes looks_of(hop_json_part item, hop_arena *arena) {
+hop_bytes hop_json_looks(hop_json_part item, hop_arena *arena) {
     hop_bytes looks = {0};
     hop_error ignored;
     bool is_sound =
@@ -54,7 +52,7 @@ static lineup line_up(hop_json_part whole, hop_arena *arena) {
     if (hop_json_is_object(whole))
         hop_json_sort(self.parts);
     for (size_t index = 0; hop_json_is_list(whole) && index < self.parts.count; index++)
-        self.looks[index] = looks_of(self.parts.items[index], arena);
+        self.looks[index] = hop_json_looks(self.parts.items[index], arena);
     return self;
 }
 
@@ -70,25 +68,27 @@ static size_t count_lookalikes(const lineup *self, hop_bytes looks, const hop_js
     return count;
 }
 
-/* An item is known by its looks, if no other has them. Any other is known only by its position, in
- * a list that has kept its length, and if the item that was there has not moved away. */
+/* Of two lists of one length. */
+static size_t count_changed(const lineup *earlier, const lineup *edited) {
+    size_t count = 0;
+    for (size_t index = 0; index < earlier->parts.count; index++)
+        count += hop_bytes_compare(earlier->looks[index], edited->looks[index]) != 0;
+    return count;
+}
+
+/* An item is known by its place, if it looks as it did or is the only one that does not. Else it is
+ * known by its looks, if no other has them. Two that have changed may also have been swapped. */
 static const hop_json_part *find_item(const lineup *earlier, const lineup *edited, size_t index) {
+    if (edited->parts.count == earlier->parts.count &&
+        (hop_bytes_compare(earlier->looks[index], edited->looks[index]) == 0 ||
+         count_changed(earlier, edited) == 1))
+        return &earlier->parts.items[index];
     const hop_json_part *found = NULL;
-    const hop_json_part *in_place =
-        edited->parts.count == earlier->parts.count ? &earlier->parts.items[index] : NULL;
-    if (in_place != NULL && hop_bytes_compare(earlier->looks[index], edited->looks[index]) == 0)
-        return in_place;
-    if (earlier->parts.count > MOST_ITEMS_TO_SEARCH)
-        return NULL;
     const hop_json_part *twin = NULL;
-    if (count_lookalikes(earlier, edited->looks[index], &found) == 1 &&
-        count_lookalikes(edited, edited->looks[index], &twin) == 1)
-        return found;
-    if (in_place == NULL)
-        return NULL;
-    bool has_moved = count_lookalikes(edited, earlier->looks[index], &found) >=
-                     count_lookalikes(earlier, earlier->looks[index], &found);
-    return has_moved ? NULL : in_place;
+    bool is_unique = earlier->parts.count <= MOST_ITEMS_TO_SEARCH &&
+                     count_lookalikes(earlier, edited->looks[index], &found) == 1 &&
+                     count_lookalikes(edited, edited->looks[index], &twin) == 1;
+    return is_unique ? found : NULL;
 }
 
 static const hop_json_part *find_member(const lineup *self, const hop_json_part *member) {
@@ -105,7 +105,7 @@ static bool unmask(hop_json_part *edited, const hop_json_part *original, hop_are
         if (original == NULL)
             return hop_error_set(error, HOP_INVALID,
                                  "field \"%s\" is masked, and there is no telling which value it "
-                                 "had. Give it one, or reveal the payload first",
+                                 "had. Change one item of its list at a time, or give it a value",
                                  edited->field);
         edited->text = original->text;
         return true;

@@ -7,6 +7,11 @@
 /* The text of `part`, with the string HOP_MASK for each sensitive value, whatever its type. */
 hop_bytes hop_json_mask(hop_json_part part, hop_arena *arena);
 
+/* All that can be seen of a message, as protobuf's bytes, which are the same however it was
+ * written.
+ */
+hop_bytes hop_json_looks(hop_json_part item, hop_arena *arena);
+
 /* Gives each sensitive field of `*edited` that is HOP_MASK the value that it has in `original`.
  * Sets HOP_INVALID if it cannot tell which that is. Both texts are sound JSON, or the second empty.
  */

@@ -29,6 +29,7 @@ Test(batches, events_group_by_cause) {
     EXPECT_NUMBER(list->groups[1]->count, 3);
     EXPECT_TEXT(list->groups[2]->component, "b");
     EXPECT_NUMBER(world_search(module, search_in(list->groups[2]))->n_events, 2);
+    EXPECT_CONTAINS(world_resubmit(module, list->groups[2]->id), "For a group, write --group");
 
     world_start_batch(module, ORDER(DISCARD), search_in(list->groups[1]), 0);
     world_run(module);
@@ -40,6 +41,9 @@ Test(batches, event_that_fails_in_a_new_way_changes_its_group) {
     world *module = world_start(LONE_A(""));
     world_run_many(module, 1, "once(reject) balk");
     const char *first_group = world_only_event(module)->group;
+    const char *filter =
+        text_of("group = '%s' AND trace = '%s'", first_group, world_only_event(module)->trace);
+    EXPECT_NUMBER(world_search(module, search_of(filter))->n_events, 1);
     world_resubmit(module, world_only_event(module)->id);
     world_run(module);
     cr_assert_eq(world_groups(module)->n_groups, 1);

@@ -34,6 +34,7 @@ Test(failure_handler, resubmission_waits_its_delay_and_is_not_told_of_again) {
     world_send(module, "reject(resubmit)");
     world_advance_ms(module, 4999);
     EXPECT_NUMBER(world_status(module)->failed, 0);
+    EXPECT_NUMBER(world_destination(module, "export.in")->scheduled, 1);
     world_settle(module);
     EXPECT_NUMBER(world_only_event(module)->attempts, 2);
     EXPECT_NUMBER(count_of(world_log(module), "told of"), 1);

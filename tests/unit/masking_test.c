@@ -69,6 +69,7 @@ Test(masking, hidden_value_stays_with_its_own_item) {
     EXPECT_CONTAINS(cards_after(CARD("\\u0062") "," CARD("\\u0061")),
                     KEPT("b", "9992") "," KEPT("a", "9991"));
     EXPECT_CONTAINS(cards_after(CARD("b") "," CARD("b")), KEPT("b", "9991") "," KEPT("b", "9992"));
+    EXPECT_CONTAINS(cards_after(CARD("B") "," CARD("A")), "there is no telling which value it had");
     EXPECT_CONTAINS(cards_after(CARD("z")), "there is no telling which value it had");
     EXPECT_CONTAINS(cards_after(CARD("b") "," CARD("z")), "there is no telling which value it had");
 }
@@ -86,6 +87,24 @@ Test(masking, refusal_quotes_no_value) {
         EXPECT_LACKS(refusals[index], "99 96");
     }
     EXPECT_CONTAINS(world_set_field(module, id, "unheard_of", "1"), "pin, cards");
+}
+
+Test(masking, retyping_cannot_uncover_a_field) {
+    world *module = world_start(A_AND_VAULT(""));
+    world_send_secret(module, "{\"script\": \"reject\", \"pin\": \"9990\"}");
+    world_run(module);
+    const char *id = world_only_event(module)->id;
+    Twohop__Remedy__Order *order = ORDER(EDIT);
+    order->operation = "Tally";
+    EXPECT_CONTAINS(world_act(module, id, order, 0), "would not be sensitive there");
+    world_set_field(module, id, "pin", "");
+    EXPECT_TEXT(world_act(module, id, order, 0), "");
+}
+
+Test(masking, batch_names_no_key) {
+    world *module = world_start(A_AND_VAULT(""));
+    world_start_batch(module, setting(ORDER(EDIT), "spares[9997]", "{}"), search_of(""), 0);
+    EXPECT_TEXT(world_audit(module, ""), "tester edit edit all, setting spares\n");
 }
 
 Test(masking, mask_is_never_stored_as_a_value) {

@@ -17,7 +17,7 @@ export function isUnderWay({ phase }) {
  */
 export function refusalList(total, refusals, fate) {
   const items = refusals.map(({ id, text }) =>
-    tag('li', '', link(eventAddress(id), id, 'code'), ` ${text}`),
+    tag('li', '', link(eventAddress(id), id, 'code'), ` ${text.replace(`${id} `, '')}`),
   );
   return (
     total > 0 &&

@@ -55,7 +55,7 @@ function callRow(call, unit) {
     name,
     bar({ from: call.startUs, to }, unit, toneOfCall(call)),
     tag('div', 'number', call.durationUs === undefined ? '–' : duration(call.durationUs / 1000)),
-    tag('div', '', badge(call.outcome ?? 'no end recorded')),
+    tag('div', '', badge(call.outcome ?? 'exit not recorded')),
     tag('div', 'call-details', ...details),
   );
 }

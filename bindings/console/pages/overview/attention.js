@@ -46,7 +46,7 @@ function failing(group, status) {
   return concern(
     group.reason,
     `${count(group.count)} failed`,
-    link(groupAddress(group.id), causeOf(group)),
+    link(groupAddress(group.id), group.reason === 'CRASH' ? causeOf(group) : group.error),
     `in ${placeOf(group)}, last ${ago} ago`,
   );
 }
