@@ -2,13 +2,24 @@
 #include "components/container/unit.h"
 #include "runtime/base/text.h"
 
-hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+static hop_status run_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
+    const hop_handlers *handlers = ctx->component->implementation.service;
+    return hop_judge(ctx, ctx->operation->invoke(handlers, ctx, input));
+}
+
+static hop_status watch_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
     hop_visit visit = {.ctx = ctx, .operation = ctx->operation->name, .input = input};
-    hop_enter(ctx->unit, ctx->component, ctx->depth);
     hop_visit_begin(&visit);
-    hop_status status = ctx->operation->invoke(ctx->component->implementation.service, ctx, input);
-    status = hop_judge(ctx, status);
+    hop_status status = run_handler(ctx, input);
     hop_visit_end(&visit, status);
+    return status;
+}
+
+/* Even an idle visit would double what a synchronous call costs. */
+hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+    bool is_watched = ctx->unit->delivery->levels.size > 0;
+    hop_enter(ctx->unit, ctx->component, ctx->depth);
+    hop_status status = is_watched ? watch_handler(ctx, input) : run_handler(ctx, input);
     hop_leave(ctx->unit, ctx->depth);
     return status;
 }
