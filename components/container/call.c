@@ -17,7 +17,7 @@ static hop_status watch_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
 
 /* Even an idle visit would double what a synchronous call costs. */
 hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
-    bool is_watched = ctx->unit->delivery->levels.size > 0;
+    bool is_watched = hop_unit_is_watched(ctx->unit);
     hop_enter(ctx->unit, ctx->component, ctx->depth);
     hop_status status = is_watched ? watch_handler(ctx, input) : run_handler(ctx, input);
     hop_leave(ctx->unit, ctx->depth);

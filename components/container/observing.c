@@ -83,7 +83,7 @@ static void report(const hop_visit *visit, observation *seen, const ProtobufCMes
 void hop_visit_begin(hop_visit *visit) {
     hop_ctx *ctx = visit->ctx;
     hop_unit *unit = ctx->unit;
-    if (unit->delivery->levels.size == 0)
+    if (!hop_unit_is_watched(unit))
         return;
     if (!unit->has_entered)
         enter_unit(ctx);

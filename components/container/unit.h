@@ -111,6 +111,11 @@ typedef struct {
     uint64_t began_ns;
 } hop_visit;
 
+/* Whether the unit's delivery has levels. Without them a visit records nothing. */
+static inline bool hop_unit_is_watched(const hop_unit *unit) {
+    return unit->delivery->levels.size > 0;
+}
+
 /* observing.c: each reports what the levels ask for at once, so that it outlives a crash. The last
  * two end a visit, the one by the results in its `ctx`, and the other by an import's answer. */
 void hop_visit_begin(hop_visit *visit);
