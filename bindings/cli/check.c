@@ -46,9 +46,14 @@ static void print_summary(const hop_assembly *assembly) {
     printf("module %s is sound: %zu component%s, %zu export%s", assembly->module,
            counts[HOP_DESTINATION_COMPONENT], hop_plural(counts[HOP_DESTINATION_COMPONENT]),
            counts[HOP_DESTINATION_EXPORT], hop_plural(counts[HOP_DESTINATION_EXPORT]));
-    if (counts[HOP_DESTINATION_IMPORT] > 0)
-        printf(", %zu import%s", counts[HOP_DESTINATION_IMPORT],
-               hop_plural(counts[HOP_DESTINATION_IMPORT]));
+    counts[HOP_DESTINATION_QUEUE]--; /* Nobody has written system.exception. */
+    static const char *const words[] = {[HOP_DESTINATION_IMPORT] = "import",
+                                        [HOP_DESTINATION_QUEUE] = "queue",
+                                        [HOP_DESTINATION_TOPIC] = "topic",
+                                        [HOP_DESTINATION_SUBSCRIPTION] = "subscription"};
+    for (size_t kind = HOP_DESTINATION_IMPORT; kind < HOP_COUNT(words); kind++)
+        if (counts[kind] > 0)
+            printf(", %zu %s%s", counts[kind], words[kind], hop_plural(counts[kind]));
     printf("\n");
 }
 

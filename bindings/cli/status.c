@@ -18,6 +18,9 @@ static json_t *destination_json(const destination_status *destination) {
     hop_json_add_count(object, "completed", destination->completed);
     hop_json_add_count(object, "retrying", destination->retrying);
     hop_json_add_count(object, "scheduled", destination->scheduled);
+    hop_json_add_count(object, "discarded", destination->discarded);
+    if (destination->is_for_clients)
+        hop_json_add_count(object, "consumers", destination->consumers);
     if (*destination->error != '\0')
         hop_json_add_text(object, "error", destination->error);
     return object;
@@ -48,6 +51,7 @@ static void add_row(hop_table *table, const destination_status *destination) {
     hop_table_add(table, "%" PRIu64, destination->retrying);
     hop_table_add(table, "%" PRIu64, destination->scheduled);
     hop_table_add(table, "%" PRIu64, destination->completed);
+    hop_table_add(table, "%" PRIu64, destination->discarded);
 }
 
 static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
@@ -63,8 +67,8 @@ static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
     printf("\n\n");
 
     hop_table table = {0};
-    hop_table_add_headings(&table,
-                           "DESTINATION,STATE,DEPTH,OLDEST,IN FLIGHT,RETRYING,SCHEDULED,COMPLETED");
+    hop_table_add_headings(
+        &table, "DESTINATION,STATE,DEPTH,OLDEST,IN FLIGHT,RETRYING,SCHEDULED,COMPLETED,DISCARDED");
     for (size_t index = 0; index < status->n_destinations; index++)
         add_row(&table, status->destinations[index]);
     hop_table_flush(&table);

@@ -74,6 +74,8 @@ static figure figure_of(const destination_status *of, size_t index) {
         {"blocked", "gauge", "Whether something else holds it up.",
          hop_text_equals(of->state, "blocked")},
         {"completed_total", "counter", "Messages that it is done with.", (double)of->completed},
+        {"discarded_total", "counter", "Messages that it has thrown away.", (double)of->discarded},
+        {"consumers", "gauge", "Sessions that consume it.", (double)of->consumers},
         {"successes_total", "counter", "Deliveries and calls that succeeded.",
          (double)of->meter->successes},
         {"crashes_total", "counter", "Workers that died of one.",
@@ -135,7 +137,8 @@ static void add_open_events(exposition *self, const Twohop__Admin__Groups *group
     begin(self, "component_failed_events", "gauge", "Open failed events, by where they began.");
     for (size_t index = 0; index < self->status->n_destinations; index++) {
         const char *name = self->status->destinations[index]->name;
-        if (hop_text_starts_with(name, "export."))
+        if (!hop_text_starts_with(name, "component.") && !hop_text_starts_with(name, "import.") &&
+            !hop_text_starts_with(name, HOP_TOPIC_PREFIX))
             continue;
         const char *component = strchr(name, '.') + 1;
         uint64_t count = 0;

@@ -96,7 +96,7 @@ char *hop_openapi_document(const hop_assembly *assembly, hop_arena *arena) {
                                   assembly->descriptor_set),
         .schemas = json_pack("{s:o}", "twohop-problem", describe_problem())};
     json_t *paths = json_object();
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
+    for (size_t index = assembly->first_export; index < assembly->destination_count; index++)
         add_export(&types, &assembly->destinations[index], paths, &scratch);
     hop_arena_free(&scratch);
 

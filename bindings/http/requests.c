@@ -50,7 +50,7 @@ static bool check_method(hop_http_exchange *exchange, const char *allowed) {
 static bool refuse_path(hop_http_exchange *exchange) {
     const hop_assembly *assembly = exchange->assembly;
     hop_hint hint = {.wanted = exchange->path};
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++) {
+    for (size_t index = assembly->first_export; index < assembly->destination_count; index++) {
         const hop_destination_model *export = &assembly->destinations[index];
         for (size_t each = 0; export->http_path != NULL && each < export->operation_count; each++)
             hop_hint_offer(&hint, hop_arena_printf(&exchange->arena, "%s/%s", export->http_path,
@@ -62,7 +62,7 @@ static bool refuse_path(hop_http_exchange *exchange) {
 
 static bool find_operation(hop_http_exchange *exchange) {
     const hop_assembly *assembly = exchange->assembly;
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++) {
+    for (size_t index = assembly->first_export; index < assembly->destination_count; index++) {
         const hop_destination_model *export = &assembly->destinations[index];
         if (export->http_path == NULL || !hop_text_starts_with(exchange->path, export->http_path))
             continue;

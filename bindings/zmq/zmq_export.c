@@ -7,6 +7,7 @@
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
 #include "runtime/engine/calls.h"
+#include "runtime/engine/conversation.h"
 #include "runtime/engine/intake.h"
 
 #include <fcntl.h>
@@ -18,7 +19,6 @@
 
 #define MAX_INPUT_PER_TURN (8 * HOP_MIB)
 #define MAX_REQUESTS_PER_TURN 2048
-#define ENVELOPE_SIZE HOP_MIB /* What a frame may hold beyond one message of the largest size. */
 #define QUEUED_REPLIES_PER_PEER 256
 #define LARGE_REPLY_SIZE (64 * HOP_KIB)
 #define MOST_UNREAD_SIZE (256 * HOP_MIB)
@@ -135,9 +135,23 @@ static void send_answer(void *argument, const hop_answer *answer, hop_id id) {
     free(self);
 }
 
+/* Deliveries that are dropped here end the session's lease, and so come again. */
+static void send_to_session(void *argument, hop_bytes peer, const Twohop__Wire__Reply *reply) {
+    zmq_export *export = argument;
+    if (reply->kind_case != TWOHOP__WIRE__REPLY__KIND_DELIVERIES ||
+        export->unread_size < MOST_UNREAD_SIZE)
+        transmit(export, peer, reply);
+    export->has_confirmed |= reply->kind_case == TWOHOP__WIRE__REPLY__KIND_STEPPED;
+}
+
 static void submit(exchange *next) {
     zmq_export *export = next->export;
     export->submitted_count++;
+    if (next->request != NULL && hop_is_conversation(next->request)) {
+        hop_engine_converse(export->engine, next->request,
+                            (hop_outlet){send_to_session, export, next->peer});
+        return;
+    }
     if (next->request == NULL || next->request->kind_case != TWOHOP__WIRE__REQUEST__KIND_CALL) {
         hop_engine_submit(export->engine, &next->task);
         return;
@@ -241,7 +255,7 @@ static void close_export(void *self) {
 }
 
 static bool bind_socket(zmq_export *export, const hop_assembly *assembly, const char *endpoint) {
-    int64_t max_frame_size = (int64_t)(assembly->max_message_size + ENVELOPE_SIZE);
+    int64_t max_frame_size = (int64_t)(assembly->max_message_size + HOP_ENVELOPE_SIZE);
     zmq_setsockopt(export->socket, ZMQ_MAXMSGSIZE, &max_frame_size, sizeof max_frame_size);
     hop_socket_set_option(export->socket, ZMQ_RCVHWM, HOP_QUEUED_FRAMES_PER_PEER);
     hop_socket_set_option(export->socket, ZMQ_SNDHWM, QUEUED_REPLIES_PER_PEER);

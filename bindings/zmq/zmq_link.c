@@ -51,10 +51,11 @@ bool hop_zmq_open_links(hop_engine *engine, const hop_assembly *assembly, hop_bi
                                                       .patience_ms = patience_ms,
                                                       .receive = receive,
                                                       .close = close_link};
-    for (size_t index = 0; index < assembly->component_count; index++) {
-        const hop_component_model *import = &assembly->components[index];
-        if (!hop_component_is_link(import))
+    for (size_t index = 0; index < assembly->destination_count; index++) {
+        const hop_destination_model *destination = &assembly->destinations[index];
+        if (!hop_destination_feeds_link(assembly, destination))
             continue;
+        const hop_component_model *import = &assembly->components[destination->component];
         const Twohop__Worker__Import__Zmq *remote = import->import->zmq;
         zmq_link *link = hop_allocate(1, sizeof *link);
         hop_bindings_add(bindings, &operations, link);

@@ -32,6 +32,11 @@ static hop_status call_directly(const hop_outgoing *call) {
             caller, TWOHOP__REASON__EXCEPTION,
             "synchronous calls are nested past the depth limit of %d. Is there a cycle?",
             HOP_MAX_CALL_DEPTH);
+    if (target->plan->only_holds)
+        return hop_raise(
+            caller, TWOHOP__REASON__REJECTED,
+            "\"%s\" is a queue or a topic, so it cannot be called directly. Queue the call",
+            target->plan->name);
     if (target->plan->import != NULL)
         return hop_call_import(call);
     if (target->plan->is_isolated && target != caller->unit->entry)

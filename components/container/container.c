@@ -18,7 +18,7 @@ static const hop_component *find_implementation(const hop_module_contents *modul
 
 static bool implement(hop_container *container, hop_hosted_component *component) {
     const Twohop__Worker__Plan__Component *plan = component->plan;
-    if (plan->import != NULL)
+    if (plan->import != NULL || plan->only_holds)
         return true;
     hop_component *implementation = &component->implementation;
     hop_read_sized(implementation, sizeof *implementation,
@@ -33,8 +33,8 @@ static bool implement(hop_container *container, hop_hosted_component *component)
 }
 
 static bool offers(const hop_hosted_component *target, const hop_service *service) {
-    if (target->plan->import != NULL)
-        return hop_text_equals(target->plan->import->service, service->name);
+    if (target->plan->import != NULL || target->plan->only_holds)
+        return hop_text_equals(target->plan->service, service->name);
     return target->implementation.service->service == service;
 }
 

@@ -1,8 +1,10 @@
 /* A call as a message. */
+#include "components/container/send_options.h"
 #include "components/container/unit.h"
 #include "runtime/base/headers.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/sized.h"
+#include "runtime/base/text.h"
 #include "runtime/schema/payload.h"
 
 static bool check_send(const hop_unit *unit, size_t size, const hop_send_options *options,
@@ -14,12 +16,30 @@ static bool check_send(const hop_unit *unit, size_t size, const hop_send_options
     if (unit->sends_size + size > HOP_MAX_UNIT_SENDS_SIZE)
         return hop_error_set(error, HOP_INVALID, "the sends of one unit of work are limited to %s",
                              hop_format_size(HOP_MAX_UNIT_SENDS_SIZE).text);
-    if (options->delay_ms > HOP_MAX_DURATION_MS)
-        return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
     return options->idempotency_key == NULL ||
            hop_error_set(error, HOP_INVALID,
                          "only hop_client_call takes an idempotency_key. A handler's send takes "
                          "effect once without");
+}
+
+static bool is_destination(const Twohop__Worker__Plan *plan, const char *name) {
+    for (size_t index = 0; index < plan->n_destinations; index++)
+        if (hop_text_equals(plan->destinations[index]->name, name))
+            return true;
+    return hop_text_starts_with(name, HOP_TEMPORARY_QUEUE_PREFIX);
+}
+
+static bool check_terms(const hop_outgoing *call, const hop_terms *terms, hop_error *error) {
+    if (terms == NULL)
+        return true;
+    if (call->operation->output != NULL && (terms->best_effort || terms->discard))
+        return hop_error_set(
+            error, HOP_INVALID,
+            "its callback waits for an answer, so it cannot be best_effort or discard");
+    return *terms->reply_to == '\0' ||
+           is_destination(call->ctx->unit->container->options.plan, terms->reply_to) ||
+           hop_error_set(error, HOP_INVALID, "reply_to is %s, which the descriptor does not have",
+                         terms->reply_to);
 }
 
 /* A header that the send sets itself wins. */
@@ -43,8 +63,8 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     hop_read_sized(&options, sizeof options, call->options);
     hop_bytes headers = {0};
     if (!check_send(unit, protobuf_c_message_get_packed_size(call->input), &options, error) ||
-        !hop_headers_add_list(&headers, options.headers, unit->arena, error) ||
-        !propagate_headers(unit, &headers, error))
+        !hop_read_send_options(&options, unit->arena, &headers, &send->terms, error) ||
+        !check_terms(call, send->terms, error) || !propagate_headers(unit, &headers, error))
         return false;
     hop_bytes payload = hop_arena_pack(unit->arena, call->input);
     send->target = call->target->index;
@@ -52,6 +72,9 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     send->payload = hop_field_of_bytes(payload);
     send->headers = hop_field_of_bytes(hop_continue_trace(call->ctx, headers));
     send->delay_ms = options.delay_ms;
+    if (send->terms != NULL)
+        send->terms->reply_to =
+            hop_arena_text(unit->arena, hop_bytes_of_text(send->terms->reply_to));
     return hop_payload_check(call->operation->input, payload, error);
 }
 
@@ -75,5 +98,7 @@ hop_status hop_queue_send(const hop_outgoing *call, Twohop__Worker__Send *send) 
         send->payload.len + send->headers.len + strlen(send->operation) + HOP_SEND_OVERHEAD;
     if (send->callback != NULL)
         unit->sends_size += protobuf_c_message_get_packed_size(&send->callback->base);
+    if (send->terms != NULL)
+        unit->sends_size += protobuf_c_message_get_packed_size(&send->terms->base);
     return HOP_OK;
 }

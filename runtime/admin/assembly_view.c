@@ -83,10 +83,10 @@ void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
     }
     Twohop__Admin__Assembly *view =
         hop_arena_message(turn->arena, &twohop__admin__assembly__descriptor);
-    for (size_t index = 0; index < assembly->component_count; index++)
+    for (size_t index = 0; index < assembly->system_exception; index++)
         HOP_PUSH(turn->arena, view->components, view->n_components,
                  describe_component(turn, index));
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
+    for (size_t index = assembly->first_export; index < assembly->destination_count; index++)
         HOP_PUSH(turn->arena, view->exports, view->n_exports,
                  describe_export(turn, &assembly->destinations[index]));
     return view;

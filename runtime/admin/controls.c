@@ -27,7 +27,7 @@ void *hop_admin_pause(hop_errand *errand, hop_error *error) {
 
 static bool check_watch(const hop_assembly *assembly, const hop_watch *watch, hop_error *error) {
     hop_hint hint = {.wanted = watch->component};
-    for (size_t index = 0; index < assembly->component_count; index++) {
+    for (size_t index = 0; index < assembly->system_exception; index++) {
         const hop_component_model *component = &assembly->components[index];
         if (hop_text_equals(component->name, watch->component))
             return *watch->operation == '\0' ||

@@ -16,6 +16,8 @@ static destination_status *describe_queue(hop_turn *turn, const hop_queue *queue
     status->state = record->is_paused ? "paused" : "stopped";
     status->depth = record->depth;
     status->completed = record->completed;
+    status->discarded = record->discarded;
+    status->is_for_clients = record->is_for_clients;
     status->retrying = record->retrying;
     status->scheduled = record->scheduled;
     const hop_message *oldest = hop_queue_oldest(queue, turn->transaction);
@@ -42,8 +44,11 @@ static destination_status *describe_listener(hop_turn *turn, hop_listener *liste
     destination_status *status = describe_queue(turn, listener->queue);
     status->in_flight = listener->in_flight;
     status->meter = describe_meter(&listener->meter, turn->arena);
-    if (hop_is_paused(listener))
+    status->consumers = listener->consumers.count;
+    if (hop_is_paused(listener)) {
+        status->state = "paused";
         return status;
+    }
     status->state = engine->is_draining ? "stopping" : "active";
 
     const char *obstacle = hop_listener_obstacle(listener, engine, turn->arena);
@@ -55,24 +60,28 @@ static destination_status *describe_listener(hop_turn *turn, hop_listener *liste
     return status;
 }
 
-/* Exports come first, as a message meets them first. */
-static void list_running(hop_turn *turn, Twohop__Admin__Status *status) {
+static void list_kind(hop_turn *turn, Twohop__Admin__Status *status, const char *prefix) {
     const hop_engine *engine = turn->engine;
-    for (size_t count = 0; count < engine->listener_count; count++) {
-        size_t index = (engine->assembly->component_count + count) % engine->listener_count;
-        HOP_PUSH(turn->arena, status->destinations, status->n_destinations,
-                 describe_listener(turn, &engine->listeners[index]));
+    size_t count = engine->assembly == NULL ? engine->directory.count : engine->listener_count;
+    for (size_t index = 0; index < count; index++) {
+        hop_listener *listener = engine->assembly == NULL ? NULL : &engine->listeners[index];
+        const hop_queue *queue =
+            listener == NULL ? engine->directory.queues[index] : listener->queue;
+        const hop_queue_record *record = hop_queue_record_of(queue);
+        if (!record->retired && hop_text_starts_with(record->name, prefix))
+            HOP_PUSH(turn->arena, status->destinations, status->n_destinations,
+                     listener == NULL ? describe_queue(turn, queue)
+                                      : describe_listener(turn, listener));
     }
 }
 
-static void list_stopped(hop_turn *turn, Twohop__Admin__Status *status, const char *prefix) {
-    const hop_directory *directory = &turn->engine->directory;
-    for (size_t index = 0; index < directory->count; index++) {
-        const hop_queue_record *record = hop_queue_record_of(directory->queues[index]);
-        if (!record->retired && strncmp(record->name, prefix, strlen(prefix)) == 0)
-            HOP_PUSH(turn->arena, status->destinations, status->n_destinations,
-                     describe_queue(turn, directory->queues[index]));
-    }
+/* In the order in which a message may meet them. */
+static void list_destinations(hop_turn *turn, Twohop__Admin__Status *status) {
+    static const char *const prefixes[] = {
+        "export.",        "component.",        "import.", HOP_TOPIC_PREFIX, HOP_SUBSCRIPTION_PREFIX,
+        HOP_QUEUE_PREFIX, HOP_SYSTEM_EXCEPTION};
+    for (size_t index = 0; index < HOP_COUNT(prefixes); index++)
+        list_kind(turn, status, prefixes[index]);
 }
 
 /* An address that stands for all of the machine's is reached through the loopback one too. */
@@ -114,11 +123,7 @@ void *hop_admin_get_status(hop_errand *errand, hop_error *error) {
     if (engine->assembly != NULL) {
         status->console = console_url(&engine->assembly->listen, turn->arena);
         status->trouble = describe_trouble(turn);
-        list_running(turn, status);
-    } else {
-        list_stopped(turn, status, "export.");
-        list_stopped(turn, status, "component.");
-        list_stopped(turn, status, "import.");
     }
+    list_destinations(turn, status);
     return status;
 }

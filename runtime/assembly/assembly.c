@@ -38,8 +38,10 @@ static void read_descriptor(hop_reader *reader, const char *path, hop_inspector 
     }
     hop_read_module(reader, root, inspector);
     hop_read_listen(reader, hop_node_get(root, "listen"));
-    hop_read_components(reader, hop_node_get(root, "components"), hop_node_get(root, "imports"));
+    hop_read_components(reader, root);
+    hop_read_subscriptions(reader, hop_node_get(root, "subscriptions"));
     hop_read_exports(reader, hop_node_get(root, "exports"));
+    hop_read_exception_destinations(reader);
     hop_read_recovery(reader, root);
 }
 
@@ -65,21 +67,53 @@ void hop_assembly_free(hop_assembly *assembly) {
     free(assembly);
 }
 
-static void explain_unknown_export(const hop_assembly *assembly, const char *name,
-                                   hop_error *error) {
-    hop_hint hint = {.wanted = name};
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
-        hop_hint_offer(&hint, assembly->destinations[index].short_name);
-    hop_error_set(error, HOP_INVALID, "module \"%s\" has no export \"%.128s\". Its exports are: %s",
-                  assembly->module, name, hop_hint_names(&hint));
+const hop_destination_model *hop_assembly_destination(const hop_assembly *assembly,
+                                                      const char *name) {
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        if (hop_text_equals(assembly->destinations[index].name, name))
+            return &assembly->destinations[index];
+    return NULL;
 }
 
-const hop_destination_model *hop_assembly_export(const hop_assembly *assembly,
-                                                 const char *short_name, hop_error *error) {
-    for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
-        if (hop_text_equals(assembly->destinations[index].short_name, short_name))
+/* Returns NULL if it is no entrance. */
+static const char *entrance_name(const hop_assembly *assembly, size_t index) {
+    const hop_destination_model *destination = &assembly->destinations[index];
+    if (destination->kind == HOP_DESTINATION_EXPORT)
+        return destination->short_name;
+    return index > assembly->system_exception && index < assembly->component_count
+               ? destination->name
+               : NULL;
+}
+
+static void explain_unknown_entrance(const hop_assembly *assembly, const char *name,
+                                     hop_error *error) {
+    hop_hint exports = {.wanted = name};
+    hop_hint others = {.wanted = name};
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        if (entrance_name(assembly, index) != NULL)
+            hop_hint_offer(index < assembly->first_export ? &others : &exports,
+                           entrance_name(assembly, index));
+    bool has_others = assembly->component_count > assembly->system_exception + 1;
+    if (strchr(name, '.') != NULL)
+        hop_error_set(error, HOP_INVALID,
+                      "module \"%s\" has no queue or topic \"%.128s\". It has: %s",
+                      assembly->module, name, hop_hint_names(&others));
+    else
+        hop_error_set(error, HOP_INVALID,
+                      "module \"%s\" has no export \"%.128s\". Its exports are: %s%s%s",
+                      assembly->module, name, hop_hint_names(&exports),
+                      has_others ? ". It also takes messages for: " : "",
+                      has_others ? hop_hint_names(&others) : "");
+}
+
+const hop_destination_model *hop_assembly_entrance(const hop_assembly *assembly, const char *name,
+                                                   hop_error *error) {
+    for (size_t index = assembly->destination_count; index-- > assembly->system_exception;) {
+        const char *own_name = entrance_name(assembly, index);
+        if (own_name != NULL && hop_text_equals(own_name, name))
             return &assembly->destinations[index];
-    explain_unknown_export(assembly, short_name, error);
+    }
+    explain_unknown_entrance(assembly, name, error);
     return NULL;
 }
 

@@ -2,7 +2,9 @@
  * and every index and name in it is valid. */
 #pragma once
 
+#include "runtime/filter/filter.h"
 #include "runtime/schema/schema.h"
+#include "runtime/schema/terms.h"
 #include "twohop/worker.pb-c.h"
 
 typedef struct {
@@ -23,12 +25,14 @@ typedef struct {
     uint64_t timeout_ms;   /* Of a wait. UINT64_MAX leaves it to the caller's own. */
 } hop_wire_model;
 
-/* An import is a component too, whose implementation comes with twohop. */
+/* An import is a component too, whose implementation comes with twohop. So are a queue and a topic,
+ * which have none. */
 typedef struct {
     const char *name;
     const char *implementation;
-    Twohop__Worker__Import *import; /* NULL unless it is one. */
-    const hop_service_type *service;
+    Twohop__Worker__Import *import;  /* NULL unless it is one. */
+    bool only_holds;                 /* It is a queue or a topic. */
+    const hop_service_type *service; /* With no name and no operations for a queue of any type. */
     hop_style style;
     uint64_t timeout_ms;
     uint64_t concurrency; /* UINT64_MAX if there is no limit. */
@@ -46,14 +50,21 @@ typedef struct {
 typedef enum {
     HOP_DESTINATION_COMPONENT,
     HOP_DESTINATION_IMPORT,
+    HOP_DESTINATION_QUEUE,
+    HOP_DESTINATION_TOPIC,
+    HOP_DESTINATION_SUBSCRIPTION,
     HOP_DESTINATION_EXPORT,
 } hop_destination_kind;
+
+/* In place of the index of a destination. */
+#define HOP_TO_FAILED_EVENTS SIZE_MAX
 
 typedef struct {
     const char *name;       /* Such as "export.applications". */
     const char *short_name; /* Such as "applications". */
     hop_destination_kind kind;
-    size_t component; /* The one that it delivers to. */
+    size_t component; /* The one that it delivers to. For clients, the one whose service it has. */
+    bool is_for_clients;
     hop_retry_policy retry;
     uint64_t max_depth;   /* UINT64_MAX if there is no limit. */
     uint64_t interval_ns; /* Between deliveries, at its `rate`. 0 if there is no limit. */
@@ -62,7 +73,18 @@ typedef struct {
     const char **former_names; /* Whole, like `name`. */
     size_t former_name_count;
 
-    /* The rest is of an export. */
+    size_t exception_destination; /* A destination, or HOP_TO_FAILED_EVENTS. */
+    bool retries_for_ever;        /* Then only what expires goes there. */
+    bool keeps_order;
+
+    bool fails_unrouted; /* Of a topic. */
+
+    /* Of a subscription. */
+    size_t topic;
+    const char *filter;         /* "" if it has none. */
+    const hop_filter *selector; /* NULL then. */
+
+    /* The rest is of an entrance: an export, a queue or a topic. */
     const hop_operation_type **operations; /* Those that it offers. */
     size_t operation_count;
     const char *http_path; /* With no slash at its end. NULL if it has none. */
@@ -130,11 +152,14 @@ typedef struct {
     size_t watch_count;
     size_t level_count;
 
-    hop_component_model *components; /* The imports come last. */
+    hop_component_model *components; /* Then the imports, system.exception, queues and topics. */
     size_t component_count;
-    /* The internal queue of each component has that component's index. The exports follow. */
+    /* The internal queue of each component has that component's index. The subscriptions follow,
+     * and then the exports. */
     hop_destination_model *destinations;
     size_t destination_count;
+    size_t system_exception;
+    size_t first_export;
 
     hop_arena arena;
 } hop_assembly;
@@ -162,14 +187,28 @@ HOP_MUST_USE hop_assembly *hop_assembly_load(const char *path, hop_inspector ins
 /* Takes NULL. */
 void hop_assembly_free(hop_assembly *assembly);
 
-/* Whether its one-way messages are forwarded to another module, and not handed to a worker. */
-static inline bool hop_component_is_link(const hop_component_model *component) {
-    return component->import != NULL && component->import->zmq != NULL;
+static inline bool hop_component_takes_any_type(const hop_component_model *component) {
+    return *component->service->name == '\0';
 }
 
-/* Returns NULL with HOP_INVALID, and the names that exist, unless there is such an export. */
-HOP_MUST_USE const hop_destination_model *
-hop_assembly_export(const hop_assembly *assembly, const char *short_name, hop_error *error);
+/* Whether its one-way messages are forwarded to another module, and not handed to a worker. */
+static inline bool hop_destination_feeds_link(const hop_assembly *assembly,
+                                              const hop_destination_model *destination) {
+    const Twohop__Worker__Import *import = assembly->components[destination->component].import;
+    return destination->kind != HOP_DESTINATION_EXPORT && import != NULL && import->zmq != NULL;
+}
+
+/* Sets HOP_INVALID unless a module or a destination may be called `name`. */
+HOP_MUST_USE bool hop_name_check(const char *name, hop_error *error);
+
+/* Takes a whole name, and returns NULL if there is no such destination. */
+const hop_destination_model *hop_assembly_destination(const hop_assembly *assembly,
+                                                      const char *name);
+
+/* Where messages from outside enter: the export with this short name, or "queue.X" or "topic.X".
+ * Otherwise returns NULL with HOP_INVALID, and the names that exist. */
+HOP_MUST_USE const hop_destination_model *hop_assembly_entrance(const hop_assembly *assembly,
+                                                                const char *name, hop_error *error);
 
 /* Likewise, for an operation that `export` offers. */
 HOP_MUST_USE const hop_operation_type *hop_export_operation(const hop_destination_model *export,

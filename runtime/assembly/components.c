@@ -1,4 +1,5 @@
-/* The `components` of a descriptor, and what its `imports` have in common with them. */
+/* The `components` of a descriptor, and what its imports, queues and topics have in common with
+ * them. */
 #include "runtime/assembly/reader.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/hint.h"
@@ -47,16 +48,41 @@ static void bind_implementation(hop_reader *reader, hop_component_model *compone
                          implementation->missing_handlers[index], implementation->name);
 }
 
-/* What components and imports share. */
-static hop_component_model *add_target(hop_reader *reader, hop_destination_kind kind,
-                                       const hop_node *section, hop_pair entry) {
-    hop_findings *findings = reader->findings;
-    hop_assembly *assembly = reader->assembly;
-    hop_check_name(findings, entry.key->place, entry.key->text);
-    hop_read_destination(reader, kind, section, entry, assembly->component_count);
+static void check_name_is_free(hop_reader *reader, const hop_node *key) {
+    const hop_assembly *assembly = reader->assembly;
+    for (size_t index = 0; index < assembly->component_count; index++) {
+        const char *taken = assembly->destinations[index].name;
+        if (index != assembly->system_exception &&
+            hop_text_equals(assembly->components[index].name, key->text))
+            hop_findings_add(reader->findings, key->place,
+                             "\"%s\" is the name of %s %.*s already. Rename one of the two.",
+                             key->text, *taken == 'i' ? "an" : "a", (int)strcspn(taken, "."),
+                             taken);
+    }
+}
 
+hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kind,
+                                    const hop_node *section, hop_pair entry) {
+    hop_assembly *assembly = reader->assembly;
+    if (hop_text_equals(entry.key->text, HOP_SYSTEM_EXCEPTION))
+        hop_findings_add(reader->findings, entry.key->place,
+                         HOP_SYSTEM_EXCEPTION
+                         " always exists, and cannot be changed. For other "
+                         "settings, add a queue and name it in exception_destination.");
+    else
+        hop_check_name(reader->findings, entry.key->place, entry.key->text);
+    check_name_is_free(reader, entry.key);
+    hop_read_destination(reader, kind, section, entry, assembly->component_count);
     hop_component_model *component = &assembly->components[assembly->component_count++];
     component->name = entry.key->text;
+    return component;
+}
+
+/* What components and imports share. */
+static hop_component_model *add_runner(hop_reader *reader, hop_destination_kind kind,
+                                       const hop_node *section, hop_pair entry) {
+    hop_findings *findings = reader->findings;
+    hop_component_model *component = hop_add_target(reader, kind, section, entry);
     component->style =
         hop_setting_choice(findings, entry.value, "style", HOP_WORDS("any", "sync", "async"));
     component->timeout_ms =
@@ -72,7 +98,7 @@ static const hop_implementation *read_component(hop_reader *reader, const hop_no
                                                 hop_pair entry) {
     hop_findings *findings = reader->findings;
     hop_component_model *component =
-        add_target(reader, HOP_DESTINATION_COMPONENT, components, entry);
+        add_runner(reader, HOP_DESTINATION_COMPONENT, components, entry);
     const char *what = hop_arena_printf(findings->arena, "component \"%s\"", component->name);
     const hop_node *map = hop_read_map(
         findings, entry.value, what,
@@ -91,36 +117,44 @@ static const hop_implementation *read_component(hop_reader *reader, const hop_no
     return implementation;
 }
 
-static void read_import(hop_reader *reader, const hop_node *components, const hop_node *imports,
-                        hop_pair entry) {
-    if (hop_node_find(components, entry.key->text) != NULL)
-        hop_findings_add(reader->findings, entry.key->place,
-                         "\"%s\" is the name of a component already. Rename one of the two.",
-                         entry.key->text);
-    hop_read_import(reader, add_target(reader, HOP_DESTINATION_IMPORT, imports, entry), entry);
+static void read_import(hop_reader *reader, const hop_node *imports, hop_pair entry) {
+    hop_read_import(reader, add_runner(reader, HOP_DESTINATION_IMPORT, imports, entry), entry);
 }
 
-static size_t count_entries(hop_reader *reader, const hop_node *section, const char *name) {
-    return hop_read_map(reader->findings, section, name, NULL) == NULL ? 0 : section->child_count;
+static size_t count_entries(hop_reader *reader, const hop_node *root, const char *name) {
+    const hop_node *section = hop_read_map(reader->findings, hop_node_get(root, name), name, NULL);
+    return section == NULL ? 0 : section->child_count;
 }
 
-void hop_read_components(hop_reader *reader, const hop_node *components, const hop_node *imports) {
+static void read_section(hop_reader *reader, const hop_node *section,
+                         void (*read)(hop_reader *, const hop_node *, hop_pair)) {
+    for (size_t index = 0;
+         section != NULL && section->kind == HOP_NODE_MAP && index < section->child_count; index++)
+        read(reader, section, section->children[index]);
+}
+
+void hop_read_components(hop_reader *reader, const hop_node *root) {
     hop_assembly *assembly = reader->assembly;
-    size_t count = count_entries(reader, components, "components");
-    size_t import_count = count_entries(reader, imports, "imports");
-    assembly->components =
-        HOP_NEW_ARRAY(&assembly->arena, hop_component_model, count + import_count);
+    const hop_node *components = hop_node_get(root, "components");
+    const hop_node *imports = hop_node_get(root, "imports");
+    size_t count = count_entries(reader, root, "components");
+    assembly->system_exception = count + count_entries(reader, root, "imports");
+    size_t total = assembly->system_exception + 1 + count_entries(reader, root, "queues") +
+                   count_entries(reader, root, "topics");
+    assembly->components = HOP_NEW_ARRAY(&assembly->arena, hop_component_model, total);
     const hop_implementation **implementations =
         HOP_NEW_ARRAY(&assembly->arena, const hop_implementation *, count);
 
     for (size_t index = 0; index < count; index++)
         implementations[index] = read_component(reader, components, components->children[index]);
-    for (size_t index = 0; index < import_count; index++)
-        read_import(reader, components, imports, imports->children[index]);
-    for (size_t index = 0; index < count + import_count; index++)
+    read_section(reader, imports, read_import);
+    for (size_t index = 0; index < assembly->system_exception; index++)
         hop_read_watches(reader, &assembly->components[index],
                          index < count ? components->children[index]
                                        : imports->children[index - count]);
+    hop_add_system_exception(reader);
+    read_section(reader, hop_node_get(root, "queues"), hop_read_queue);
+    read_section(reader, hop_node_get(root, "topics"), hop_read_topic);
     /* A wire may point to a component further down, so wires come last. */
     for (size_t index = 0; index < count; index++)
         hop_read_wires(reader, &assembly->components[index], components->children[index],

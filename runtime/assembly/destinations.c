@@ -10,6 +10,9 @@
 static const char *const prefixes[] = {
     [HOP_DESTINATION_COMPONENT] = "component",
     [HOP_DESTINATION_IMPORT] = "import",
+    [HOP_DESTINATION_QUEUE] = "queue",
+    [HOP_DESTINATION_TOPIC] = "topic",
+    [HOP_DESTINATION_SUBSCRIPTION] = "subscription",
     [HOP_DESTINATION_EXPORT] = "export",
 };
 
@@ -69,6 +72,7 @@ hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_
         .max_depth = UINT64_MAX,
         .hold_after = UINT64_MAX,
         .max_hold_ms = DEFAULT_MAX_HOLD_MS,
+        .filter = "",
     };
     hop_read_retry(reader, entry.value, &destination.retry);
     if (destination.retry.max_delay_ms == HOP_UNSET_MAX_DELAY)
@@ -82,6 +86,9 @@ hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_
     const hop_node *former_names = hop_node_get(entry.value, "renamed_from");
     for (size_t index = 0; index < hop_item_count(former_names); index++)
         read_former_name(reader, &destination, section, hop_item_at(former_names, index));
+    size_t count = assembly->destination_count;
+    HOP_PUSH(&assembly->arena, reader->exception_nodes, count,
+             hop_node_get(entry.value, "exception_destination"));
     HOP_PUSH(&assembly->arena, assembly->destinations, assembly->destination_count, destination);
     return &assembly->destinations[assembly->destination_count - 1];
 }

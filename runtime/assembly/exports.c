@@ -82,6 +82,7 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
 }
 
 void hop_read_exports(hop_reader *reader, const hop_node *exports) {
+    reader->assembly->first_export = reader->assembly->destination_count;
     if (hop_read_map(reader->findings, exports, "exports", NULL) == NULL)
         return;
     for (size_t index = 0; index < exports->child_count; index++)

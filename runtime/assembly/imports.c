@@ -1,8 +1,8 @@
 /* An entry of a descriptor's `imports`: its service and its binding. */
 #include "runtime/assembly/reader.h"
+#include "runtime/base/text.h"
 
-static const hop_service_type *read_service(hop_reader *reader, const hop_node *map) {
-    const hop_node *node = hop_require(reader->findings, map, "service", "PACKAGE.SERVICE");
+const hop_service_type *hop_read_service(hop_reader *reader, const hop_node *node) {
     const char *name = hop_read_text(reader->findings, node, "service");
     if (name == NULL || reader->assembly->schema == NULL)
         return NULL;
@@ -15,6 +15,13 @@ static const hop_service_type *read_service(hop_reader *reader, const hop_node *
     return service;
 }
 
+/* A link may also lead straight to a queue or a topic. */
+static const char *short_name_of(const char *entrance) {
+    bool has_prefix = hop_text_starts_with(entrance, HOP_QUEUE_PREFIX) ||
+                      hop_text_starts_with(entrance, HOP_TOPIC_PREFIX);
+    return has_prefix ? strchr(entrance, '.') + 1 : entrance;
+}
+
 static Twohop__Worker__Import__Zmq *read_zmq(hop_findings *findings, const hop_node *map) {
     Twohop__Worker__Import__Zmq *zmq =
         hop_arena_message(findings->arena, &twohop__worker__import__zmq__descriptor);
@@ -23,7 +30,7 @@ static Twohop__Worker__Import__Zmq *read_zmq(hop_findings *findings, const hop_n
     const hop_node *export = hop_require(findings, map, "export", "NAME");
     zmq->export_name = (char *)hop_read_text(findings, export, "export");
     if (zmq->export_name != NULL)
-        hop_check_name(findings, export->place, zmq->export_name);
+        hop_check_name(findings, export->place, short_name_of(zmq->export_name));
 
     const hop_node *curve = hop_read_map(findings, hop_node_get(map, "curve"), "curve",
                                          HOP_WORDS("server_key", "secret_key"));
@@ -55,7 +62,8 @@ void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pai
     const char *const *http_keys =
         HOP_WORDS("service", "http", "headers", "ca_file", "operations", HOP_TARGET_KEYS);
     const hop_node *map = hop_read_map(findings, entry.value, what, is_zmq ? zmq_keys : http_keys);
-    component->service = read_service(reader, map);
+    component->service =
+        hop_read_service(reader, hop_require(findings, map, "service", "PACKAGE.SERVICE"));
     if (component->service != NULL)
         component->import->service = (char *)component->service->name;
     if (is_zmq)

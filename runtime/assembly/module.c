@@ -116,7 +116,8 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
     hop_read_map(reader->findings, root, "the descriptor",
                  HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
                            "max_message_size", "store", "listen", "propagate", "components",
-                           "exports", "imports", "retention", "on_failed_event"));
+                           "exports", "imports", "queues", "topics", "subscriptions", "retention",
+                           "on_failed_event"));
     read_name(reader, root);
     read_library(reader, root, inspector);
     read_workers(reader, root);
@@ -130,7 +131,8 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
     assembly->max_message_size = HOP_DEFAULT_MESSAGE_SIZE;
     hop_setting_size(reader->findings, root, "max_message_size", 1, LARGEST_MESSAGE_SIZE,
                      &assembly->max_message_size);
-    if (hop_item_count(hop_node_get(root, "components")) == 0)
+    if (hop_item_count(hop_node_get(root, "components")) == 0 &&
+        hop_node_get(root, "queues") == NULL && hop_node_get(root, "topics") == NULL)
         hop_findings_add(reader->findings, root->place,
                          "the module has no components. List them under \"components:\".");
 }

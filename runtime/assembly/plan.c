@@ -18,11 +18,13 @@ static Twohop__Worker__Plan__Component *plan_component(const hop_component_model
     Twohop__Worker__Plan__Component *component =
         hop_arena_message(arena, &twohop__worker__plan__component__descriptor);
     component->name = (char *)model->name;
-    component->implementation = (char *)model->implementation;
+    component->implementation = model->only_holds ? "" : (char *)model->implementation;
     component->properties = hop_field_of_bytes(model->properties);
     component->is_isolated = model->is_isolated;
     component->timeout_ms = model->timeout_ms;
     component->import = model->import;
+    component->only_holds = model->only_holds;
+    component->service = (char *)model->service->name;
     component->needs = model->needs;
     component->n_needs = model->need_count;
     component->first_level = (uint32_t)model->first_level;

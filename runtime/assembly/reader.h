@@ -7,7 +7,7 @@
 #define HOP_UNSET_MAX_DELAY UINT64_MAX
 
 /* What hop_read_destination reads. */
-#define HOP_DELIVERY_KEYS "retry", "max_depth", "rate", "renamed_from"
+#define HOP_DELIVERY_KEYS "retry", "max_depth", "rate", "renamed_from", "exception_destination"
 /* Those, and what else components and imports share. */
 #define HOP_TARGET_KEYS                                                                            \
     "style", "timeout", "concurrency", "hold_after", "max_hold", "events", HOP_DELIVERY_KEYS
@@ -20,6 +20,7 @@ typedef struct {
     const Twohop__Worker__Catalogue *catalogue; /* NULL if the library did not load. */
     hop_retry_policy default_retry;
     bool listens_for_http;
+    const hop_node **exception_nodes; /* Of each destination. NULL if it names none. */
 } hop_reader;
 
 /* module.c: the keys at the top, the library included. */
@@ -31,8 +32,26 @@ void hop_read_listen(hop_reader *reader, const hop_node *node);
 /* listen.c: returns a TCP endpoint and sets its `host`, or returns NULL. `node` may be NULL. */
 const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, const char **host);
 
-/* components.c: each component and import, with its internal queue. */
-void hop_read_components(hop_reader *reader, const hop_node *components, const hop_node *imports);
+/* components.c: each component, import, queue and topic, with its own destination. */
+void hop_read_components(hop_reader *reader, const hop_node *root);
+
+/* components.c: what those four share. `section` is where the entry stands. */
+hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kind,
+                                    const hop_node *section, hop_pair entry);
+
+/* queues.c */
+void hop_add_system_exception(hop_reader *reader);
+void hop_read_queue(hop_reader *reader, const hop_node *queues, hop_pair entry);
+void hop_read_topic(hop_reader *reader, const hop_node *topics, hop_pair entry);
+
+/* subscriptions.c */
+void hop_read_subscriptions(hop_reader *reader, const hop_node *subscriptions);
+
+/* exceptions.c: each `exception_destination`, once all destinations are known. */
+void hop_read_exception_destinations(hop_reader *reader);
+
+/* imports.c: the service that `node`, which may be NULL, names; or NULL. */
+const hop_service_type *hop_read_service(hop_reader *reader, const hop_node *node);
 
 /* imports.c: what only an import has. */
 void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pair entry);

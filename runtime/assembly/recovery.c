@@ -38,7 +38,13 @@ static void read_failure_handler(hop_reader *reader, const hop_node *node) {
         return;
 
     const hop_component_model *handler = &assembly->components[assembly->failure_handler];
-    if (handler->service != NULL && !decides_on_events(handler->service))
+    if (handler->only_holds)
+        hop_findings_add(
+            reader->findings, node->place,
+            "on_failed_event: \"%s\" is a queue or a topic, which decides nothing. Name "
+            "a component.",
+            handler->name);
+    else if (handler->service != NULL && !decides_on_events(handler->service))
         hop_findings_add(reader->findings, node->place,
                          "on_failed_event: \"%s\" implements %s, which cannot decide on failed "
                          "events. Import twohop/recovery.proto, and give its service one "

@@ -97,13 +97,19 @@ const hop_node *hop_require(hop_findings *findings, const hop_node *map, const c
     return node;
 }
 
-bool hop_check_name(hop_findings *findings, hop_place place, const char *name) {
+bool hop_name_check(const char *name, hop_error *error) {
     size_t length = strspn(name, NAME_CHARACTERS);
-    bool is_name = length > 0 && length <= MAX_NAME_LENGTH && name[length] == '\0' && *name != '-';
+    return (length > 0 && length <= MAX_NAME_LENGTH && name[length] == '\0' && *name != '-') ||
+           hop_error_set(error, HOP_INVALID,
+                         "\"%.100s\" cannot be a name. Use up to %d letters, digits, _ and -", name,
+                         MAX_NAME_LENGTH);
+}
+
+bool hop_check_name(hop_findings *findings, hop_place place, const char *name) {
+    hop_error error;
+    bool is_name = hop_name_check(name, &error);
     if (!is_name)
-        hop_findings_add(findings, place,
-                         "\"%.100s\" cannot be a name. Use up to %d letters, digits, _ and -.",
-                         name, MAX_NAME_LENGTH);
+        hop_findings_add(findings, place, "%s.", error.text);
     return is_name;
 }
 

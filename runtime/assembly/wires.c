@@ -10,14 +10,28 @@ typedef struct {
     const hop_service_type *service; /* NULL if it is not known. */
 } reference_end;
 
+static size_t check_has_service(hop_reader *reader, const hop_node *node, const char *source,
+                                size_t target) {
+    const hop_component_model *component = &reader->assembly->components[target];
+    if (component->service == NULL || !hop_component_takes_any_type(component))
+        return target;
+    hop_findings_add(reader->findings, node->place,
+                     "%s is wired to the queue \"%s\", which has no service. Give that \"service: "
+                     "PACKAGE.SERVICE\".",
+                     source, component->name);
+    return HOP_NO_COMPONENT;
+}
+
 size_t hop_read_target(hop_reader *reader, const hop_node *node, const char *source) {
     hop_hint hint = {.wanted = hop_read_text(reader->findings, node, "a target")};
     if (hint.wanted == NULL)
         return HOP_NO_COMPONENT;
     for (size_t index = 0; index < reader->assembly->component_count; index++) {
         const char *name = reader->assembly->components[index].name;
+        if (index == reader->assembly->system_exception)
+            continue;
         if (hop_text_equals(name, hint.wanted))
-            return index;
+            return check_has_service(reader, node, source, index);
         hop_hint_offer(&hint, name);
     }
     hop_findings_add(reader->findings, node->place,
@@ -39,6 +53,12 @@ static void check_services(hop_reader *reader, const reference_end *reference,
                          "implements %s.",
                          reference->description, reference->service->name, target->name,
                          target->service->name, reference->service->name);
+    else if (target->only_holds && two_way_operation(reference) != NULL)
+        hop_findings_add(reader->findings, place,
+                         "%s.%s is two-way, and a queue or a topic such as \"%s\" gives no answer. "
+                         "Wire %s to a component or an import.",
+                         reference->service->name, two_way_operation(reference)->name, target->name,
+                         reference->description);
 }
 
 /* Returns HOP_STYLE_ANY if neither the wire nor its target has a style. */
@@ -48,7 +68,12 @@ static hop_style read_style(hop_reader *reader, const hop_node *wire,
     hop_style style = hop_setting_choice(reader->findings, wire, "style", styles);
     if (style == HOP_STYLE_ANY)
         return target->style;
-    if (target->style != HOP_STYLE_ANY && target->style != style)
+    if (target->only_holds && style == HOP_STYLE_SYNC)
+        hop_findings_add(
+            reader->findings, hop_node_get(wire, "style")->place,
+            "this wire is sync, but \"%s\" is a queue or a topic. Remove the wire's style.",
+            target->name);
+    else if (target->style != HOP_STYLE_ANY && target->style != style)
         hop_findings_add(reader->findings, hop_node_get(wire, "style")->place,
                          "this wire is %s, but \"%s\" is %s. Remove the wire's style, or make "
                          "\"%s\" any.",

@@ -22,6 +22,11 @@
 #define HOP_MAX_FILTER_DEPTH 64
 #define HOP_MAX_HEADER_COUNT 64
 #define HOP_MAX_HEADERS_SIZE (16 * HOP_KIB)
+#define HOP_MAX_TYPE_NAME_LENGTH 1024
+
+#define HOP_MAX_BATCH_COUNT 16384    /* Messages in one request, and so in one transaction. */
+#define HOP_ENVELOPE_SIZE HOP_MIB    /* What a request may hold beyond one largest message. */
+#define HOP_MAX_UNACKNOWLEDGED 16384 /* Of one session, with what it has fetched ahead. */
 
 #define HOP_MAX_RETRY_AFTER_MS (UINT64_C(24) * 3600 * 1000)
 #define HOP_DEFAULT_TIMEOUT_MS 30000 /* Of a client, a command and an import. */

@@ -96,6 +96,21 @@ hop_bytes hop_headers_without(hop_bytes headers, const char *name, hop_arena *ar
     return hop_bytes_at(kept, (size_t)(end - kept));
 }
 
+hop_bytes hop_headers_with(hop_bytes headers, hop_header_field header, hop_arena *arena) {
+    hop_bytes others = hop_headers_without(headers, header.name, arena);
+    size_t size = others.size + strlen(header.name) + strlen(header.value) + 2;
+    uint8_t *longer = hop_arena_take(arena, size);
+    stpcpy(stpcpy((char *)hop_bytes_write(longer, others), header.name) + 1, header.value);
+    return hop_bytes_at(longer, size);
+}
+
+hop_bytes hop_headers_with_error(hop_bytes headers, const char *error, hop_arena *arena) {
+    const size_t longest_size = 512;
+    const char *line =
+        hop_text_shorten(arena, hop_bytes_of_text(hop_text_printable(arena, error)), longest_size);
+    return hop_headers_with(headers, (hop_header_field){HOP_ORIGIN_ERROR_HEADER, line}, arena);
+}
+
 bool hop_headers_are_sound(hop_bytes headers) {
     if (headers.size > HOP_MAX_HEADERS_SIZE)
         return false;

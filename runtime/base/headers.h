@@ -11,6 +11,18 @@
 /* On all that follows from telling the failure handler of an event, in other modules too. */
 #define HOP_NOTICE_HEADER "twohop-failed-event"
 
+/* What ties a reply to its request; and what a reply is: answer, fault, error or report. */
+#define HOP_CORRELATION_HEADER "twohop-correlation-id"
+#define HOP_REPLY_HEADER "twohop-reply"
+
+/* Where and why a message could not be delivered. All their names begin with the first. */
+#define HOP_ORIGIN_HEADER "twohop-origin"
+#define HOP_ORIGIN_MODULE_HEADER "twohop-origin-module"
+#define HOP_ORIGIN_REASON_HEADER "twohop-origin-reason"
+#define HOP_ORIGIN_TIME_HEADER "twohop-origin-time"
+#define HOP_ORIGIN_COUNT_HEADER "twohop-origin-count"
+#define HOP_ORIGIN_ERROR_HEADER "twohop-origin-error"
+
 typedef struct {
     const char *name;
     const char *value;
@@ -34,6 +46,13 @@ HOP_MUST_USE bool hop_headers_add_list(hop_bytes *headers, const char *const *li
                                        hop_arena *arena, hop_error *error);
 
 hop_bytes hop_headers_without(hop_bytes headers, const char *name, hop_arena *arena);
+
+/* Sets one of twohop's own, whose name is in lower case and whose value is one line. It never
+ * fails, so the result may pass the limits by that much. */
+hop_bytes hop_headers_with(hop_bytes headers, hop_header_field header, hop_arena *arena);
+
+/* The same for HOP_ORIGIN_ERROR_HEADER, which gets the start of any text. */
+hop_bytes hop_headers_with_error(hop_bytes headers, const char *error, hop_arena *arena);
 
 /* Whether hop_headers_add could have made these bytes. */
 bool hop_headers_are_sound(hop_bytes headers);

@@ -32,12 +32,14 @@ void hop_directory_free(hop_directory *directory) {
 }
 
 hop_queue *hop_directory_find(const hop_directory *directory, const char *name) {
+    hop_queue *found = NULL;
     for (size_t index = 0; index < directory->count; index++) {
         const hop_queue_record *record = hop_queue_record_of(directory->queues[index]);
-        if (record->successor == 0 && hop_text_equals(record->name, name))
-            return directory->queues[index];
+        if (record->successor == 0 && hop_text_equals(record->name, name) &&
+            (found == NULL || !record->retired))
+            found = directory->queues[index];
     }
-    return NULL;
+    return found;
 }
 
 hop_queue *hop_directory_choose(const hop_directory *directory, const char *name,
@@ -68,10 +70,8 @@ hop_queue *hop_directory_choose(const hop_directory *directory, const char *name
     return match_count == 1 ? match : NULL;
 }
 
-hop_queue *hop_directory_add(hop_directory *directory, const char *name) {
-    hop_queue_record record = TWOHOP__STORE__DESTINATION__INIT;
+hop_queue *hop_directory_add(hop_directory *directory, hop_queue_record record) {
     record.number = (uint32_t)directory->count + 1;
-    record.name = (char *)name;
     hop_queue *queue = add_queue(directory, &record);
     hop_queue_amend(queue);
     return queue;
@@ -90,6 +90,14 @@ hop_queue *hop_directory_resolve(const hop_directory *directory, uint32_t number
     return NULL;
 }
 
+hop_queue *hop_directory_follow(const hop_directory *directory, const char *name) {
+    hop_queue *found = hop_directory_find(directory, name);
+    for (size_t index = directory->count; found == NULL && index > 0; index--)
+        if (hop_text_equals(hop_queue_record_of(directory->queues[index - 1])->name, name))
+            found = hop_directory_resolve(directory, (uint32_t)index);
+    return found;
+}
+
 void hop_directory_retire(hop_queue *queue, hop_transaction *transaction) {
     hop_bytes schema = hop_directory_schema_of(queue, transaction);
     hop_queue_record *record = hop_queue_amend(queue);
@@ -102,8 +110,8 @@ void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor
 }
 
 hop_bytes hop_directory_schema_of(const hop_queue *queue, hop_transaction *transaction) {
-    const hop_queue_record *record = hop_queue_record_of(queue);
-    uint32_t owner = record->retired ? record->number : PRESENT_SCHEMA;
+    uint32_t owner =
+        hop_directory_has_own_schema(queue) ? hop_queue_record_of(queue)->number : PRESENT_SCHEMA;
     return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, owner));
 }
 

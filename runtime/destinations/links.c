@@ -30,11 +30,15 @@ void hop_link_inherit(hop_queue *heir, const hop_queue *former, hop_transaction 
     hop_queue_amend(heir)->last_link_number = hop_queue_record_of(former)->last_link_number;
 }
 
-void hop_link_number(hop_queue *queue, hop_transaction *transaction, uint64_t link, hop_slot slot,
-                     hop_message *message) {
+bool hop_link_awaits(hop_transaction *transaction, uint64_t link, const hop_message *message) {
     hop_store_key key =
         HOP_KEY(HOP_KEY_TRANSMITTED, link, message->link_number, message->id_number);
-    if (message->link_number != 0 && hop_record_seek_key(transaction, &key, 3))
+    return message->link_number != 0 && hop_record_seek_key(transaction, &key, 3);
+}
+
+void hop_link_number(hop_queue *queue, hop_transaction *transaction, uint64_t link, hop_slot slot,
+                     hop_message *message) {
+    if (hop_link_awaits(transaction, link, message))
         return;
     message->link_number = ++hop_queue_amend(queue)->last_link_number;
     hop_queue_rewrite(queue, transaction, slot, message);

@@ -13,6 +13,9 @@ void hop_link_set_id(const hop_queue *queue, hop_transaction *transaction, uint6
 /* Lets a renamed import go on with its link, unless `heir` has one of its own. */
 void hop_link_inherit(hop_queue *heir, const hop_queue *former, hop_transaction *transaction);
 
+/* Whether the message has a number that awaits its verdict, so that it may have arrived already. */
+bool hop_link_awaits(hop_transaction *transaction, uint64_t link, const hop_message *message);
+
 /* Gives a taken message the next number, unless it has one that awaits its verdict. */
 void hop_link_number(hop_queue *queue, hop_transaction *transaction, uint64_t link, hop_slot slot,
                      hop_message *message);

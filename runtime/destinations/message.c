@@ -1,5 +1,6 @@
 #include "runtime/destinations/message.h"
 
+#include "runtime/schema/service.h"
 #include "runtime/store/record.h"
 
 #include <assert.h>
@@ -104,6 +105,52 @@ void hop_message_arrive(hop_message *message, int64_t wall_ms) {
     message->failures = 0;
     message->retry_tick = 0;
     message->out_in_start = 0;
+    message->is_doomed = false;
+}
+
+void hop_message_begin_again(hop_message *message, int64_t wall_ms) {
+    hop_message_arrive(message, wall_ms);
+    message->earlier_attempts = message->attempts;
+    /* After an attempt the message counts as redelivered anyway, and the flag would reroute it. */
+    message->interrupted &= message->attempts == 0;
+    message->unclean_stops = 0;
+    message->failed_in_epoch = 0;
+}
+
+static const hop_operation_type *operation_of(const hop_message *message,
+                                              const hop_service_type *service) {
+    hop_error ignored;
+    return service == NULL || service->operation_count == 0
+               ? NULL
+               : hop_service_find(service, message->operation, &ignored);
+}
+
+static void set_type(hop_message *message, const char *type, hop_arena *arena) {
+    hop_terms *terms = hop_terms_copy(message->terms, arena);
+    terms->type = (char *)type;
+    message->terms = hop_terms_if_any(terms);
+}
+
+void hop_message_fit(hop_message *message, const hop_service_type *service, hop_arena *arena) {
+    const hop_operation_type *operation = operation_of(message, service);
+    bool is_answered = operation != NULL && !operation->is_one_way &&
+                       *hop_message_terms(message)->reply_to != '\0';
+    message->reply_type =
+        (char *)(is_answered ? hop_type_layout(operation->output)->name : protobuf_c_empty_string);
+    if (service != NULL && *service->name != '\0')
+        set_type(message, "", arena);
+}
+
+const char *hop_message_type(const hop_message *message, const hop_service_type *service) {
+    const char *own = hop_message_terms(message)->type;
+    const hop_operation_type *operation = *own == '\0' ? operation_of(message, service) : NULL;
+    return operation == NULL ? own : hop_type_layout(operation->input)->name;
+}
+
+void hop_message_keep_type(hop_message *message, const hop_service_type *service,
+                           hop_arena *arena) {
+    set_type(message, hop_message_type(message, service), arena);
+    message->reply_type = (char *)protobuf_c_empty_string;
 }
 
 const char *hop_reason_name(Twohop__Reason reason) {
@@ -111,7 +158,8 @@ const char *hop_reason_name(Twohop__Reason reason) {
         [TWOHOP__REASON__EXCEPTION] = "exception", [TWOHOP__REASON__REJECTED] = "rejected",
         [TWOHOP__REASON__CRASH] = "crash",         [TWOHOP__REASON__TIMEOUT] = "timeout",
         [TWOHOP__REASON__DECODE] = "decode",       [TWOHOP__REASON__SELECTOR] = "selector",
-        [TWOHOP__REASON__REMOVED] = "removed",
+        [TWOHOP__REASON__REMOVED] = "removed",     [TWOHOP__REASON__EXPIRED] = "expired",
+        [TWOHOP__REASON__UNROUTED] = "unrouted",
     };
     return (size_t)reason < HOP_COUNT(names) ? names[reason] : "unknown";
 }

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "runtime/base/trace.h"
+#include "runtime/schema/schema.h"
+#include "runtime/schema/terms.h"
 #include "runtime/store/key.h"
 #include "runtime/store/store.h"
 #include "twohop/store.pb-c.h"
@@ -17,15 +19,29 @@ static inline hop_trace_id hop_message_trace(const hop_message *message) {
     return hop_trace_of(hop_message_id_of(message), hop_bytes_of_field(message->headers)).id;
 }
 
-/* Whether somebody is to be told how it ends: a caller that waits, a callback, or a failed
- * event that it is the notice of. */
+/* Whether somebody is to be told how it ends: a caller that waits, a callback, a reply
+ * destination, or a failed event that it is the notice of. */
 static inline bool hop_message_wants_answer(const hop_message *message) {
-    return message->is_request || message->notice != NULL ||
+    return message->is_request || *message->reply_type != '\0' || message->notice != NULL ||
            (message->callback != NULL && message->callback->answer == NULL);
 }
 
 static inline bool hop_message_brings_answer(const hop_message *message) {
     return message->callback != NULL && message->callback->answer != NULL;
+}
+
+/* Whether it is part of a conversation within the module, and so can lie only on a destination of
+ * a component or an import, or among the failed events. */
+static inline bool hop_message_is_tied(const hop_message *message) {
+    return message->is_request || message->notice != NULL || message->callback != NULL;
+}
+
+static inline const hop_terms *hop_message_terms(const hop_message *message) {
+    return hop_terms_or_defaults(message->terms);
+}
+
+static inline bool hop_message_has_expired(const hop_message *message, uint64_t tick) {
+    return message->expiry_tick != 0 && message->expiry_tick <= tick;
 }
 
 /* Lives as long as the transaction's arena. */
@@ -46,6 +62,20 @@ void hop_message_add_attempt(hop_message *message, Twohop__Attempt *attempt, hop
 
 /* Readies a message for a destination that counts for itself. */
 void hop_message_arrive(hop_message *message, int64_t wall_ms);
+
+/* The same for one that has ended where it was, so that its attempts count from 1 again. */
+void hop_message_begin_again(hop_message *message, int64_t wall_ms);
+
+/* Readies the terms of a message, whose operation is set, for a destination with `service`. Where
+ * that tells the type, the message no longer does; and it is answered if it has a `reply_to`. A
+ * `service` of NULL or with no name takes any type. */
+void hop_message_fit(hop_message *message, const hop_service_type *service, hop_arena *arena);
+
+/* Lets a message that leaves a destination with `service`, which may be NULL, tell its own type. */
+void hop_message_keep_type(hop_message *message, const hop_service_type *service, hop_arena *arena);
+
+/* The full name of its payload's type on a destination with `service`, or "". */
+const char *hop_message_type(const hop_message *message, const hop_service_type *service);
 
 /* The reason as users see it, such as "crash". */
 const char *hop_reason_name(Twohop__Reason reason);

@@ -13,6 +13,7 @@ typedef struct {
     hop_slot retry_cursor;
     uint64_t next_retry_tick;
     uint64_t next_scheduled_tick;
+    uint64_t next_expiry_tick;
 } queue_state;
 
 struct hop_queue {
@@ -39,6 +40,10 @@ const hop_queue_record *hop_queue_record_of(const hop_queue *queue) {
     return &queue->state.record;
 }
 
+const hop_queue_record *hop_queue_committed_record(const hop_queue *queue) {
+    return &queue->committed.record;
+}
+
 hop_queue_record *hop_queue_amend(hop_queue *queue) {
     queue->state.is_changed = true;
     return &queue->state.record;
@@ -52,9 +57,21 @@ static hop_store_key retry_key(const hop_queue *queue, hop_slot slot) {
     return HOP_KEY(HOP_KEY_RETRY, queue->state.record.number, slot.retry_tick, slot.position);
 }
 
+static hop_store_key expiry_key(const hop_queue *queue, uint64_t tick, uint64_t position) {
+    return HOP_KEY(HOP_KEY_EXPIRY, queue->state.record.number, tick, position);
+}
+
+static void index_expiry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                         uint64_t position) {
+    hop_record_put_bytes(transaction, expiry_key(queue, tick, position), (hop_bytes){0});
+    queue->state.next_expiry_tick = hop_min(queue->state.next_expiry_tick, tick);
+}
+
 static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t position,
                         const hop_message *message) {
     hop_message_put(transaction, message_key(queue, position), message);
+    if (message->expiry_tick != 0)
+        index_expiry(queue, transaction, message->expiry_tick, position);
     if (message->retry_tick == 0)
         return;
     hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
@@ -96,6 +113,10 @@ uint64_t hop_queue_next_scheduled(const hop_queue *queue) {
     return queue->state.record.scheduled > 0 ? queue->state.next_scheduled_tick : HOP_NEVER;
 }
 
+uint64_t hop_queue_next_expiry(const hop_queue *queue) {
+    return queue->state.record.depth > 0 ? queue->state.next_expiry_tick : HOP_NEVER;
+}
+
 bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot) {
     return slot.retry_tick == 0 && slot.position < queue->inherited_mark;
 }
@@ -104,6 +125,11 @@ bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot) {
 static void flag_if_begun(const hop_queue *queue, hop_slot slot, hop_message *message) {
     message->interrupted |= hop_queue_may_have_begun(queue, slot) ||
                             (message->out_in_start != 0 && message->attempts == 0);
+}
+
+static void note_taken(const hop_queue *queue, hop_slot *slot, hop_message *message) {
+    flag_if_begun(queue, *slot, message);
+    slot->expiry_tick = message->expiry_tick;
 }
 
 static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
@@ -129,11 +155,10 @@ static hop_message *find_message(const hop_queue *queue, hop_transaction *transa
     if (message != NULL)
         return message;
 
-    hop_store_key key = message_key(queue, *position);
-    message = hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
-    *position = hop_key_number(hop_key_bytes(&key), 1);
+    message = hop_queue_peek(queue, transaction, position);
     if (message == NULL || *position < queue->state.record.next_position)
         return message;
+    hop_store_key key = message_key(queue, *position);
     hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
     return NULL;
 }
@@ -151,7 +176,7 @@ hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transacti
     if (message->retry_tick != 0)
         return NULL;
 
-    flag_if_begun(queue, *slot, message);
+    note_taken(queue, slot, message);
     state->untried_taken_count++;
     hop_queue_amend(queue)->mark = hop_max(state->record.mark, state->untried_cursor);
     return message;
@@ -177,24 +202,69 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
     if (message == NULL) /* It was damaged, and its stand-in has been taken as untried. */
         release(queue, transaction, *slot);
     else
-        flag_if_begun(queue, *slot, message);
+        note_taken(queue, slot, message);
     return message;
+}
+
+hop_message *hop_queue_peek_scheduled(const hop_queue *queue, hop_transaction *transaction,
+                                      uint64_t *due_tick, uint64_t *id_number) {
+    hop_store_key key =
+        HOP_KEY(HOP_KEY_SCHEDULED, queue->state.record.number, *due_tick, *id_number);
+    hop_message *message =
+        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    *due_tick = message == NULL ? HOP_NEVER : hop_key_number(hop_key_bytes(&key), 1);
+    *id_number = hop_key_number(hop_key_bytes(&key), 2);
+    return message;
+}
+
+void hop_queue_unschedule(hop_queue *queue, hop_transaction *transaction, uint64_t due_tick,
+                          uint64_t id_number) {
+    hop_queue_record *record = hop_queue_amend(queue);
+    hop_record_remove(transaction, HOP_KEY(HOP_KEY_SCHEDULED, record->number, due_tick, id_number));
+    record->scheduled--;
+    record->depth--;
 }
 
 hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
                                      uint64_t *due_tick) {
-    hop_store_key key = HOP_KEY(HOP_KEY_SCHEDULED, queue->state.record.number, 0, 0);
-    hop_message *message =
-        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
-    *due_tick = message == NULL ? HOP_NEVER : hop_key_number(hop_key_bytes(&key), 1);
+    uint64_t id_number = 0;
+    *due_tick = 0;
+    hop_message *message = hop_queue_peek_scheduled(queue, transaction, due_tick, &id_number);
     queue->state.next_scheduled_tick = *due_tick;
     if (message == NULL || *due_tick > tick)
         return NULL;
+    hop_queue_unschedule(queue, transaction, *due_tick, id_number);
+    return message;
+}
 
+bool hop_queue_pop_expiry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                          uint64_t *position) {
+    hop_store_key key = expiry_key(queue, 0, 0);
+    queue->state.next_expiry_tick = hop_record_seek_key(transaction, &key, 1)
+                                        ? hop_key_number(hop_key_bytes(&key), 1)
+                                        : HOP_NEVER;
+    if (queue->state.next_expiry_tick > tick)
+        return false;
+    *position = hop_key_number(hop_key_bytes(&key), 2);
     hop_record_remove(transaction, key);
-    hop_queue_record *record = hop_queue_amend(queue);
-    record->scheduled--;
-    record->depth--;
+    return true;
+}
+
+bool hop_queue_has_untaken(const hop_queue *queue) {
+    return hop_queue_next_scheduled(queue) != HOP_NEVER ||
+           hop_queue_next_retry(queue) != HOP_NEVER || hop_queue_next_untried(queue) != HOP_NEVER;
+}
+
+hop_message *hop_queue_evict(hop_queue *queue, hop_transaction *transaction, uint64_t *due_tick) {
+    if (hop_queue_next_scheduled(queue) != HOP_NEVER)
+        return hop_queue_pop_scheduled(queue, transaction, HOP_NEVER, due_tick);
+    *due_tick = 0;
+    hop_slot slot = {0};
+    hop_message *message = hop_queue_next_retry(queue) != HOP_NEVER
+                               ? hop_queue_take_retry(queue, transaction, HOP_NEVER, &slot)
+                               : hop_queue_take_untried(queue, transaction, &slot);
+    if (message != NULL)
+        hop_queue_remove(queue, transaction, slot);
     return message;
 }
 
@@ -205,6 +275,30 @@ static bool is_taken(const hop_queue *queue, hop_slot slot) {
     if (slot.retry_tick == state->retry_cursor.retry_tick)
         return slot.position < state->retry_cursor.position;
     return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == PARKED_TICK;
+}
+
+hop_message *hop_queue_peek(const hop_queue *queue, hop_transaction *transaction,
+                            uint64_t *position) {
+    hop_store_key key = message_key(queue, *position);
+    hop_message *message =
+        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    *position = hop_key_number(hop_key_bytes(&key), 1);
+    return message;
+}
+
+bool hop_queue_is_taken(const hop_queue *queue, uint64_t position, const hop_message *message) {
+    return is_taken(queue, (hop_slot){.position = position, .retry_tick = message->retry_tick});
+}
+
+void hop_queue_withdraw(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                        hop_message *message) {
+    hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
+    note_taken(queue, &slot, message);
+    queue->state.untried_taken_count += slot.retry_tick == 0;
+    hop_queue_remove(queue, transaction, slot);
+    hop_message *fresh = find_fresh(queue, position);
+    if (fresh != NULL)
+        fresh->retry_tick = PARKED_TICK; /* So that no way of taking finds it. */
 }
 
 hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, uint64_t position,
@@ -226,7 +320,8 @@ hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, u
     flag_if_begun(queue, found, message);
     queue->state.untried_taken_count += found.retry_tick == 0;
     hop_queue_postpone(queue, transaction, found, message, PARKED_TICK);
-    *slot = (hop_slot){.position = position, .retry_tick = PARKED_TICK};
+    *slot = (hop_slot){
+        .position = position, .retry_tick = PARKED_TICK, .expiry_tick = message->expiry_tick};
     return message;
 }
 
@@ -288,6 +383,8 @@ void hop_queue_rewrite(const hop_queue *queue, hop_transaction *transaction, hop
 void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
     release(queue, transaction, slot);
     hop_record_remove(transaction, message_key(queue, slot.position));
+    if (slot.expiry_tick != 0)
+        hop_record_remove(transaction, expiry_key(queue, slot.expiry_tick, slot.position));
     hop_queue_amend(queue)->depth--;
 }
 
@@ -311,8 +408,8 @@ uint64_t hop_queue_missing_count(const hop_queue *queue) {
 }
 
 const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction) {
-    hop_store_key key = message_key(queue, 0);
-    return hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
+    uint64_t position = 0;
+    return hop_queue_peek(queue, transaction, &position);
 }
 
 void hop_queue_save(hop_queue *queue, hop_transaction *transaction) {

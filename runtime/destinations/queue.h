@@ -24,13 +24,17 @@ typedef Twohop__Store__Destination hop_queue_record;
 /* Where a taken message lies. It outlasts the transaction in which it was taken. */
 typedef struct {
     uint64_t position;
-    uint64_t retry_tick; /* 0 if it was untried. */
+    uint64_t retry_tick;  /* 0 if it was untried. */
+    uint64_t expiry_tick; /* 0 if it has none. */
 } hop_slot;
 
 /* Copies `record`, whose strings must last as long as the queue. */
 HOP_NEVER_NULL hop_queue *hop_queue_new(const hop_queue_record *record, hop_arena *arena);
 
 const hop_queue_record *hop_queue_record_of(const hop_queue *queue);
+
+/* The record as of the last commit. */
+const hop_queue_record *hop_queue_committed_record(const hop_queue *queue);
 
 /* The record, for a change to what describes the destination, or to `completed`. */
 hop_queue_record *hop_queue_amend(hop_queue *queue);
@@ -45,6 +49,7 @@ void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const ho
 uint64_t hop_queue_next_untried(const hop_queue *queue);
 uint64_t hop_queue_next_retry(const hop_queue *queue);
 uint64_t hop_queue_next_scheduled(const hop_queue *queue);
+uint64_t hop_queue_next_expiry(const hop_queue *queue);
 
 /* Each does a bounded step, and returns a message in the transaction's arena, or NULL. */
 hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction, hop_slot *slot);
@@ -53,6 +58,16 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
 /* Removes the message, and gives its due tick. */
 hop_message *hop_queue_pop_scheduled(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
                                      uint64_t *due_tick);
+
+/* Gives the position of a message whose expiry is not after `tick`, if there is one. It does so
+ * once, and again each time that the message is postponed. The message may be taken already. */
+HOP_MUST_USE bool hop_queue_pop_expiry(hop_queue *queue, hop_transaction *transaction,
+                                       uint64_t tick, uint64_t *position);
+
+/* Removes a message that is not taken, in any state. `due_tick` is 0 unless it was scheduled. It
+ * does a bounded step, and may return NULL although hop_queue_has_untaken still holds. */
+hop_message *hop_queue_evict(hop_queue *queue, hop_transaction *transaction, uint64_t *due_tick);
+bool hop_queue_has_untaken(const hop_queue *queue);
 
 /* Takes the message at `position` out of turn, if it is due and is not taken. Otherwise returns
  * NULL, and gives the tick at which to ask again, or HOP_NEVER.
@@ -71,6 +86,23 @@ uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transa
 /* Where a message lies that is about `fraction` of the way from the one to the other. */
 uint64_t hop_queue_inner_position(const hop_queue *queue, hop_transaction *transaction,
                                   double fraction);
+
+/* Looking changes nothing. The first moves `position` up to the next message, taken or not. The
+ * second moves on likewise among the scheduled ones, which lie by due tick and then by number. Both
+ * return NULL at the end. */
+hop_message *hop_queue_peek(const hop_queue *queue, hop_transaction *transaction,
+                            uint64_t *position);
+hop_message *hop_queue_peek_scheduled(const hop_queue *queue, hop_transaction *transaction,
+                                      uint64_t *due_tick, uint64_t *id_number);
+
+/* For a message that the first has just given: whether it is out with a consumer. */
+bool hop_queue_is_taken(const hop_queue *queue, uint64_t position, const hop_message *message);
+
+/* Each removes a message that has just been given, and is not taken. */
+void hop_queue_withdraw(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                        hop_message *message);
+void hop_queue_unschedule(hop_queue *queue, hop_transaction *transaction, uint64_t due_tick,
+                          uint64_t id_number);
 
 /* Reads a taken message again. NULL means that the transaction has failed. */
 hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot);

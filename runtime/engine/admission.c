@@ -2,6 +2,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
 #include "runtime/engine/room.h"
 #include "runtime/schema/service.h"
 #include "runtime/schema/wire_headers.h"
@@ -22,9 +23,8 @@ static bool check_limits(const hop_assembly *assembly, const Twohop__Wire__Messa
         return hop_error_set(error, HOP_INVALID,
                              "the operation's name is past the limit of %d bytes",
                              HOP_MAX_NAME_LENGTH);
-    if (message->delay_ms > HOP_MAX_DURATION_MS)
-        return hop_error_set(error, HOP_INVALID, "the delay is past the limit of 100 years");
-    return hop_admit_size(assembly, message->payload.len, error);
+    return hop_terms_check(message->terms, message->delay_ms, error) &&
+           hop_admit_size(assembly, message->payload.len, error);
 }
 
 static bool check_offered(const hop_listener *export, const char *operation, hop_error *error) {
@@ -35,19 +35,52 @@ static bool check_offered(const hop_listener *export, const char *operation, hop
            hop_export_operation(export->destination, operation, error) != NULL;
 }
 
-hop_listener *hop_admit(hop_turn *turn, const Twohop__Wire__Message *message, hop_parcel *parcel,
-                        hop_error *error) {
-    const hop_assembly *assembly = turn->engine->assembly;
-    const hop_destination_model *destination =
-        hop_assembly_export(assembly, message->export_name, error);
-    if (destination == NULL)
-        return NULL;
-    hop_listener *export = &turn->engine->listeners[destination - assembly->destinations];
+static bool check_operation(const hop_listener *entrance, const Twohop__Wire__Message *message,
+                            hop_error *error) {
+    if (hop_is_export(entrance))
+        return check_offered(entrance, message->operation, error);
+    return hop_component_takes_any_type(entrance->target) ||
+           hop_service_admit(entrance->target->service, message->operation,
+                             *hop_terms_or_defaults(message->terms)->reply_to != '\0',
+                             error) != NULL;
+}
+
+static bool is_temporary(const char *name) {
+    return hop_text_starts_with(name, HOP_TEMPORARY_QUEUE_PREFIX);
+}
+
+static bool check_reply_to(const hop_assembly *assembly, const hop_terms *terms, hop_error *error) {
+    return terms == NULL || *terms->reply_to == '\0' || is_temporary(terms->reply_to) ||
+           hop_assembly_entrance(assembly, terms->reply_to, error) != NULL ||
+           hop_error_prefix(error, "reply_to");
+}
+
+/* Whoever replies to a client that has left has done nothing wrong, and must not be held up. */
+static hop_listener *find_entrance(const hop_engine *engine, const char *name, hop_parcel *parcel,
+                                   hop_error *error) {
+    const hop_assembly *assembly = engine->assembly;
+    if (is_temporary(name)) {
+        hop_listener *queue = hop_listener_named(engine, name);
+        parcel->is_for_nobody = queue == NULL;
+        return queue != NULL ? queue : &engine->listeners[assembly->system_exception];
+    }
+    const hop_destination_model *destination = hop_assembly_entrance(assembly, name, error);
+    return destination == NULL ? NULL : &engine->listeners[destination - assembly->destinations];
+}
+
+hop_listener *hop_admit(const hop_engine *engine, const Twohop__Wire__Message *message,
+                        hop_parcel *parcel, hop_arena *arena, hop_error *error) {
     *parcel = (hop_parcel){.operation = message->operation,
                            .payload = hop_bytes_of_field(message->payload),
-                           .delay_ms = message->delay_ms};
-    bool is_admitted = check_limits(assembly, message, error) &&
-                       check_offered(export, message->operation, error) &&
-                       hop_headers_of_wire(message, turn->arena, &parcel->headers, error);
-    return is_admitted ? export : NULL;
+                           .delay_ms = message->delay_ms,
+                           .terms = message->terms};
+    hop_listener *entrance = find_entrance(engine, message->export_name, parcel, error);
+    if (entrance == NULL)
+        return NULL;
+    parcel->service = entrance->target->service;
+    bool is_admitted = check_limits(engine->assembly, message, error) &&
+                       check_operation(entrance, message, error) &&
+                       check_reply_to(engine->assembly, message->terms, error) &&
+                       hop_headers_of_wire(message, arena, &parcel->headers, error);
+    return is_admitted ? entrance : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/engine/batch_work.h"
 #include "runtime/engine/departure.h"
+#include "runtime/engine/handover.h"
 #include "runtime/engine/listener.h"
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/room.h"
@@ -14,6 +15,14 @@ static hop_listener *listener_at(const hop_engine *engine, const hop_agenda *age
     return &engine->listeners[(agenda->first_listener + count) % engine->listener_count];
 }
 
+static void take(hop_turn *turn, const hop_agenda *agenda, bool is_for_topics) {
+    for (size_t count = 0; count < agenda->listener_count; count++) {
+        hop_listener *listener = listener_at(turn->engine, agenda, count);
+        if (hop_is_topic(listener) == is_for_topics)
+            hop_listener_take(listener, turn, agenda->step_limit);
+    }
+}
+
 static void apply(hop_turn *turn, const hop_agenda *agenda) {
     hop_monitor_keep(turn, agenda->observations, agenda->observation_count);
     for (size_t index = 0; index < agenda->outcome_count; index++)
@@ -24,17 +33,18 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
         hop_batches_work(turn);
     }
     for (size_t count = 0; count < agenda->listener_count; count++)
-        hop_listener_release_scheduled(listener_at(turn->engine, agenda, count), turn,
-                                       agenda->step_limit);
+        hop_listener_tend(listener_at(turn->engine, agenda, count), turn, agenda->step_limit);
 
     hop_task *task = agenda->tasks;
     for (size_t count = 0; count < agenda->task_count; count++, task = task->next)
         task->apply(task, turn);
+    hop_slices_note_traffic(turn, turn->acknowledgements, turn->acknowledgement_count);
     if (agenda->listener_count > 0)
         hop_room_review(turn);
 
-    for (size_t count = 0; count < agenda->listener_count; count++)
-        hop_listener_take(listener_at(turn->engine, agenda, count), turn, agenda->step_limit);
+    /* Topics go first, so that their copies can leave with the same commit. */
+    take(turn, agenda, true);
+    take(turn, agenda, false);
 }
 
 static void finish_tasks(const hop_agenda *agenda) {
@@ -56,9 +66,12 @@ bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) 
     finish_tasks(&agenda);
     for (size_t index = 0; index < agenda.outcome_count; index++)
         hop_dispatch_end(engine, agenda.outcomes[index]);
+    for (size_t index = 0; index < turn.acknowledgement_count; index++)
+        hop_dispatch_end(engine, turn.acknowledgements[index]);
     for (size_t index = 0; index < turn.telling_count; index++)
         hop_waiters_tell(engine, turn.tellings[index]);
     for (size_t index = 0; index < turn.departure_count; index++)
         hop_depart(engine, &turn.departures[index]);
+    hop_handovers_send(&turn);
     return true;
 }

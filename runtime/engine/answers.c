@@ -1,7 +1,8 @@
 #include "runtime/engine/answers.h"
 
 #include "runtime/engine/notices.h"
-#include "runtime/engine/settlement.h"
+#include "runtime/engine/replies.h"
+#include "runtime/engine/undeliverable.h"
 #include "runtime/engine/waiters.h"
 
 hop_placing hop_request_claim(hop_turn *turn, hop_asking asking) {
@@ -71,12 +72,16 @@ static void call_back(hop_turn *turn, const hop_message *request, const hop_answ
         return;
     }
     hop_message message = hop_turn_make_message(turn, &parcel);
-    hop_give_up_as_removed(turn, queue, &message);
+    hop_undeliverable_as_removed(turn, queue, &message);
 }
 
 bool hop_answer_message(hop_turn *turn, const hop_message *message, const hop_answer *answer) {
     if (message->notice != NULL) {
         hop_notice_answer(turn, message->notice, answer);
+        return false;
+    }
+    if (*message->reply_type != '\0') {
+        hop_reply_with_answer(turn, message, answer);
         return false;
     }
     if (!message->is_request) {
@@ -98,7 +103,8 @@ hop_parcel hop_parcel_of_send(const Twohop__Worker__Send *send) {
     return (hop_parcel){.operation = send->operation,
                         .payload = hop_bytes_of_field(send->payload),
                         .headers = hop_bytes_of_field(send->headers),
-                        .delay_ms = send->delay_ms};
+                        .delay_ms = send->delay_ms,
+                        .terms = send->terms};
 }
 
 void hop_send_commit(hop_turn *turn, const Twohop__Worker__Send *send) {

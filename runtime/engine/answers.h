@@ -1,5 +1,5 @@
-/* A two-way message from its placing to its answer, which goes to a waiter, a callback or a failed
- * event. */
+/* A two-way message from its placing to its answer, which goes to a waiter, a callback, a reply
+ * destination or a failed event. */
 #pragma once
 
 #include "runtime/destinations/requests.h"

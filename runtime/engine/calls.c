@@ -53,6 +53,14 @@ static bool check_call(const open_call *self, hop_error *error) {
                              HOP_MAX_KEY_LENGTH);
     if (made->parcel.delay_ms != 0 && !self->is_post)
         return hop_error_set(error, HOP_INVALID, "a call cannot have a delay");
+    if (made->parcel.terms != NULL && !self->is_post)
+        return hop_error_set(error, HOP_INVALID,
+                             "a call has no expiry, report or reply_to, and is not best-effort");
+    if (!hop_has_handlers(made->export) && !self->is_post)
+        return hop_error_set(error, HOP_INVALID,
+                             "\"%s\" is a queue or a topic, which gives no answer. Send the "
+                             "message, with a reply_to if it needs one",
+                             made->export->target->name);
     const hop_operation_type *operation =
         hop_export_operation(made->export->destination, made->parcel.operation, error);
     return operation != NULL &&
@@ -77,7 +85,8 @@ static bool check_key(open_call *self, hop_turn *turn, hop_error *error) {
 
 static bool admit(open_call *self, hop_turn *turn, hop_error *error) {
     if (self->call->message != NULL)
-        self->made.export = hop_admit(turn, self->call->message, &self->made.parcel, error);
+        self->made.export =
+            hop_admit(turn->engine, self->call->message, &self->made.parcel, turn->arena, error);
     else
         hop_error_set(error, HOP_INVALID, "the call has no message");
     return self->made.export != NULL && check_call(self, error) &&

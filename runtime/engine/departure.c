@@ -42,6 +42,7 @@ hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, ho
                      .payload_is_apart = message->payload_is_apart,
                      .resubmitted = message->resubmitted},
         .delivery = delivery,
+        .message = message,
     };
     if (hop_is_forwarded(listener, message)) {
         uint64_t link = hop_forwarder_link(listener->forwarder);
@@ -60,7 +61,7 @@ void hop_depart(hop_engine *engine, const hop_departure *departure) {
     departure->delivery->token = hop_dispatches_add(&engine->dispatches, departure->dispatch);
     listener->in_flight++;
     if (departure->dispatch.link_number != 0)
-        hop_forwarder_add(listener->forwarder, departure->delivery, departure->dispatch.link_number,
+        hop_forwarder_add(listener->forwarder, departure->delivery, departure->message,
                           departure->link_floor);
     else
         engine->consumer.operations->deliver(engine->consumer.self, departure->delivery);

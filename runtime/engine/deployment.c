@@ -4,10 +4,11 @@
 #include "runtime/base/memory.h"
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/requests.h"
+#include "runtime/engine/client_listeners.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/pause.h"
-#include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/undeliverable.h"
 #include "runtime/events/watches.h"
 #include "runtime/store/counter.h"
 
@@ -15,25 +16,34 @@ static hop_listener listen_to(hop_engine *engine, size_t index) {
     const hop_destination_model *destination = &engine->assembly->destinations[index];
     const hop_component_model *target = &engine->assembly->components[destination->component];
     hop_queue *queue = hop_directory_find(&engine->directory, destination->name);
+    hop_queue_record added = TWOHOP__STORE__DESTINATION__INIT;
+    added.name = (char *)destination->name;
     if (queue == NULL)
-        queue = hop_directory_add(&engine->directory, destination->name);
+        queue = hop_directory_add(&engine->directory, added);
 
     hop_queue_record *record = hop_queue_amend(queue);
     record->retired = false;
+    record->is_of_client = false; /* The descriptor adopts a subscription of the same name. */
+    record->is_for_clients = destination->is_for_clients;
     record->service = (char *)target->service->name;
     record->component = (char *)target->name;
-    return (hop_listener){.index = index,
-                          .destination = destination,
-                          .target = target,
-                          .queue = queue,
-                          .awaited_tick = HOP_NEVER};
+    bool is_governed =
+        destination->kind == HOP_DESTINATION_SUBSCRIPTION && !destination->is_for_clients;
+    return (hop_listener){
+        .index = index,
+        .destination = destination,
+        .target = target,
+        .queue = queue,
+        .governor = is_governed ? hop_internal_listener(engine, destination->component) : NULL,
+        .awaited_tick = HOP_NEVER};
 }
 
-static bool has_listener(const hop_engine *engine, const hop_queue *queue) {
-    for (size_t index = 0; index < engine->listener_count; index++)
-        if (engine->listeners[index].queue == queue)
-            return true;
-    return false;
+static void note_exception_destination(const hop_engine *engine, const hop_listener *listener) {
+    size_t target = listener->destination->exception_destination;
+    hop_queue_amend(listener->queue)->exception_destination =
+        target == HOP_TO_FAILED_EVENTS
+            ? HOP_FAILED_EVENTS_NUMBER
+            : hop_queue_record_of(engine->listeners[target].queue)->number;
 }
 
 static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
@@ -43,6 +53,7 @@ static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
             hop_directory_find(&engine->directory, heir->destination->former_names[index]);
         if (former == NULL)
             continue;
+        hop_queue_amend(former)->is_of_client = false;
         hop_queue_amend(former)->successor = hop_queue_record_of(heir->queue)->number;
         hop_queue_amend(heir->queue)->completed += hop_queue_record_of(former)->completed;
         hop_queue_amend(heir->queue)->is_paused |= hop_queue_record_of(former)->is_paused;
@@ -67,22 +78,31 @@ static void open_link(hop_turn *turn, hop_listener *listener) {
     listener->forwarder = hop_forwarder_new(turn->engine, listener->index, link);
 }
 
-static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_error *error) {
-    hop_turn turn = hop_turn_begin(engine);
+static void open_listeners(hop_turn *turn) {
+    hop_engine *engine = turn->engine;
     engine->listener_count = engine->assembly->destination_count;
-    engine->listeners = hop_allocate(engine->listener_count, sizeof *engine->listeners);
+    engine->listeners =
+        hop_allocate(engine->listener_count + HOP_MAX_CLIENT_QUEUES, sizeof *engine->listeners);
+    for (size_t index = 0; index < engine->listener_count; index++)
+        engine->listeners[index] = listen_to(engine, index);
     for (size_t index = 0; index < engine->listener_count; index++) {
         hop_listener *listener = &engine->listeners[index];
-        *listener = listen_to(engine, index);
-        inherit_former_names(&turn, listener);
-        shorten_waits(&turn, listener);
-        if (!hop_is_export(listener) && hop_component_is_link(listener->target))
-            open_link(&turn, listener);
+        inherit_former_names(turn, listener);
+        shorten_waits(turn, listener);
+        note_exception_destination(engine, listener);
+        if (hop_destination_feeds_link(engine->assembly, listener->destination))
+            open_link(turn, listener);
     }
+    hop_client_listeners_open(turn);
+}
+
+static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_error *error) {
+    hop_turn turn = hop_turn_begin(engine);
+    open_listeners(&turn);
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];
         hop_queue_unpark(queue, turn.transaction, turn.now.tick);
-        if (!hop_queue_record_of(queue)->retired && !has_listener(engine, queue))
+        if (!hop_queue_record_of(queue)->retired && hop_listener_of(engine, queue) == NULL)
             hop_directory_retire(queue, turn.transaction);
     }
     if (paused_by != NULL)
@@ -94,24 +114,6 @@ static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_
     hop_counter_set(turn.transaction, HOP_COUNTER_MAX_MESSAGE_SIZE,
                     engine->assembly->max_message_size);
     return hop_turn_commit(&turn, error);
-}
-
-static bool holds_messages(const hop_queue *queue) {
-    return hop_queue_next_scheduled(queue) != HOP_NEVER ||
-           hop_queue_next_retry(queue) != HOP_NEVER || hop_queue_next_untried(queue) != HOP_NEVER;
-}
-
-/* Removes a message in any state, or returns NULL. `due_tick` is set for a scheduled one. */
-static hop_message *evict(hop_queue *queue, hop_transaction *transaction, uint64_t *due_tick) {
-    if (hop_queue_next_scheduled(queue) != HOP_NEVER)
-        return hop_queue_pop_scheduled(queue, transaction, HOP_NEVER, due_tick);
-    hop_slot slot = {0};
-    hop_message *message = hop_queue_next_retry(queue) != HOP_NEVER
-                               ? hop_queue_take_retry(queue, transaction, HOP_NEVER, &slot)
-                               : hop_queue_take_untried(queue, transaction, &slot);
-    if (message != NULL)
-        hop_queue_remove(queue, transaction, slot);
-    return message;
 }
 
 static void append_to_heir(hop_turn *turn, hop_queue *heir, hop_message *message) {
@@ -127,7 +129,7 @@ static void append_to_heir(hop_turn *turn, hop_queue *heir, hop_message *message
 
 static void rehome_one(hop_turn *turn, hop_queue *retired) {
     uint64_t due_tick = 0;
-    hop_message *message = evict(retired, turn->transaction, &due_tick);
+    hop_message *message = hop_queue_evict(retired, turn->transaction, &due_tick);
     if (message == NULL)
         return;
 
@@ -135,7 +137,7 @@ static void rehome_one(hop_turn *turn, hop_queue *retired) {
     const hop_queue_record *record = hop_queue_record_of(retired);
     hop_queue *heir = hop_directory_resolve(&turn->engine->directory, record->number);
     if (heir == NULL || hop_queue_record_of(heir)->retired)
-        hop_give_up_as_removed(turn, retired, message);
+        hop_undeliverable_as_removed(turn, retired, message);
     else if (due_tick != 0)
         hop_queue_schedule(heir, turn->transaction, message, due_tick);
     else
@@ -143,9 +145,9 @@ static void rehome_one(hop_turn *turn, hop_queue *retired) {
 }
 
 static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *error) {
-    while (hop_queue_record_of(retired)->depth > 0 && holds_messages(retired)) {
+    while (hop_queue_record_of(retired)->depth > 0 && hop_queue_has_untaken(retired)) {
         hop_turn turn = hop_turn_begin(engine);
-        while (holds_messages(retired) && !hop_turn_is_full(&turn))
+        while (hop_queue_has_untaken(retired) && !hop_turn_is_full(&turn))
             rehome_one(&turn, retired);
         if (!hop_turn_commit(&turn, error))
             return false;
@@ -158,7 +160,7 @@ bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error) {
         return false;
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];
-        if (hop_queue_record_of(queue)->retired && !empty_retired(engine, queue, error))
+        if (hop_listener_of(engine, queue) == NULL && !empty_retired(engine, queue, error))
             return false;
     }
     return true;

@@ -53,13 +53,19 @@ hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t tok
     return entry->is_used && entry->generation == token >> INDEX_BITS ? &entry->dispatch : NULL;
 }
 
-uint64_t hop_dispatches_token_of(const hop_dispatches *dispatches, uint64_t id_number) {
-    for (uint32_t index = 0; index < dispatches->capacity; index++) {
-        const hop_dispatch_entry *entry = &dispatches->entries[index];
-        if (entry->is_used && entry->dispatch.id_number == id_number)
-            return (uint64_t)entry->generation << INDEX_BITS | index;
-    }
+uint64_t hop_dispatches_next(const hop_dispatches *dispatches, uint64_t token) {
+    for (uint32_t index = token == 0 ? 0 : (uint32_t)token + 1; index < dispatches->capacity;
+         index++)
+        if (dispatches->entries[index].is_used)
+            return (uint64_t)dispatches->entries[index].generation << INDEX_BITS | index;
     return 0;
+}
+
+uint64_t hop_dispatches_token_of(const hop_dispatches *dispatches, uint64_t id_number) {
+    uint64_t token = hop_dispatches_next(dispatches, 0);
+    while (token != 0 && hop_dispatches_find(dispatches, token)->id_number != id_number)
+        token = hop_dispatches_next(dispatches, token);
+    return token;
 }
 
 void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token) {

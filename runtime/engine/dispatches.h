@@ -12,6 +12,9 @@ typedef struct {
     uint64_t id_number;
     uint64_t link_number; /* 0 unless it has been forwarded. */
     hop_trace_id trace;   /* Of a call. */
+    uint64_t lease;       /* 0 unless it is out with a session. */
+    uint64_t lease_number;
+    uint64_t settled_in_turn; /* The last in which a session has acknowledged it. */
     uint32_t id_run;
     uint8_t level;
     bool is_call; /* Then no message is stored, and it has no slot. */
@@ -40,6 +43,10 @@ hop_dispatch *hop_dispatches_find(const hop_dispatches *dispatches, uint64_t tok
 
 /* The token of the dispatch of a message or call, or 0. It searches the whole table. */
 uint64_t hop_dispatches_token_of(const hop_dispatches *dispatches, uint64_t id_number);
+
+/* Walks the table: the token of the next dispatch after that of `token`, or after none for 0. At
+ * the end it returns 0. */
+uint64_t hop_dispatches_next(const hop_dispatches *dispatches, uint64_t token);
 
 /* `token` must be current. */
 void hop_dispatches_remove(hop_dispatches *dispatches, uint64_t token);

@@ -6,8 +6,9 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 #include "runtime/engine/deployment.h"
-#include "runtime/engine/forwarder.h"
+#include "runtime/engine/leases.h"
 #include "runtime/engine/listener.h"
+#include "runtime/engine/offers.h"
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
@@ -49,6 +50,7 @@ hop_engine *hop_engine_open(hop_engine_options options, hop_error *error) {
     engine->random.state = options.seed;
     engine->run = (uint32_t)hop_random_next(&engine->random);
     engine->tasks_end = &engine->tasks;
+    engine->turn_number = 1;
     if (load(engine, options.clock, error) && upgrade(engine, error) &&
         (engine->assembly == NULL || hop_deploy(engine, options.paused_by, error)))
         return engine;
@@ -62,7 +64,9 @@ void hop_engine_close(hop_engine *engine) {
     assert(engine->tasks == NULL);
     hop_waiters_dismiss(engine, NULL);
     for (size_t index = 0; index < engine->listener_count; index++)
-        hop_forwarder_free(engine->listeners[index].forwarder);
+        hop_listener_free(&engine->listeners[index]);
+    hop_leases_free(engine);
+    hop_arena_free(&engine->offers.arena);
     hop_trouble_free(&engine->trouble);
     hop_dispatches_free(&engine->dispatches);
     hop_schema_cache_free(&engine->schemas);
@@ -140,6 +144,7 @@ static uint64_t next_tick(const hop_engine *engine, uint64_t now_tick) {
     const hop_trouble *trouble = &engine->trouble;
     tick = hop_min(hop_max(tick, trouble->pause_tick),
                    trouble->count > 0 ? trouble->retry_tick : HOP_NEVER);
+    tick = hop_min(tick, hop_min(hop_leases_next_tick(engine), hop_offers_next_tick(engine)));
     return engine->outcome_count > 0 ? 0 : hop_min(tick, hop_waiters_next_tick(engine));
 }
 
@@ -147,7 +152,10 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     uint64_t earlier_write_count = engine->write_count;
     if (engine->trouble.count > 0 && engine->trouble.retry_tick <= hop_engine_tick(engine))
         hop_settle_waiting(engine);
-    hop_waiters_expire(engine, hop_engine_tick(engine));
+    uint64_t began_tick = hop_engine_tick(engine);
+    hop_waiters_expire(engine, began_tick);
+    hop_leases_expire(engine, began_tick);
+    hop_offers_submit(engine, began_tick);
 
     hop_agenda agenda = take_agenda(engine);
     hop_error error;
@@ -156,6 +164,7 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     hop_arena_reset(&engine->inbox);
     hop_trouble_log(engine, engine->write_count > earlier_write_count);
     hop_listeners_recall(engine);
+    hop_leases_bury(engine);
 
     uint64_t now_tick = hop_engine_tick(engine);
     uint64_t tick = next_tick(engine, now_tick);
@@ -179,7 +188,10 @@ static void end_waits(hop_engine *engine) {
 bool hop_engine_stop(hop_engine *engine, hop_error *error) {
     hop_engine_drain(engine);
     engine->trouble.retry_tick = 0;
+    hop_leases_break_all(engine);
     hop_engine_turn(engine);
+    if (engine->outcome_count > 0) /* Of what was out with sessions. */
+        hop_engine_turn(engine);
     end_waits(engine);
     if (engine->trouble.count > 0)
         return hop_error_set(error, HOP_STORE_FAILED,

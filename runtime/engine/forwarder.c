@@ -22,8 +22,10 @@ typedef struct held_message held_message;
 struct held_message {
     held_message *next;
     uint64_t number;
+    uint64_t expiry_tick;
     size_t size;
-    uint8_t delivery[];
+    size_t terms_size;
+    uint8_t delivery[]; /* And then its terms. */
 };
 
 struct hop_forwarder {
@@ -99,12 +101,28 @@ hop_room hop_forwarder_room(const hop_forwarder *forwarder, hop_room worker_room
                                        MOST_HELD_SIZE - hop_min(MOST_HELD_SIZE, forwarder->size))};
 }
 
-void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery, uint64_t number,
-                       uint64_t floor) {
+/* A reply destination is one of this module's, so it stays behind. */
+static hop_terms terms_to_forward(const hop_message *message) {
+    const hop_terms *own = hop_message_terms(message);
+    hop_terms terms = TWOHOP__WIRE__TERMS__INIT;
+    terms.best_effort = own->best_effort;
+    terms.discard = own->discard;
+    terms.type = own->type;
+    return terms;
+}
+
+void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery,
+                       const hop_message *message, uint64_t floor) {
+    hop_terms terms = terms_to_forward(message);
     size_t size = hop_delivery_packed_size(delivery);
-    held_message *held = hop_reallocate(NULL, sizeof *held + size);
-    *held = (held_message){.number = number, .size = size};
+    size_t terms_size = protobuf_c_message_get_packed_size(&terms.base);
+    held_message *held = hop_reallocate(NULL, sizeof *held + size + terms_size);
+    *held = (held_message){.number = message->link_number,
+                           .expiry_tick = message->expiry_tick,
+                           .size = size,
+                           .terms_size = terms_size};
     hop_delivery_pack(delivery, held->delivery);
+    protobuf_c_message_pack(&terms.base, held->delivery + size);
     *forwarder->end = held;
     forwarder->end = &held->next;
     forwarder->count++;
@@ -147,6 +165,19 @@ static hop_delivery delivery_of(const held_message *held) {
     return hop_delivery_unpack(hop_bytes_at(held->delivery, held->size));
 }
 
+/* One that has expired on the way arrives as such, and is not delivered there. */
+static hop_terms *terms_of(const hop_forwarder *self, const held_message *held, hop_arena *arena) {
+    if (held->terms_size == 0 && held->expiry_tick == 0)
+        return NULL;
+    hop_terms *terms =
+        hop_arena_unpack(arena, &twohop__wire__terms__descriptor,
+                         hop_bytes_at(held->delivery + held->size, held->terms_size));
+    uint64_t tick = hop_engine_tick(self->engine);
+    terms->has_expired = held->expiry_tick != 0 && held->expiry_tick <= tick;
+    terms->expires_ms = held->expiry_tick - hop_min(held->expiry_tick, tick);
+    return terms;
+}
+
 /* A frame that is too large would be dropped with no reply, time after time. */
 static Twohop__Wire__Forward__Item *make_item(const hop_forwarder *self, const held_message *held,
                                               hop_arena *arena) {
@@ -162,6 +193,7 @@ static Twohop__Wire__Forward__Item *make_item(const hop_forwarder *self, const h
     item->message->export_name = remote_of(self)->export_name;
     item->message->operation = (char *)delivery.operation;
     item->message->payload = hop_field_of_bytes(delivery.payload);
+    item->message->terms = terms_of(self, held, arena);
     item->message->headers =
         hop_headers_to_wire(delivery.headers, &item->message->n_headers, arena);
     return item;

@@ -34,8 +34,8 @@ size_t hop_forwarder_count(const hop_forwarder *forwarder);
 /* The room of its destination, whose two-way messages go to workers with `worker_room`. */
 hop_room hop_forwarder_room(const hop_forwarder *forwarder, hop_room worker_room);
 
-void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery, uint64_t number,
-                       uint64_t floor);
+void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery,
+                       const hop_message *message, uint64_t floor);
 
 /* Why its messages wait, or NULL. */
 const char *hop_forwarder_outage(const hop_forwarder *forwarder);

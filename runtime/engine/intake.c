@@ -10,9 +10,16 @@
 #include "runtime/engine/turn.h"
 #include "runtime/schema/payload.h"
 
-#define MAX_BATCH_COUNT 16384
-/* Enough for that many messages. */
-#define MAX_REQUEST_GROWTH (8 * HOP_MIB)
+/* Enough for HOP_MAX_BATCH_COUNT messages. */
+#define MAX_REQUEST_GROWTH (16 * HOP_MIB)
+
+static size_t count_messages(const Twohop__Wire__Request *request) {
+    if (request->kind_case == TWOHOP__WIRE__REQUEST__KIND_BATCH)
+        return request->batch->n_messages;
+    bool is_commit = request->kind_case == TWOHOP__WIRE__REQUEST__KIND_STEP &&
+                     request->step->kind_case == TWOHOP__WIRE__STEP__KIND_COMMIT;
+    return is_commit ? request->step->commit->n_messages : 0;
+}
 
 const Twohop__Wire__Request *hop_intake_read(hop_bytes frame, hop_arena *arena, hop_error *error) {
     const ProtobufCMessageDescriptor *type = &twohop__wire__request__descriptor;
@@ -21,11 +28,10 @@ const Twohop__Wire__Request *hop_intake_read(hop_bytes frame, hop_arena *arena, 
 
     const Twohop__Wire__Request *request =
         hop_arena_unpack_within(arena, type, frame, MAX_REQUEST_GROWTH);
-    if (request != NULL && (request->kind_case != TWOHOP__WIRE__REQUEST__KIND_BATCH ||
-                            request->batch->n_messages <= MAX_BATCH_COUNT))
+    if (request != NULL && count_messages(request) <= HOP_MAX_BATCH_COUNT)
         return request;
     hop_error_set(error, HOP_INVALID, "a request is past the limit of %d messages or fields",
-                  MAX_BATCH_COUNT);
+                  HOP_MAX_BATCH_COUNT);
     return NULL;
 }
 
@@ -46,7 +52,8 @@ static const char *store_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
     for (uint64_t index = duplicate_count; index < batch->n_messages; index++) {
         hop_parcel parcel;
         hop_error refusal;
-        const hop_listener *export = hop_admit(turn, batch->messages[index], &parcel, &refusal);
+        const hop_listener *export =
+            hop_admit(turn->engine, batch->messages[index], &parcel, turn->arena, &refusal);
         if (export == NULL) {
             producer->round++;
             producer->refusal = hop_text_keep(turn->arena, refusal.text);
@@ -134,8 +141,11 @@ static void serve_describe(hop_turn *turn, const Twohop__Wire__Describe *describ
                            Twohop__Wire__Reply *reply) {
     hop_error error;
     const hop_assembly *assembly = turn->engine->assembly;
+    const hop_listener *named = hop_listener_named(turn->engine, describe->export_name);
     const hop_destination_model *export =
-        hop_assembly_export(assembly, describe->export_name, &error);
+        named != NULL && !hop_has_handlers(named)
+            ? named->destination
+            : hop_assembly_entrance(assembly, describe->export_name, &error);
     if (export == NULL) {
         hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__INVALID, error.text, turn->arena);
         return;

@@ -7,8 +7,8 @@
 /* Returns the request in a frame from a peer, in `arena`, or NULL with HOP_INVALID. */
 const Twohop__Wire__Request *hop_intake_read(hop_bytes frame, hop_arena *arena, hop_error *error);
 
-/* Serves any request but an admin one or a call, from a task's `apply`. The reply's parts are in
- * the turn's arena. It may be sent only if the turn commits. */
+/* Serves any request but an admin one, a call or one of conversation.h, from a task's `apply`. The
+ * reply's parts are in the turn's arena. It may be sent only if the turn commits. */
 void hop_intake_serve(hop_turn *turn, const Twohop__Wire__Request *request,
                       Twohop__Wire__Reply *reply);
 

@@ -33,7 +33,7 @@ static const char *judge(reception *self, uint64_t number, Twohop__Wire__Verdict
 static hop_listener *admit(hop_turn *turn, const Twohop__Wire__Forward__Item *item,
                            hop_parcel *parcel, hop_error *error) {
     if (item->message != NULL && item->withheld_size == 0)
-        return hop_admit(turn, item->message, parcel, error);
+        return hop_admit(turn->engine, item->message, parcel, turn->arena, error);
     if (hop_admit_size(turn->engine->assembly, item->withheld_size, error))
         hop_error_set(error, HOP_INVALID, "the message came without its payload");
     return NULL;

@@ -2,6 +2,8 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/client_listeners.h"
+#include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
 #include "runtime/engine/pace.h"
@@ -12,10 +14,33 @@
 #include "runtime/engine/shift.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/undeliverable.h"
 
 #include <inttypes.h>
 
-void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit) {
+hop_listener *hop_listener_named(const hop_engine *engine, const char *name) {
+    for (size_t index = 0; index < engine->listener_count; index++) {
+        hop_listener *listener = &engine->listeners[index];
+        if (!hop_has_ended(listener) && hop_text_equals(listener->destination->name, name))
+            return listener;
+    }
+    return NULL;
+}
+
+hop_listener *hop_listener_of(const hop_engine *engine, const hop_queue *queue) {
+    for (size_t index = 0; index < engine->listener_count; index++)
+        if (engine->listeners[index].queue == queue)
+            return &engine->listeners[index];
+    return NULL;
+}
+
+void hop_listener_free(hop_listener *listener) {
+    hop_forwarder_free(listener->forwarder);
+    hop_consumers_free(&listener->consumers);
+    hop_client_place_free(listener->place);
+}
+
+static void release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     for (size_t step = 0; step < step_limit && !hop_turn_is_full(turn); step++) {
         if (hop_queue_next_scheduled(listener->queue) > turn->now.tick || turn->engine->is_draining)
             return;
@@ -29,13 +54,22 @@ void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size
     }
 }
 
+void hop_listener_tend(hop_listener *listener, hop_turn *turn, size_t step_limit) {
+    if (listener->place != NULL && !turn->engine->is_draining)
+        hop_client_listener_tend(listener, turn, step_limit);
+    if (hop_has_ended(listener))
+        return;
+    release_scheduled(listener, turn, step_limit);
+    hop_expiry_sweep(listener, turn, step_limit);
+}
+
 static bool has_room(hop_room room) {
     return room.count > 0 && room.bytes > 0;
 }
 
-static hop_room room_for(const hop_listener *listener, const hop_engine *engine) {
-    hop_room room = engine->consumer.operations->room(engine->consumer.self, listener->index);
-    return listener->forwarder == NULL ? room : hop_forwarder_room(listener->forwarder, room);
+/* Whether its messages are passed on to other queues. */
+static bool is_relay(const hop_listener *listener) {
+    return hop_is_export(listener) || hop_is_topic(listener);
 }
 
 static bool may_bypass(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
@@ -47,13 +81,18 @@ static bool may_bypass(const hop_listener *listener, const hop_engine *engine, u
 
 /* What is only moved needs no room at the consumer. */
 static uint64_t next_untried(const hop_listener *listener, hop_room room, bool bypasses) {
-    bool is_moved = hop_is_export(listener) && !bypasses;
+    bool is_moved = is_relay(listener) && !bypasses;
     return is_moved || has_room(room) ? hop_queue_next_untried(listener->queue) : HOP_NEVER;
 }
 
 static uint64_t next_retry(const hop_listener *listener, hop_room room) {
-    return hop_is_export(listener) || has_room(room) ? hop_queue_next_retry(listener->queue)
-                                                     : HOP_NEVER;
+    return is_relay(listener) || has_room(room) ? hop_queue_next_retry(listener->queue) : HOP_NEVER;
+}
+
+/* What a session gives back is due a tick later, and is not to be overtaken meanwhile. */
+static bool lets_retries_go_first(const hop_listener *listener, uint64_t tick) {
+    return listener->destination->is_for_clients &&
+           hop_queue_next_retry(listener->queue) <= tick + 1;
 }
 
 static bool holds_suspect(const hop_listener *listener, const hop_engine *engine) {
@@ -67,6 +106,7 @@ static bool take_one(hop_shift *work) {
     hop_turn *turn = work->turn;
     bool has_retry = next_retry(listener, work->room) <= turn->now.tick;
     bool has_untried = next_untried(listener, work->room, work->may_bypass) <= turn->now.tick &&
+                       !lets_retries_go_first(listener, turn->now.tick) &&
                        hop_room_allows_untried(turn->engine, listener, work->delivered_count);
     if (!has_retry && !has_untried)
         return false;
@@ -96,7 +136,28 @@ static uint64_t take_out_of_turn(hop_shift *work, uint64_t position) {
 static bool may_take(const hop_shift *work) {
     const hop_turn *turn = work->turn;
     return hop_pace_due_tick(work->listener) <= turn->now.tick &&
-           !hop_suspect_stops_others(turn->engine, turn->suspect);
+           !hop_suspect_stops_others(turn->engine, turn->suspect) &&
+           hop_undeliverable_blocker(turn->engine, work->listener) == NULL;
+}
+
+static bool may_take_head(const hop_listener *listener, hop_room room) {
+    const hop_queue_record *record = hop_queue_record_of(listener->queue);
+    return listener->in_flight == 0 && record->depth > record->scheduled &&
+           (is_relay(listener) || has_room(room));
+}
+
+/* To keep order, only the first message is ever tried, and none while another is out. */
+static void take_head(hop_shift *work, size_t step_limit) {
+    hop_listener *listener = work->listener;
+    hop_turn *turn = work->turn;
+    for (size_t step = 0; step < step_limit && work->delivered_count == 0; step++) {
+        if (!may_take(work) || !may_take_head(listener, work->room))
+            return;
+        listener->head_tick =
+            take_out_of_turn(work, hop_queue_first_position(listener->queue, turn->transaction));
+        if (listener->head_tick > turn->now.tick || hop_turn_is_full(turn))
+            return;
+    }
 }
 
 /* Even a full turn takes one message, or a flood of input could hold up delivery for ever. */
@@ -132,8 +193,12 @@ static void probe(hop_shift *work, size_t step_limit) {
     if (next_probe(work->listener) > work->turn->now.tick || !may_take(work) ||
         !has_room(work->room))
         return;
-    take_out_of_turn(work, hop_hold_probe_position(work->turn, work->listener));
-    take_in_order(work, step_limit, 1);
+    if (work->listener->destination->keeps_order) {
+        take_head(work, step_limit);
+    } else {
+        take_out_of_turn(work, hop_hold_probe_position(work->turn, work->listener));
+        take_in_order(work, step_limit, 1);
+    }
     if (work->delivered_count > 0)
         hop_hold_note_probe(work->turn, work->listener);
 }
@@ -157,13 +222,17 @@ static void remark_on_missing(hop_listener *listener, hop_turn *turn) {
 
 void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     const hop_engine *engine = turn->engine;
+    if (hop_has_ended(listener))
+        return;
     hop_shift work = {.listener = listener,
                       .turn = turn,
-                      .room = room_for(listener, engine),
+                      .room = hop_shift_room(listener, engine),
                       .may_bypass = may_bypass(listener, engine, turn->now.tick)};
     hop_hold_review(turn, listener);
     bool is_held = hop_is_held(listener, turn->now.tick);
     listener->awaited_tick = HOP_NEVER;
+    listener->head_tick = 0;
+    listener->awaits_exception_room = hop_undeliverable_blocker(engine, listener) != NULL;
     if (!is_held && !hop_is_paused(listener))
         take_awaited(&work);
     if (engine->is_draining)
@@ -177,24 +246,32 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
     step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
     if (is_held)
         probe(&work, step_limit);
+    else if (listener->destination->keeps_order)
+        take_head(&work, step_limit);
     else
         take_in_order(&work, step_limit, UINT64_MAX);
     remark_on_missing(listener, turn);
+}
+
+static uint64_t next_due(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
+    hop_room room = hop_shift_room(listener, engine);
+    if (listener->destination->keeps_order)
+        return may_take_head(listener, room) ? listener->head_tick : HOP_NEVER;
+    if (lets_retries_go_first(listener, tick) || !hop_room_allows_untried(engine, listener, 0))
+        return next_retry(listener, room);
+    return hop_min(next_retry(listener, room),
+                   next_untried(listener, room, may_bypass(listener, engine, tick)));
 }
 
 static uint64_t next_take(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
     if (holds_suspect(listener, engine))
         return 0;
     if (hop_is_paused(listener) || hop_suspect_stops_others(engine, engine->suspect) ||
-        hop_pressure_allowance(engine, listener) == 0)
+        hop_pressure_allowance(engine, listener) == 0 ||
+        hop_undeliverable_blocker(engine, listener) != NULL)
         return HOP_NEVER;
 
-    hop_room room = room_for(listener, engine);
-    uint64_t due_tick = next_retry(listener, room);
-    if (hop_room_allows_untried(engine, listener, 0))
-        due_tick =
-            hop_min(due_tick, next_untried(listener, room, may_bypass(listener, engine, tick)));
-    due_tick = hop_max(due_tick, hop_pace_due_tick(listener));
+    uint64_t due_tick = hop_max(next_due(listener, engine, tick), hop_pace_due_tick(listener));
     if (!hop_is_held(listener, tick))
         return due_tick;
     return hop_min(hop_max(due_tick, next_probe(listener)), hop_hold_end_tick(listener));
@@ -204,8 +281,14 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
                                 uint64_t tick) {
     if (engine->is_draining)
         return listener->awaited_tick;
-    return hop_min(hop_min(next_take(listener, engine, tick), listener->awaited_tick),
-                   hop_queue_next_scheduled(listener->queue));
+    uint64_t due_tick =
+        listener->place == NULL ? HOP_NEVER : hop_client_listener_next_tick(listener);
+    if (hop_has_ended(listener))
+        return due_tick;
+    due_tick =
+        hop_min(due_tick, hop_min(next_take(listener, engine, tick), listener->awaited_tick));
+    return hop_min(due_tick, hop_min(hop_queue_next_scheduled(listener->queue),
+                                     hop_expiry_next_tick(listener, engine)));
 }
 
 const char *hop_listener_outage(const hop_listener *listener, const hop_turn *turn) {
@@ -229,7 +312,11 @@ const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine
         obstacle = describe_missing(listener, arena);
     if (obstacle == NULL)
         obstacle = hop_pressure_obstacle(engine, listener, arena);
-    if (obstacle == NULL && engine->consumer.operations != NULL)
+    const hop_listener *blocker = hop_undeliverable_blocker(engine, listener);
+    if (obstacle == NULL && blocker != NULL)
+        obstacle = hop_arena_printf(arena, "its exception destination %s",
+                                    hop_pressure_own_refusal(blocker, arena));
+    if (obstacle == NULL && engine->consumer.operations != NULL && hop_has_handlers(listener))
         obstacle = engine->consumer.operations->obstacle(engine->consumer.self, listener->index);
     if (obstacle == NULL && hop_is_export(listener))
         obstacle = hop_room_obstacle(engine, arena);
@@ -244,13 +331,15 @@ static bool has_just_stopped(const hop_listener *listener) {
 void hop_listeners_recall(hop_engine *engine) {
     for (size_t index = 0; index < engine->listener_count; index++) {
         const hop_listener *listener = &engine->listeners[index];
-        if (listener->in_flight > 0 &&
-            (has_just_stopped(listener) || has_just_stopped(hop_target_listener(engine, listener))))
+        if (listener->in_flight > 0 && hop_has_handlers(listener) &&
+            (listener->has_expired_out || has_just_stopped(listener) ||
+             has_just_stopped(hop_target_listener(engine, listener))))
             engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
     }
     for (size_t index = 0; index < engine->listener_count; index++) {
         hop_listener *listener = &engine->listeners[index];
         listener->meter.holds += has_just_stopped(listener) && !hop_is_paused(listener);
         listener->must_recall = false;
+        listener->has_expired_out = false;
     }
 }

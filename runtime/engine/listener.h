@@ -3,8 +3,11 @@
 
 #include "runtime/engine/turn.h"
 
-/* Lets scheduled messages that are due join the queue. */
-void hop_listener_release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit);
+void hop_listener_free(hop_listener *listener);
+
+/* Does what time has brought, such as letting scheduled messages join the queue, and others expire.
+ */
+void hop_listener_tend(hop_listener *listener, hop_turn *turn, size_t step_limit);
 
 /* Takes up to `step_limit` messages. An engine that drains takes only awaited requests. */
 void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit);
@@ -21,5 +24,5 @@ const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine
                                   hop_arena *arena);
 
 /* Between turns: takes back what the consumer has not begun of destinations that were just held or
- * paused. */
+ * paused, or of which something has expired. */
 void hop_listeners_recall(hop_engine *engine);

@@ -83,7 +83,7 @@ static void attach_input(hop_turn *turn, hop_observation *seen, const hop_messag
 /* What a synchronous callee was given, and for which operation, has gone with its worker. */
 void hop_monitor_failure(hop_turn *turn, const hop_listener *listener, const hop_message *message,
                          const Twohop__Worker__Failure *failure) {
-    if (turn->levels.size == 0 || failure->is_observed)
+    if (turn->levels.size == 0 || failure->is_observed || !hop_has_handlers(listener))
         return;
     for (size_t depth = hop_max(failure->n_path, 1); depth > 0; depth--) {
         const hop_component_model *component =

@@ -5,14 +5,12 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/service.h"
 
-#define LONGEST_TYPE_NAME 1024
-
 static bool is_name(const char *text) {
-    return strlen(text) <= LONGEST_TYPE_NAME && hop_is_text(hop_bytes_of_text(text));
+    return strlen(text) <= HOP_MAX_TYPE_NAME_LENGTH && hop_is_text(hop_bytes_of_text(text));
 }
 
 static bool is_sound_callback(const Twohop__Callback *callback, const hop_assembly *assembly) {
-    return callback->caller < assembly->component_count &&
+    return callback->caller < assembly->system_exception &&
            assembly->components[callback->caller].import == NULL && is_name(callback->reference) &&
            is_name(callback->operation) && is_name(callback->answer_type) &&
            is_name(callback->context_type) && callback->context.len <= HOP_MAX_CONTEXT_SIZE &&
@@ -21,14 +19,16 @@ static bool is_sound_callback(const Twohop__Callback *callback, const hop_assemb
 
 static bool is_sound_send(const Twohop__Worker__Send *send, bool is_request,
                           const hop_assembly *assembly) {
+    hop_error ignored;
     if (send->target >= assembly->component_count ||
-        send->payload.len > assembly->max_message_size || send->delay_ms > HOP_MAX_DURATION_MS ||
+        send->payload.len > assembly->max_message_size ||
+        !hop_terms_check(send->terms, send->delay_ms, &ignored) ||
         (send->headers.len > 0 && !hop_headers_are_sound(hop_bytes_of_field(send->headers))))
         return false;
-    hop_error ignored;
     const hop_operation_type *operation =
         hop_service_find(assembly->components[send->target].service, send->operation, &ignored);
-    if (operation == NULL)
+    if (operation == NULL ||
+        (assembly->components[send->target].only_holds && !operation->is_one_way))
         return false;
     if (send->callback != NULL)
         return !is_request && !operation->is_one_way && is_sound_callback(send->callback, assembly);
@@ -36,7 +36,9 @@ static bool is_sound_send(const Twohop__Worker__Send *send, bool is_request,
 }
 
 bool hop_question_is_sound(const hop_question *question, const hop_assembly *assembly) {
-    if (question->target >= assembly->component_count || question->wait_ms > HOP_MAX_DURATION_MS)
+    if (question->target >= assembly->component_count ||
+        (question->is_request && assembly->components[question->target].only_holds) ||
+        question->wait_ms > HOP_MAX_DURATION_MS)
         return false;
     if (question->send == NULL)
         return question->is_request;
@@ -55,7 +57,7 @@ static bool is_sound_failure(const Twohop__Worker__Failure *failure, const hop_a
         failure->n_path > HOP_MAX_CALL_DEPTH || failure->retry_after_ms > HOP_MAX_DURATION_MS)
         return false;
     for (size_t index = 0; index < failure->n_path; index++)
-        if (failure->path[index] >= assembly->component_count)
+        if (failure->path[index] >= assembly->system_exception)
             return false;
     return true;
 }

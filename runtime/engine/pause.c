@@ -4,9 +4,11 @@
 
 static void set(hop_engine *engine, hop_queue *queue, bool is_paused) {
     hop_queue_amend(queue)->is_paused = is_paused;
-    for (size_t index = 0; index < engine->listener_count; index++)
-        engine->listeners[index].must_recall |=
-            is_paused && engine->listeners[index].queue == queue;
+    for (size_t index = 0; is_paused && index < engine->listener_count; index++) {
+        hop_listener *listener = &engine->listeners[index];
+        listener->must_recall |= listener->queue == queue ||
+                                 (listener->governor != NULL && listener->governor->queue == queue);
+    }
 }
 
 /* `name` is NULL for all. */

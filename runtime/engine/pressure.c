@@ -28,8 +28,8 @@ static const hop_listener *find_tightest(const hop_engine *engine, const hop_lis
     return tightest;
 }
 
-static bool is_fed_by_link(const hop_listener *listener) {
-    return hop_queue_record_of(listener->queue)->is_fed_by_link;
+static bool never_pauses(const hop_listener *listener) {
+    return hop_is_topic(listener) || hop_queue_record_of(listener->queue)->is_fed_by_link;
 }
 
 uint64_t hop_pressure_allowance(const hop_engine *engine, const hop_listener *listener) {
@@ -38,7 +38,7 @@ uint64_t hop_pressure_allowance(const hop_engine *engine, const hop_listener *li
         return 0;
 
     const hop_listener *tightest = find_tightest(engine, listener);
-    if (tightest == NULL || is_fed_by_link(listener))
+    if (tightest == NULL || never_pauses(listener))
         return UINT64_MAX;
 
     /* Each delivery that is out is likely to add a message. */
@@ -59,7 +59,7 @@ const char *hop_pressure_bottleneck(const hop_engine *engine, const hop_listener
 
 const char *hop_pressure_obstacle(const hop_engine *engine, const hop_listener *listener,
                                   hop_arena *arena) {
-    return is_fed_by_link(listener) ? NULL : hop_pressure_bottleneck(engine, listener, arena);
+    return never_pauses(listener) ? NULL : hop_pressure_bottleneck(engine, listener, arena);
 }
 
 const char *hop_pressure_own_refusal(const hop_listener *export, hop_arena *arena) {
@@ -85,9 +85,9 @@ static const char *refuse_for_bottleneck(const hop_engine *engine, const hop_lis
 
 const char *hop_pressure_refusal(const hop_engine *engine, const hop_listener *export,
                                  hop_arena *arena) {
-    /* Nothing piles up on an export that never pauses, so its other producers wait at once. */
+    /* Nothing piles up on an entrance that never pauses, so its other producers wait at once. */
     const char *refusal =
-        is_fed_by_link(export) ? hop_pressure_bottleneck(engine, export, arena) : NULL;
+        never_pauses(export) ? hop_pressure_bottleneck(engine, export, arena) : NULL;
     if (refusal != NULL)
         return refusal;
     if (export->destination->max_depth == UINT64_MAX)

@@ -2,7 +2,8 @@
  * that feed each other cannot deadlock. Instead the exports that lead to a full destination pause,
  * and then make their producers wait.
  *
- * An export that a link feeds never pauses, so that linked modules cannot deadlock either. */
+ * An export that a link feeds never pauses, so that linked modules cannot deadlock either. Nor does
+ * a topic, since handlers feed it too. */
 #pragma once
 
 #include "runtime/engine/turn.h"

@@ -9,7 +9,8 @@ bool hop_route_calls_directly(const hop_assembly *assembly, const hop_destinatio
 
 bool hop_route_may_bypass(const hop_assembly *assembly, const hop_destination_model *export) {
     return hop_route_calls_directly(assembly, export) &&
-           assembly->components[export->component].import == NULL;
+           assembly->components[export->component].import == NULL && !export->keeps_order &&
+           !assembly->destinations[export->component].keeps_order;
 }
 
 hop_route hop_route_from_export(bool may_bypass, const hop_message *message) {
@@ -18,13 +19,26 @@ hop_route hop_route_from_export(bool may_bypass, const hop_message *message) {
     return may_bypass ? HOP_ROUTE_BYPASS : HOP_ROUTE_FORWARD;
 }
 
+bool hop_route_discards(const hop_message *message) {
+    const hop_terms *terms = hop_message_terms(message);
+    return (terms->best_effort || terms->discard) && !hop_message_is_tied(message);
+}
+
+size_t hop_route_exception(const hop_destination_model *destination, const hop_message *message) {
+    bool is_watched = hop_message_is_tied(message) || message->resubmitted;
+    return is_watched ? HOP_TO_FAILED_EVENTS : destination->exception_destination;
+}
+
 bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,
                         const hop_message *message, Twohop__Reason reason) {
+    if (destination->retries_for_ever && !hop_route_discards(message))
+        return false;
     if (reason == TWOHOP__REASON__REJECTED ||
         hop_retry_is_exhausted(destination->retry, message->failures))
         return true;
     /* A limit of 1 says that the handler must not run twice, so a reroute would break it. */
     bool has_run = reason != TWOHOP__REASON__DECODE && reason != TWOHOP__REASON__SELECTOR;
     const hop_destination_model *internal = &assembly->destinations[destination->component];
-    return has_run && internal->retry.max_failed_deliveries == 1;
+    return destination->kind == HOP_DESTINATION_EXPORT && has_run &&
+           internal->retry.max_failed_deliveries == 1;
 }

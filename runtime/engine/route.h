@@ -19,7 +19,12 @@ bool hop_route_may_bypass(const hop_assembly *assembly, const hop_destination_mo
 /* The way of a well-formed message that is on an export. */
 hop_route hop_route_from_export(bool may_bypass, const hop_message *message);
 
-/* Whether `message` becomes a failed event, now that it has failed on `destination` for `reason`
+/* Whether an undeliverable message is discarded; and otherwise where it goes. One that has been a
+ * failed event becomes that again. */
+bool hop_route_discards(const hop_message *message);
+size_t hop_route_exception(const hop_destination_model *destination, const hop_message *message);
+
+/* Whether `message` is undeliverable, now that it has failed on `destination` for `reason`
  * and the failure is counted. */
 bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,
                         const hop_message *message, Twohop__Reason reason);

@@ -10,10 +10,10 @@
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
 #include "runtime/engine/monitoring.h"
-#include "runtime/engine/notices.h"
 #include "runtime/engine/remedy.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/undeliverable.h"
 
 #include <inttypes.h>
 
@@ -80,50 +80,45 @@ static Twohop__Attempt *describe_attempt(hop_turn *turn, const hop_listener *lis
     return attempt;
 }
 
-/* Why a message becomes a failed event. */
-typedef struct {
-    const char *component;
-    Twohop__Reason reason;
-    const char *error;
-    const char *cause; /* As for a group. */
-} downfall;
-
-/* For a message that has been removed from `queue`. */
-static void give_up(hop_turn *turn, const hop_queue *queue, hop_message *message, downfall why) {
-    /* A request with a callback stays silent, as it can still be mended. */
-    if (message->is_request &&
-        hop_answer_message(turn, message,
-                           hop_answer_of_exception(why.reason, why.error, turn->arena)))
-        message->is_abandoned = true;
-
-    hop_event event = TWOHOP__STORE__FAILED_EVENT__INIT;
-    event.message = message;
-    event.destination = hop_queue_record_of(queue)->number;
-    event.failed_at_ms = turn->now.wall_ms;
-    event.component = (char *)why.component;
-    event.reason = why.reason;
-    event.error = (char *)why.error;
-    if (hop_events_add(turn->transaction, &event, why.cause))
-        hop_notice_send(turn, &event);
-
-    hop_log_line line = {.level = HOP_LEVEL_ERROR,
-                         .event = "failed_event",
-                         .destination = hop_queue_record_of(queue)->name,
-                         .component = why.component};
-    hop_turn_note(turn, line, message, "failed event after %" PRIu64 " attempt%s (%s)",
-                  message->attempts, hop_plural(message->attempts), hop_reason_name(why.reason));
+static const char *component_of(const hop_listener *listener, const Twohop__Attempt *attempt) {
+    return attempt->n_path > 0 ? attempt->path[attempt->n_path - 1] : listener->target->name;
 }
 
-void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message) {
-    const hop_queue_record *record = hop_queue_record_of(queue);
-    const char *error =
-        hop_arena_printf(turn->arena, "%s is no longer in the descriptor", record->name);
-    give_up(turn, queue, message,
-            (downfall){record->component, TWOHOP__REASON__REMOVED, error, error});
+/* The message's last attempt says why. */
+static void give_up(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
+                    const char *cause) {
+    if (hop_undeliverable_must_wait(turn, listener, message)) {
+        message->is_doomed = true;
+        postpone(turn, listener, slot, message, 0);
+        return;
+    }
+    const Twohop__Attempt *last = message->history[message->n_history - 1];
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    hop_undeliverable(
+        turn, listener, message,
+        (hop_downfall){component_of(listener, last), last->reason, last->error, cause});
 }
 
-void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                        hop_message *message, const Twohop__Worker__Failure *failure) {
+void hop_settle_doomed(hop_turn *turn, hop_listener *listener, hop_slot slot,
+                       hop_message *message) {
+    give_up(turn, listener, slot, message, "");
+}
+
+void hop_settle_expired(hop_turn *turn, hop_listener *listener, hop_slot slot,
+                        hop_message *message) {
+    if (hop_undeliverable_must_wait(turn, listener, message)) {
+        postpone(turn, listener, slot, message, 0);
+        return;
+    }
+    const char *error = "it has expired";
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    hop_undeliverable(
+        turn, listener, message,
+        (hop_downfall){listener->target->name, TWOHOP__REASON__EXPIRED, error, error});
+}
+
+void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
+                        const Twohop__Worker__Failure *failure) {
     Twohop__Attempt *attempt = describe_attempt(turn, listener, failure);
     hop_room_fit_attempt(turn, message, attempt);
     hop_message_add_attempt(message, attempt, turn->arena);
@@ -134,23 +129,18 @@ void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot s
                                          hop_random_fraction(&turn->engine->random));
     wait_ms = hop_max(wait_ms, failure->retry_after_ms);
 
-    const char *component =
-        attempt->n_path > 0 ? attempt->path[attempt->n_path - 1] : listener->target->name;
     hop_log_line line = {.level = HOP_LEVEL_WARNING,
                          .event = "failure",
                          .destination = destination->name,
-                         .component = component};
+                         .component = component_of(listener, attempt)};
     hop_turn_note(turn, line, message, "attempt %" PRIu64 " failed (%s%s%s): %s", attempt->number,
                   hop_reason_name(attempt->reason), gives_up ? "" : ", retry in ",
                   gives_up ? "" : hop_format_duration(wait_ms).text, attempt->error);
-    if (!gives_up) {
+    if (gives_up)
+        give_up(turn, listener, slot, message,
+                hop_text_repair(turn->arena, hop_bytes_of_field(failure->cause)));
+    else
         postpone(turn, listener, slot, message, wait_ms);
-        return;
-    }
-    hop_queue_remove(listener->queue, turn->transaction, slot);
-    const char *cause = hop_text_repair(turn->arena, hop_bytes_of_field(failure->cause));
-    give_up(turn, listener->queue, message,
-            (downfall){component, attempt->reason, attempt->error, cause});
 }
 
 void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -162,7 +152,8 @@ void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot 
 
     hop_turn_identify(turn, message);
     hop_queue_remove(listener->queue, turn->transaction, slot);
-    give_up(turn, listener->queue, message, (downfall){listener->target->name, reason, error, ""});
+    hop_undeliverable_as_event(turn, listener, message,
+                               (hop_downfall){listener->target->name, reason, error, ""});
 }
 
 void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
@@ -171,15 +162,12 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
     hop_queue_remove(listener->queue, turn->transaction, slot);
     bool has_met_outage = message->failed_in_epoch != 0;
     if (message->attempts > 0 || (message->interrupted && !has_met_outage)) {
-        give_up(turn, listener->queue, message,
-                (downfall){listener->target->name, TWOHOP__REASON__TIMEOUT, error, error});
+        hop_undeliverable_as_event(
+            turn, listener, message,
+            (hop_downfall){listener->target->name, TWOHOP__REASON__TIMEOUT, error, error});
         return;
     }
-    if (message->resubmitted)
-        hop_remedy_conclude(turn, message->id_number, HOP_STATE(DISCARDED));
-    if (message->payload_is_apart)
-        hop_message_remove_payload(turn->transaction, message->id_number);
-    hop_requests_release(turn->transaction, message->id_number);
+    hop_message_forget(turn, message, HOP_STATE(DISCARDED));
     hop_answer_message(turn, message,
                        hop_answer_of_exception(TWOHOP__REASON__TIMEOUT, error, turn->arena));
     hop_log_line line = {
@@ -198,7 +186,7 @@ static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_s
         postpone(turn, listener, slot, message, wait_ms);
 }
 
-static void settle_setback(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+static void settle_setback(hop_turn *turn, hop_listener *listener, hop_slot slot,
                            const hop_outcome *outcome) {
     hop_message *message = hop_queue_read(listener->queue, turn->transaction, slot);
     if (message == NULL)
@@ -232,7 +220,7 @@ static void settle_link_number(hop_turn *turn, const hop_listener *listener,
 
 void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
     const hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, outcome->token);
-    const hop_listener *listener = &turn->engine->listeners[dispatch->destination];
+    hop_listener *listener = &turn->engine->listeners[dispatch->destination];
     hop_suspects_end_delivery(turn, dispatch);
     if (dispatch->is_call)
         hop_call_settle(turn, dispatch, outcome);

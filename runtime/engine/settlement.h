@@ -8,11 +8,11 @@
 /* Applies an outcome that has been vetted, and whose dispatch is current. */
 void hop_settle(hop_turn *turn, const hop_outcome *outcome);
 
-/* Charges a taken message with a failure. It then awaits a retry, or is a failed event. */
-void hop_settle_failure(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                        hop_message *message, const Twohop__Worker__Failure *failure);
+/* Charges a taken message with a failure. It then awaits a retry, or is undeliverable. */
+void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
+                        const Twohop__Worker__Failure *failure);
 
-/* The same, with no retry whatever the policy. */
+/* The same, with no retry and a failed event for its end, whatever the policy. */
 void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                          hop_message *message, Twohop__Reason reason, const char *error);
 
@@ -28,5 +28,8 @@ void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slo
 /* What a unit of work that has succeeded leaves behind, apart from its message's removal. */
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome);
 
-/* Makes a failed event of a message that has been removed from `queue`, which is retired. */
-void hop_give_up_as_removed(hop_turn *turn, const hop_queue *queue, hop_message *message);
+/* Each takes a message that is undeliverable so. It stays while its exception destination is full.
+ */
+void hop_settle_doomed(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message);
+void hop_settle_expired(hop_turn *turn, hop_listener *listener, hop_slot slot,
+                        hop_message *message);

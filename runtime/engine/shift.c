@@ -1,16 +1,30 @@
 #include "runtime/engine/shift.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/base/headers.h"
 #include "runtime/engine/answers.h"
 #include "runtime/engine/departure.h"
+#include "runtime/engine/expiry.h"
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/handover.h"
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/pace.h"
+#include "runtime/engine/publishing.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 
 #include <inttypes.h>
+
+/* Sessions are asked anew after each message, since one may consume several destinations. */
+hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine) {
+    if (!hop_has_handlers(listener))
+        return (hop_room){hop_consumers_have_room(&listener->consumers, engine->turn_number),
+                          SIZE_MAX};
+    hop_room room = engine->consumer.operations->room(engine->consumer.self, listener->index);
+    return listener->forwarder == NULL ? room : hop_forwarder_room(listener->forwarder, room);
+}
 
 static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
     hop_departure_add(work->turn, work->listener, slot, message, payload)->is_extra =
@@ -21,13 +35,15 @@ static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_by
     work->room.bytes -= hop_min(work->room.bytes, payload.size);
 }
 
-/* Returns false, having failed the message, if no handler of the target could take it. */
-static bool admit(const hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+/* Returns its operation; or NULL, having failed the message, if it is none of the target's service.
+ */
+static const hop_operation_type *admit(const hop_shift *work, hop_slot slot, hop_message *message,
+                                       hop_bytes payload) {
     hop_error error;
-    const hop_operation_type *operation =
-        hop_service_select(work->listener->target->service, message->operation, &error);
+    const hop_operation_type *operation = hop_service_admit(
+        work->listener->target->service, message->operation, *message->reply_type != '\0', &error);
     if (operation != NULL && hop_payload_check(hop_type_layout(operation->input), payload, &error))
-        return true;
+        return operation;
 
     Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
     failure.reason = operation == NULL ? TWOHOP__REASON__SELECTOR : TWOHOP__REASON__DECODE;
@@ -35,12 +51,12 @@ static bool admit(const hop_shift *work, hop_slot slot, hop_message *message, ho
     hop_monitor_failure(work->turn, work->listener, message, &failure);
     work->listener->meter.failures[failure.reason]++;
     hop_settle_failure(work->turn, work->listener, slot, message, &failure);
-    return false;
+    return NULL;
 }
 
 static void route_from_export(hop_shift *work, hop_slot slot, hop_message *message,
                               hop_bytes payload) {
-    if (!admit(work, slot, message, payload))
+    if (admit(work, slot, message, payload) == NULL)
         return;
 
     hop_route route = hop_route_from_export(work->may_bypass, message);
@@ -50,6 +66,35 @@ static void route_from_export(hop_shift *work, hop_slot slot, hop_message *messa
     }
     hop_move_to_target(work->turn, work->listener, slot, message, route, 0);
     hop_pace_count(work->listener, work->turn->now.tick);
+}
+
+static void route_from_topic(hop_shift *work, hop_slot slot, hop_message *message,
+                             hop_bytes payload) {
+    const hop_operation_type *operation = admit(work, slot, message, payload);
+    if (operation == NULL)
+        return;
+    hop_publish(work->turn, work->listener, slot, message, operation, payload);
+    hop_pace_count(work->listener, work->turn->now.tick);
+}
+
+/* Replies, reports and exceptions have to be taken by a queue of any service. */
+static bool is_guest(const hop_message *message) {
+    hop_bytes headers = hop_bytes_of_field(message->headers);
+    return *hop_message_terms(message)->type != '\0' ||
+           hop_headers_find(headers, HOP_REPLY_HEADER) != NULL ||
+           hop_headers_find(headers, HOP_ORIGIN_HEADER) != NULL;
+}
+
+static void route_to_session(hop_shift *work, hop_slot slot, hop_message *message,
+                             hop_bytes payload) {
+    hop_listener *listener = work->listener;
+    bool is_checked = !hop_component_takes_any_type(listener->target) && !is_guest(message);
+    if (is_checked && admit(work, slot, message, payload) == NULL)
+        return;
+    hop_handover_add(work->turn, listener, slot, message, payload);
+    hop_pace_count(listener, work->turn->now.tick);
+    work->delivered_count++;
+    work->room = hop_shift_room(listener, work->turn->engine);
 }
 
 static void route_to_handler(hop_shift *work, hop_slot slot, hop_message *message,
@@ -69,15 +114,23 @@ static void route_to_handler(hop_shift *work, hop_slot slot, hop_message *messag
 
 void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
     hop_turn *turn = work->turn;
-    const hop_listener *listener = work->listener;
+    hop_listener *listener = work->listener;
     hop_bytes payload = hop_message_payload(turn->transaction, message);
     const char *damage = hop_message_damage(message, payload, turn->arena);
     hop_suspect_review(turn->engine, listener->queue, slot, message);
 
     if (damage != NULL)
         hop_settle_for_good(turn, listener, slot, message, TWOHOP__REASON__DECODE, damage);
+    else if (message->is_doomed)
+        hop_settle_doomed(turn, listener, slot, message);
+    else if (hop_has_expired(turn, listener, message))
+        hop_settle_expired(turn, listener, slot, message);
     else if (hop_is_export(listener))
         route_from_export(work, slot, message, payload);
+    else if (hop_is_topic(listener))
+        route_from_topic(work, slot, message, payload);
+    else if (listener->destination->is_for_clients)
+        route_to_session(work, slot, message, payload);
     else if (hop_is_forwarded(listener, message))
         deliver(work, slot, message, payload);
     else

@@ -12,6 +12,9 @@ typedef struct {
     bool is_awaited; /* A handler waits for the message at hand, so it cannot wait to run alone. */
 } hop_shift;
 
+/* How much the listener's consumers would take now. */
+hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine);
+
 /* Moves the message, fails it, drops it, keeps it as a suspect, or adds it to the departures. */
 void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message);
 

@@ -9,19 +9,28 @@
 #include "runtime/events/meter.h"
 #include "runtime/events/observations.h"
 #include "runtime/recovery/event_type.h"
+#include "runtime/sessions/consumers.h"
 
 typedef struct hop_forwarder hop_forwarder;
 typedef struct hop_waiter hop_waiter;
 typedef struct hop_inquiry hop_inquiry;
+typedef struct hop_client_place hop_client_place;
+typedef struct hop_listener hop_listener;
 
 /* Takes messages from one destination and delivers them. */
-typedef struct {
-    size_t index; /* Of the destination, in the assembly. */
+struct hop_listener {
+    size_t index; /* Of the destination, in the assembly. Those of clients follow. */
     const hop_destination_model *destination;
     const hop_component_model *target;
     hop_queue *queue;
     hop_forwarder *forwarder; /* NULL unless it feeds a link. */
+    hop_listener *governor; /* Of a subscription: its target's, whose pause and rate hold for it. */
+    hop_client_place *place; /* NULL unless a client has made its destination. */
+    hop_consumers consumers;
     uint64_t in_flight;
+    uint64_t head_tick; /* If it keeps order: when its first message is due. */
+    bool awaits_exception_room;
+    bool has_expired_out;  /* Some message has expired on its way to a worker. */
     uint64_t awaited_tick; /* When to look again for requests that handlers wait for. */
     bool must_recall;      /* A hold or a pause has begun. */
     char hold_cause[256];
@@ -32,7 +41,7 @@ typedef struct {
     bool misses_messages; /* And has logged that. */
     bool took_retry;      /* Last time, as opposed to an untried message. */
     hop_meter meter;
-} hop_listener;
+};
 
 /* The suspect that is to run alone, or is running so. See suspects.h. */
 typedef struct {
@@ -68,6 +77,15 @@ typedef struct {
     uint64_t last_id; /* They take turns. */
 } hop_batch_plan;
 
+/* See offers.h. */
+typedef struct {
+    hop_task task;
+    hop_arena arena;
+    const Twohop__Wire__Message **messages;
+    size_t count;
+    uint64_t due_tick;
+} hop_offers;
+
 #define HOP_WAITER_CHAINS 1024
 
 /* See waiters.h. */
@@ -91,7 +109,7 @@ struct hop_engine {
     hop_buffer levels; /* See runtime/base/levels.h. */
     bool is_draining;
 
-    hop_listener *listeners;
+    hop_listener *listeners; /* They never move. */
     size_t listener_count;
     size_t first_listener; /* Rotates, so that a full turn does not always skip the same ones. */
     hop_dispatches dispatches;
@@ -99,6 +117,8 @@ struct hop_engine {
     hop_inquiry *inquiries; /* The handlers that wait. See questions.h. */
     size_t call_count;      /* Those that have not been answered. */
     uint64_t last_call_number;
+    hop_lease *leases;
+    hop_offers offers;
 
     /* What waits for the next turn. */
     hop_task *tasks;
@@ -111,6 +131,7 @@ struct hop_engine {
     size_t observation_count;
 
     hop_arena turn_arena;
+    uint64_t turn_number; /* Of the open transaction, or else of the next. Never 0. */
     uint64_t write_count; /* Of the commits that wrote something. */
     hop_trouble trouble;
     hop_store_room room;
@@ -133,20 +154,40 @@ static inline hop_listener *hop_internal_listener(const hop_engine *engine, size
     return &engine->listeners[component];
 }
 
-/* The same for the component that `listener` delivers to. Unless it is an export's, that is itself.
- */
-static inline hop_listener *hop_target_listener(const hop_engine *engine,
-                                                const hop_listener *listener) {
-    return hop_internal_listener(engine, listener->destination->component);
-}
-
 static inline bool hop_is_export(const hop_listener *listener) {
     return listener->destination->kind == HOP_DESTINATION_EXPORT;
 }
 
-static inline bool hop_is_paused(const hop_listener *listener) {
-    return hop_queue_record_of(listener->queue)->is_paused;
+static inline bool hop_is_topic(const hop_listener *listener) {
+    return listener->destination->kind == HOP_DESTINATION_TOPIC;
 }
+
+/* For an export, the listener of its target. For any other, itself. */
+static inline hop_listener *hop_target_listener(const hop_engine *engine,
+                                                const hop_listener *listener) {
+    return &engine->listeners[hop_is_export(listener) ? listener->destination->component
+                                                      : listener->index];
+}
+
+/* Whether the engine's consumer knows of its destination. */
+static inline bool hop_has_handlers(const hop_listener *listener) {
+    return !listener->target->only_holds;
+}
+
+/* Only a client's destination can end while its listener is there. */
+static inline bool hop_has_ended(const hop_listener *listener) {
+    return hop_queue_record_of(listener->queue)->retired;
+}
+
+static inline bool hop_is_paused(const hop_listener *listener) {
+    return hop_queue_record_of(listener->queue)->is_paused ||
+           (listener->governor != NULL &&
+            hop_queue_record_of(listener->governor->queue)->is_paused);
+}
+
+/* Both return NULL if there is none. The first takes a whole name. */
+hop_listener *hop_listener_named(const hop_engine *engine, const char *name);
+hop_listener *hop_listener_of(const hop_engine *engine, const hop_queue *queue);
 
 static inline uint64_t hop_engine_tick(const hop_engine *engine) {
     return hop_timeline_now(&engine->timeline).tick;

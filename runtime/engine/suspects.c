@@ -58,7 +58,8 @@ static bool runs_handlers(const hop_engine *engine, const hop_listener *listener
     size_t resting_count =
         listener->waiting_count + hop_inquiries_from(engine, listener) +
         (listener->forwarder == NULL ? 0 : hop_forwarder_count(listener->forwarder));
-    return listener->in_flight > resting_count && !is_blocked(engine, listener->index);
+    return hop_has_handlers(listener) && listener->in_flight > resting_count &&
+           !is_blocked(engine, listener->index);
 }
 
 bool hop_suspect_stops_others(const hop_engine *engine, hop_suspect suspect) {

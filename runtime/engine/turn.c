@@ -29,6 +29,7 @@ bool hop_turn_commit(hop_turn *turn, hop_error *error) {
 
     bool is_committed = hop_transaction_commit(turn->transaction, error);
     hop_directory_end_transaction(&engine->directory, is_committed);
+    engine->turn_number++;
     if (!is_committed)
         return false;
 
@@ -64,6 +65,17 @@ void hop_turn_identify(hop_turn *turn, hop_message *message) {
     message->id_number = id.number;
 }
 
+static void set_terms(const hop_turn *turn, hop_message *message, const hop_parcel *parcel) {
+    const hop_terms *terms = parcel->terms;
+    hop_terms *kept = hop_terms_copy(terms, turn->arena);
+    kept->expires_ms = 0;
+    kept->has_expired = false;
+    message->terms = hop_terms_if_any(kept);
+    if (terms->expires_ms != 0 || terms->has_expired)
+        message->expiry_tick = turn->now.tick + terms->expires_ms;
+    hop_message_fit(message, parcel->service, turn->arena);
+}
+
 hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel) {
     hop_message message = TWOHOP__STORE__MESSAGE__INIT;
     hop_turn_identify(turn, &message);
@@ -75,12 +87,18 @@ hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel) {
     message.notice = parcel->notice;
     message.is_request = parcel->is_request;
     message.level = parcel->level;
+    if (parcel->terms != NULL)
+        set_terms(turn, &message, parcel);
     hop_message_arrive(&message, turn->now.wall_ms);
     hop_message_set_payload(turn->transaction, &message, parcel->payload);
     return message;
 }
 
 hop_id hop_turn_send(hop_turn *turn, hop_queue *queue, const hop_parcel *parcel) {
+    if (parcel->is_for_nobody) {
+        hop_queue_amend(queue)->discarded++;
+        return (hop_id){0};
+    }
     hop_message message = hop_turn_make_message(turn, parcel);
     if (parcel->delay_ms == 0)
         hop_queue_append(queue, turn->transaction, &message);

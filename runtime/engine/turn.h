@@ -7,8 +7,16 @@
 typedef struct {
     hop_dispatch dispatch;
     hop_delivery *delivery;
-    uint64_t link_floor; /* If it is forwarded. */
+    const hop_message *message; /* NULL for a call. */
+    uint64_t link_floor;        /* If it is forwarded. */
 } hop_departure;
+
+/* The same, for a session. */
+typedef struct {
+    hop_dispatch dispatch;
+    hop_lease *lease;
+    Twohop__Wire__Deliveries__Delivery *delivery;
+} hop_handover;
 
 /* An answer that is told, once the turn has committed, to those who wait for it. */
 typedef struct {
@@ -22,6 +30,9 @@ typedef struct {
     hop_bytes payload;
     hop_bytes headers;
     uint64_t delay_ms;
+    const hop_terms *terms;          /* May be NULL. */
+    const hop_service_type *service; /* If set, the terms are fitted to it. */
+    bool is_for_nobody;              /* It only counts as discarded. */
     Twohop__Callback *callback;
     Twohop__Store__Notice *notice;
     bool is_request;
@@ -39,6 +50,10 @@ struct hop_turn {
     size_t note_count;
     hop_departure *departures;
     size_t departure_count;
+    hop_handover *handovers;
+    size_t handover_count;
+    const hop_outcome **acknowledgements; /* Which tasks have settled. */
+    size_t acknowledgement_count;
     hop_telling *tellings;
     size_t telling_count;
     uint64_t *claims; /* The requests whose callers have come back for them. */

@@ -4,7 +4,7 @@
 
 #include "twohop/worker.pb-c.h"
 
-#define HOP_REASON_COUNT (TWOHOP__REASON__REMOVED + 1)
+#define HOP_REASON_COUNT (TWOHOP__REASON__UNROUTED + 1)
 #define HOP_DURATION_BUCKETS 12
 
 /* The longest duration in each bucket. The last has no limit. */

@@ -46,7 +46,7 @@ hop_bytes hop_watches_levels(hop_transaction *transaction, const hop_assembly *a
     hop_levels *table =
         HOP_NEW_ARRAY(hop_transaction_arena(transaction), hop_levels, assembly->level_count);
     bool has_any = false;
-    for (size_t index = 0; index < assembly->component_count; index++) {
+    for (size_t index = 0; index < assembly->system_exception; index++) {
         const hop_component_model *component = &assembly->components[index];
         for (size_t place = 0; place <= component->service->operation_count; place++) {
             const char *operation =

@@ -99,6 +99,8 @@ static shares count_shares(const hop_pool *pool) {
     size_t unserved_count = 0;
     bool has_unserved_component = false;
     for (size_t index = 0; index < assembly->destination_count; index++) {
+        if (assembly->components[pool->lanes[index].component].only_holds)
+            continue;
         unserved_count += pool->lanes[index].worker_count == 0;
         has_unserved_component |= pool->running_counts[pool->lanes[index].component] == 0;
     }

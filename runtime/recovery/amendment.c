@@ -38,6 +38,11 @@ static hop_bytes json_of(const hop_type *type, hop_bytes payload, hop_arena *are
 
 /* ---- Where it goes */
 
+static bool answers_requests(const hop_queue *queue) {
+    const char *name = hop_queue_record_of(queue)->name;
+    return hop_text_starts_with(name, "component.") || hop_text_starts_with(name, "import.");
+}
+
 /* Whoever waits for an answer expects one of that operation. */
 static const hop_operation_type *choose_operation(const planning *self, const hop_queue *former,
                                                   hop_error *error) {
@@ -53,8 +58,7 @@ static const hop_operation_type *choose_operation(const planning *self, const ho
     if (!hop_message_wants_answer(message))
         return hop_service_select(service, result->operation, error);
     if (former != NULL && hop_text_equals(hop_queue_record_of(former)->service, service->name) &&
-        hop_text_equals(message->operation, result->operation) &&
-        !hop_text_starts_with(hop_queue_record_of(result->queue)->name, "export."))
+        hop_text_equals(message->operation, result->operation) && answers_requests(result->queue))
         return hop_service_find(service, result->operation, error);
     hop_error_set(error, HOP_INVALID,
                   "it is a request, so it can go only to the same operation of a component or an "
@@ -200,6 +204,8 @@ void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transa
     event->message->operation = (char *)amendment->operation;
     if (changes_type(amendment) && *event->original_type == '\0')
         event->original_type = (char *)name_of(amendment->old_type);
+    if (changes_type(amendment) && event->message->terms != NULL)
+        event->message->terms->type = "";
     if (amendment->has_payload)
         hop_event_replace_payload(transaction, event, amendment->payload);
 }

@@ -3,6 +3,7 @@
 #include "runtime/base/headers.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
+#include "runtime/filter/fields.h"
 #include "runtime/filter/units.h"
 
 #include <strings.h>
@@ -38,74 +39,27 @@ static const struct {
     [HOP_EVENT_TRACE] = {"trace", {.range.kind = HOP_VALUE_TEXT}},
 };
 
-static void add_choice(hop_value_range *range, const char *choice, hop_arena *arena) {
-    for (size_t index = 0; index < range->choice_count; index++)
-        if (hop_text_equals(range->choices[index], choice))
-            return;
-    HOP_PUSH(arena, range->choices, range->choice_count, choice);
-}
-
 /* Components and operations have no such list: an event may name one that the module has lost, or
  * never had. */
 static void list_choices(hop_event_part part, const hop_directory *directory,
                          hop_value_range *range, hop_arena *arena) {
     const ProtobufCEnumDescriptor *reasons = &twohop__reason__descriptor;
     for (size_t index = 0; part == HOP_EVENT_REASON && index < reasons->n_values; index++)
-        add_choice(range, hop_reason_name(reasons->values[index].value), arena);
+        hop_range_add_choice(range, hop_reason_name(reasons->values[index].value), arena);
     for (size_t index = 0; part == HOP_EVENT_DESTINATION && index < directory->count; index++)
-        add_choice(range, hop_queue_record_of(directory->queues[index])->name, arena);
+        hop_range_add_choice(range, hop_queue_record_of(directory->queues[index])->name, arena);
 }
 
 /* ---- The fields of payloads */
 
-typedef struct {
-    const char *path;
-    hop_arena *arena;
-    bool is_found;
-    bool is_sensitive;
-    hop_value_range range; /* Over all the types that have it. */
-    hop_hint first_names;
-    bool has_first_name; /* Some type does, and `error` says what is wrong after it. */
-    hop_error error;
-} field_search;
-
-static void widen_range(field_search *search, hop_value_range more) {
-    hop_value_range *range = &search->range;
-    bool has_choices = more.choice_count > 0 && (!search->is_found || range->choice_count > 0);
-    range->kind = !search->is_found || range->kind == more.kind ? more.kind : HOP_VALUE_NULL;
-    search->is_found = true;
-    if (!has_choices)
-        range->choice_count = 0;
-    for (size_t index = 0; has_choices && index < more.choice_count; index++)
-        add_choice(range, more.choices[index], search->arena);
-}
-
-static void search_type(field_search *search, const hop_type *type) {
-    hop_value_range range;
-    hop_error error;
-    if (hop_type_range_at(type, search->path, &range, search->arena, &error)) {
-        widen_range(search, range);
-        search->is_sensitive |= hop_type_is_sensitive_at(type, search->path);
-        return;
-    }
-    const ProtobufCMessageDescriptor *layout = hop_type_layout(type);
-    for (size_t index = 0; !search->is_found && index < layout->n_fields; index++) {
-        hop_hint_offer(&search->first_names, layout->fields[index].name);
-        if (hop_text_equals(layout->fields[index].name, search->first_names.wanted)) {
-            search->has_first_name = true;
-            search->error = error;
-        }
-    }
-}
-
 /* An answer or a fault is a payload too, when it comes to a callback. */
-static void search_service(field_search *search, const hop_service_type *service) {
+static void search_service(hop_field_search *search, const hop_service_type *service) {
     for (size_t index = 0; service != NULL && index < service->operation_count; index++) {
         const hop_operation_type *operation = &service->operations[index];
-        search_type(search, operation->input);
-        search_type(search, operation->output);
+        hop_field_search_add(search, operation->input);
+        hop_field_search_add(search, operation->output);
         for (size_t fault = 0; fault < operation->fault_count; fault++)
-            search_type(search, operation->faults[fault]);
+            hop_field_search_add(search, operation->faults[fault]);
     }
 }
 
@@ -113,8 +67,8 @@ static bool find_field(hop_event_names *names, const char *path, hop_value_range
                        hop_error *error) {
     const hop_event_types *types = names->types;
     hop_arena *arena = hop_transaction_arena(types->transaction);
-    const char *first_name = hop_arena_text(arena, hop_bytes_at(path, strcspn(path, ".[")));
-    field_search search = {.path = path, .arena = arena, .first_names = {.wanted = first_name}};
+    hop_field_search search;
+    hop_field_search_begin(&search, path, arena);
     for (size_t index = 0; index < HOP_COUNT(attributes); index++)
         hop_hint_offer(&search.first_names, attributes[index].name);
     for (size_t index = 0; index < types->directory->count; index++)
@@ -128,21 +82,17 @@ static bool find_field(hop_event_names *names, const char *path, hop_value_range
     return hop_error_set(
         error, HOP_INVALID,
         "no event or payload has \"%.64s\" (text takes ' quotes, and a header is headers.NAME). %s",
-        first_name, hop_hint_sentence(&search.first_names));
+        search.first_names.wanted, hop_hint_sentence(&search.first_names));
 }
 
 /* ---- Any name */
-
-static const char *after_prefix(const char *name, const char *prefix) {
-    return strncasecmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
-}
 
 static hop_event_key key_of(const char *name) {
     for (hop_event_part part = HOP_EVENT_ID; part < HOP_COUNT(attributes); part++)
         if (strcasecmp(attributes[part].name, name) == 0)
             return (hop_event_key){.from = part};
-    const char *header = after_prefix(name, "headers.");
-    const char *path = after_prefix(name, "payload.");
+    const char *header = hop_name_after(name, "headers.");
+    const char *path = hop_name_after(name, "payload.");
     if (header != NULL)
         return (hop_event_key){HOP_EVENT_HEADER, header};
     return (hop_event_key){HOP_EVENT_FIELD, path == NULL ? name : path};

@@ -5,14 +5,18 @@
 
 #include <stdlib.h>
 
-static const hop_type *type_of_answer(hop_schema *schema, const Twohop__Callback *callback,
-                                      hop_error *error) {
-    const char *fault = callback->answer->fault_type;
-    const char *name = *fault != '\0' ? fault : callback->answer_type;
-    const hop_type *type = hop_schema_type(schema, name);
+/* `schema` may be NULL. */
+static const hop_type *require_type(hop_schema *schema, const char *name, hop_error *error) {
+    const hop_type *type = schema == NULL ? NULL : hop_schema_type(schema, name);
     if (type == NULL)
         hop_error_set(error, HOP_INVALID, "the module no longer has the type %s", name);
     return type;
+}
+
+static const hop_type *type_of_answer(hop_schema *schema, const Twohop__Callback *callback,
+                                      hop_error *error) {
+    const char *fault = callback->answer->fault_type;
+    return require_type(schema, *fault != '\0' ? fault : callback->answer_type, error);
 }
 
 void hop_schema_cache_free(hop_schema_cache *cache) {
@@ -23,7 +27,7 @@ void hop_schema_cache_free(hop_schema_cache *cache) {
 
 /* The number in a record may be damaged, so this counts. */
 static size_t place_of(const hop_directory *directory, const hop_queue *queue) {
-    if (!hop_queue_record_of(queue)->retired)
+    if (!hop_directory_has_own_schema(queue))
         return 0;
     size_t place = 1;
     while (directory->queues[place - 1] != queue)
@@ -33,7 +37,7 @@ static size_t place_of(const hop_directory *directory, const hop_queue *queue) {
 
 static hop_schema *schema_of(const hop_event_types *types, const hop_queue *queue) {
     hop_schema_cache *cache = types->cache;
-    if (cache->count == 0) {
+    if (cache->count == 0) { /* Clients add destinations, but none with a schema of its own. */
         cache->count = types->directory->count + 1;
         cache->schemas = hop_allocate(cache->count, sizeof(hop_schema *));
     }
@@ -59,6 +63,9 @@ const hop_type *hop_event_types_named(const hop_event_types *types, const hop_qu
 const hop_type *hop_event_type(const hop_event_types *types, const hop_event *event,
                                hop_error *error) {
     const hop_queue *queue = hop_directory_resolve(types->directory, event->destination);
+    const char *name = hop_message_terms(event->message)->type;
+    if (*name != '\0')
+        return require_type(queue == NULL ? NULL : schema_of(types, queue), name, error);
     const hop_service_type *service = hop_event_types_service(types, queue);
     if (service == NULL) {
         hop_error_set(error, HOP_INVALID, "the store does not describe this event's service");
@@ -79,5 +86,8 @@ bool hop_event_may_be_sensitive(const hop_event_types *types, const hop_event *e
             return true;
     hop_error ignored;
     const hop_type *type = hop_event_type(types, event, &ignored);
-    return type == NULL ? hop_message_brings_answer(event->message) : hop_type_is_sensitive(type);
+    if (type != NULL)
+        return hop_type_is_sensitive(type);
+    return hop_message_brings_answer(event->message) ||
+           *hop_message_terms(event->message)->type != '\0';
 }

@@ -152,13 +152,8 @@ void hop_event_resubmit(hop_transaction *transaction, hop_event *event, hop_queu
     hop_event_save(transaction, event);
 
     hop_message *message = event->message;
-    hop_message_arrive(message, now.wall_ms);
-    message->earlier_attempts = message->attempts;
-    /* After an attempt the message counts as redelivered anyway, and the flag would reroute it. */
-    message->interrupted &= message->attempts == 0;
+    hop_message_begin_again(message, now.wall_ms);
     message->resubmitted = true;
-    message->unclean_stops = 0;
-    message->failed_in_epoch = 0;
     if (due_tick == 0)
         hop_queue_append(queue, transaction, message);
     else

@@ -187,6 +187,7 @@ static const record_kind kinds[UINT8_MAX + 1] = {
     [HOP_KEY_PAYLOAD] = {NULL, check_payload},
     [HOP_KEY_SCHEDULED] = {&twohop__store__message__descriptor, check_scheduled},
     [HOP_KEY_RETRY] = {NULL, check_retry},
+    [HOP_KEY_EXPIRY] = {NULL, NULL},
     [HOP_KEY_QUEUED] = {&twohop__store__message__descriptor, check_queued},
 };
 

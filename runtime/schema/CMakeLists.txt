@@ -1,6 +1,6 @@
 # These stand apart, so that a worker needs neither libprotobuf nor C++.
 twohop_library(twohop_payload
-    SOURCES answer.c payload.c reports.c wire_headers.c
+    SOURCES answer.c payload.c reports.c terms.c wire_headers.c
     USES twohop_base twohop_formats)
 twohop_library(twohop_schema
     SOURCES difference.c json.c json_walk.c masking.c schema.cc service.c template.c

@@ -35,7 +35,8 @@ static void append_success(hop_buffer *stream, const Twohop__Worker__Outcome *ou
 
 static bool is_plain_success(const Twohop__Worker__Outcome *outcome) {
     for (size_t index = 0; index < outcome->n_sends; index++)
-        if (outcome->sends[index]->headers.len > 0 || outcome->sends[index]->callback != NULL)
+        if (outcome->sends[index]->headers.len > 0 || outcome->sends[index]->callback != NULL ||
+            outcome->sends[index]->terms != NULL)
             return false;
     return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE && outcome->answer == NULL;
 }

@@ -1,5 +1,5 @@
-/* A worker's reports, to and from frames. An outcome that is DONE, with no answer, header or
- * callback, travels in a frame of its own kind, and all else as a Report. */
+/* A worker's reports, to and from frames. An outcome that is DONE, with no answer, header,
+ * terms or callback, travels in a frame of its own kind, and all else as a Report. */
 #pragma once
 
 #include "runtime/base/frame.h"

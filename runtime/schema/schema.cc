@@ -118,15 +118,20 @@ const FieldDescriptor *item_of(const FieldDescriptor *field) {
     return field->is_map() ? field->message_type()->map_value() : field;
 }
 
-// To libprotobuf the option (twohop.sensitive) is an unknown field.
-bool is_sensitive(const FieldDescriptor *field) {
-    const int sensitive_option = 52001;
+// The numbers of twohop/options.proto. To libprotobuf these options are unknown fields.
+enum field_mark { SENSITIVE_MARK = 52001, PROMOTE_MARK = 52002 };
+
+bool has_mark(const FieldDescriptor *field, field_mark mark) {
     const protobuf::UnknownFieldSet &options = field->options().unknown_fields();
     for (int index = 0; index < options.field_count(); index++)
-        if (options.field(index).number() == sensitive_option &&
+        if (options.field(index).number() == mark &&
             options.field(index).type() == protobuf::UnknownField::TYPE_VARINT)
             return options.field(index).varint() != 0;
     return false;
+}
+
+bool is_sensitive(const FieldDescriptor *field) {
+    return has_mark(field, SENSITIVE_MARK);
 }
 
 void mark_sensitive(hop_schema *schema, const Descriptor *type,
@@ -848,6 +853,17 @@ bool hop_type_is_sensitive_at(const hop_type *type, const char *path) {
         // The bytes of an Any can be those of a sensitive field.
         if (parent != nullptr && parent->well_known_type() == Descriptor::WELLKNOWNTYPE_ANY)
             return type->schema->sensitive_types.count(parent) > 0;
+    }
+    return false;
+}
+
+bool hop_type_is_promoted_at(const hop_type *type, const char *path) {
+    const Descriptor *parent = type->descriptor;
+    for (const step &next : split_path(path)) {
+        const FieldDescriptor *field = parent == nullptr ? nullptr : field_named(parent, next.name);
+        if (field == nullptr || has_mark(field, PROMOTE_MARK))
+            return field != nullptr;
+        parent = item_of(field)->message_type();
     }
     return false;
 }

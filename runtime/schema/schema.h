@@ -68,6 +68,9 @@ bool hop_type_is_sensitive(const hop_type *type);
 /* Whether `path` leads to or through one. */
 bool hop_type_is_sensitive_at(const hop_type *type, const char *path);
 
+/* Whether `path` leads to or through a field that is marked (twohop.promote). */
+bool hop_type_is_promoted_at(const hop_type *type, const char *path);
+
 /* Makes `payload` a message of another type, field by field, by their names. It fails unless the
  * other type takes every field that is set. */
 HOP_MUST_USE bool hop_type_convert(const hop_type *from, const hop_type *to, hop_arena *arena,

@@ -12,6 +12,14 @@ HOP_MUST_USE const hop_operation_type *hop_service_find(const hop_service_type *
 HOP_MUST_USE const hop_operation_type *hop_service_select(const hop_service_type *service,
                                                           const char *name, hop_error *error);
 
+/* The one or the other, for a message whose answer has somewhere to go, or has not. */
+HOP_MUST_USE static inline const hop_operation_type *
+hop_service_admit(const hop_service_type *service, const char *name, bool takes_answer,
+                  hop_error *error) {
+    return takes_answer ? hop_service_find(service, name, error)
+                        : hop_service_select(service, name, error);
+}
+
 /* Returns the first operation that has an answer, or NULL. */
 const hop_operation_type *hop_service_first_two_way(const hop_service_type *service);
 

@@ -49,6 +49,7 @@ static key_shape shape_of(uint8_t kind) {
         [HOP_KEY_PAYLOAD] = {"payload", 1},
         [HOP_KEY_SCHEDULED] = {"scheduled", 3},
         [HOP_KEY_RETRY] = {"retry", 3},
+        [HOP_KEY_EXPIRY] = {"expiry", 3},
         [HOP_KEY_QUEUED] = {"queued", 2},
     };
     return shapes[hop_key_is_mirror(kind) ? kind - HOP_KEY_MIRROR : kind];

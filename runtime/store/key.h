@@ -41,6 +41,7 @@ typedef enum {
     HOP_KEY_PAYLOAD = 0xE0,            /* message -> a payload that is kept apart */
     HOP_KEY_SCHEDULED = 0xE1,          /* destination, due tick, message -> Message */
     HOP_KEY_RETRY = 0xE2,              /* destination, due tick, position -> nothing */
+    HOP_KEY_EXPIRY = 0xE3,             /* destination, expiry tick, position -> nothing */
     HOP_KEY_QUEUED = 0xF0,             /* destination, position -> Message */
 } hop_key_kind;
 

@@ -53,14 +53,14 @@ static void leave_messages_in_the_store(void) {
 Test(store_file, damaged_record_is_reported) {
     leave_messages_in_the_store();
     output_of(run_shell("LC_ALL=C sed -i s/victim/vandal/g .twohop/store.mdb"));
-    EXPECT_CONTAINS(TWOHOP("verify").output, "record queued/2/1 is damaged");
+    EXPECT_CONTAINS(TWOHOP("verify").output, "record queued/3/1 is damaged");
     verified(1);
 
     process *engine = start_engine(NULL);
     wait_until_idle();
-    EXPECT_CONTAINS(text_at(only_event(), "error"), "queued/2/1");
+    EXPECT_CONTAINS(text_at(only_event(), "error"), "queued/3/1");
     const char *log = stop_engine(engine);
-    EXPECT_CONTAINS(log, "record queued/2/1 is damaged, and has been set aside");
+    EXPECT_CONTAINS(log, "record queued/3/1 is damaged, and has been set aside");
     EXPECT_NUMBER(count_of(log, ": ran "), 1001);
     EXPECT_LACKS(log, "vandal");
 
@@ -82,7 +82,7 @@ static void expect_salvage_of_key(hop_store_key damaged) {
     leave_messages_in_the_store();
     output_of(TWOHOP("backup", "copy"));
     output_of(run_shell("LC_ALL=C sed -i 's/%s/%s/g' .twohop/store.mdb",
-                        escaped(HOP_KEY(HOP_KEY_QUEUED, 2, 500)), escaped(damaged)));
+                        escaped(HOP_KEY(HOP_KEY_QUEUED, 3, 500)), escaped(damaged)));
     EXPECT_CONTAINS(errors_of(TWOHOP("backup", "copy"), 1), "--salvage");
     EXPECT_NUMBER(number_at(parse_json(output_of(TWOHOP("verify", "copy", "--json"))), "messages"),
                   1002);
@@ -101,9 +101,9 @@ static void expect_salvage_of_key(hop_store_key damaged) {
 }
 
 Test(store_file, messages_around_a_damaged_key_are_salvaged) {
-    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 3, 500));
-    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 2, 508));
-    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 2, 66036));
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 2, 500));
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 3, 508));
+    expect_salvage_of_key(HOP_KEY(HOP_KEY_QUEUED, 3, 66036));
 }
 
 Test(store_file, damaged_page_gets_a_message) {

@@ -34,7 +34,7 @@ void sim_network_restart(simulation *self) {
 }
 
 static hop_forwarder *forwarder_of(const simulation *self) {
-    return hop_engine_forwarder(self->engine, self->assembly->component_count - 1);
+    return hop_engine_forwarder(self->engine, self->assembly->system_exception - 1);
 }
 
 static void *copy_of(simulation *self, const ProtobufCMessage *message) {

@@ -11,7 +11,7 @@ static bool answers(const hop_component_model *component) {
 }
 
 static uint32_t find_answerer(const hop_assembly *assembly) {
-    for (uint32_t index = 0; index < assembly->component_count; index++)
+    for (uint32_t index = 0; index < assembly->system_exception; index++)
         if (answers(&assembly->components[index]))
             return index;
     return NO_COMPONENT;
@@ -51,7 +51,7 @@ static void add_copy(simulation *self, Twohop__Worker__Send *send, sim_tag origi
 
 void sim_add_sends(simulation *self, hop_outcome *outcome, sim_tag parent, uint64_t count) {
     for (; count > 0; count--) {
-        uint32_t target = (uint32_t)sim_below(self, self->assembly->component_count);
+        uint32_t target = (uint32_t)sim_below(self, self->assembly->system_exception);
         if (sim_is_triage(self, target))
             target = 0;
         sim_tag tag = 0;

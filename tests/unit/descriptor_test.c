@@ -91,7 +91,7 @@ Test(descriptor, descriptor_reads_as_people_save_it) {
               "    implementation: leaf\r\n"
               "    retry: *patient\r\n"
               "  b: {<<: *plain, style: ASYNC, concurrency: \"4\"}");
-    cr_assert_eq(assembly->component_count, 2);
+    cr_assert_eq(assembly->system_exception, 2);
     for (size_t index = 0; index < 2; index++) {
         EXPECT_TEXT(assembly->components[index].implementation, "leaf");
         EXPECT_NUMBER(assembly->destinations[index].retry.max_failed_deliveries, 7);

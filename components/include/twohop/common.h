@@ -19,6 +19,13 @@ typedef struct {
     const ProtobufCMessage *context;
     /* For hop_client_call: the call takes effect once, however often it is made within a day. */
     const char *idempotency_key;
+
+    uint64_t expires_ms; /* It is not delivered once this much time has passed. */
+    bool best_effort;    /* It is confirmed before it is on disk, and discarded if undeliverable. */
+    bool report;         /* If it is undeliverable, a copy goes to `reply_to`. */
+    bool discard;        /* If it is undeliverable, it goes to no exception destination. */
+    const char *reply_to;       /* A queue, such as "queue.answers". */
+    const char *correlation_id; /* Its reply or report gets this, or else the message's id. */
 } hop_send_options;
 
 /* Names and values, in turn. */

@@ -1,0 +1,45 @@
+#include "runtime/engine/expiry.h"
+
+#include "runtime/destinations/links.h"
+#include "runtime/engine/forwarder.h"
+#include "runtime/engine/settlement.h"
+#include "runtime/engine/undeliverable.h"
+
+bool hop_has_expired(hop_turn *turn, const hop_listener *listener, const hop_message *message) {
+    return hop_message_has_expired(message, turn->now.tick) &&
+           (listener->forwarder == NULL ||
+            !hop_link_awaits(turn->transaction, hop_forwarder_link(listener->forwarder), message));
+}
+
+uint64_t hop_expiry_next_tick(const hop_listener *listener, const hop_engine *engine) {
+    bool rests = engine->is_draining || hop_has_ended(listener) ||
+                 hop_undeliverable_blocker(engine, listener) != NULL;
+    return rests ? HOP_NEVER : hop_queue_next_expiry(listener->queue);
+}
+
+static void expire(hop_listener *listener, hop_turn *turn, uint64_t position) {
+    uint64_t found = position;
+    hop_message *message = hop_queue_peek(listener->queue, turn->transaction, &found);
+    if (message == NULL || found != position || !hop_has_expired(turn, listener, message))
+        return;
+    hop_slot slot = {0};
+    uint64_t due_tick = 0;
+    message = hop_queue_take_at(listener->queue, turn->transaction, position, HOP_NEVER, &slot,
+                                &due_tick);
+    if (message == NULL)
+        listener->has_expired_out = true;
+    else
+        hop_settle_expired(turn, listener, slot, message);
+}
+
+void hop_expiry_sweep(hop_listener *listener, hop_turn *turn, size_t step_limit) {
+    for (size_t step = 0;
+         step < step_limit && hop_expiry_next_tick(listener, turn->engine) <= turn->now.tick;
+         step++) {
+        uint64_t position = 0;
+        if (hop_turn_is_full(turn) ||
+            !hop_queue_pop_expiry(listener->queue, turn->transaction, turn->now.tick, &position))
+            return;
+        expire(listener, turn, position);
+    }
+}

@@ -1,0 +1,1 @@
+twohop_library(twohop_sessions SOURCES consumers.c lease.c USES twohop_payload)

@@ -1,0 +1,1 @@
+twohop_library(twohop_topics SOURCES client_queues.c USES twohop_destinations)
