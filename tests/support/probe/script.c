@@ -89,6 +89,13 @@ static hop_status tagged(const probe_call *call) {
                                 HOP_SEND(.headers = HOP_HEADERS("Tag", "own")));
 }
 
+static hop_status fleeting(const probe_call *call) {
+    Probe__Job child = child_of(call);
+    return probe_step_run_async(call->ctx, &probe_next, &child,
+                                HOP_SEND(.expires_ms = PROBE_DELAY_MS, .report = true,
+                                         .reply_to = "queue.reports", .correlation_id = "mine"));
+}
+
 static hop_status header(const probe_call *call) {
     const char *value = hop_header(call->ctx, call->argument);
     hop_log(call->ctx, HOP_LOG_INFO, "header %s is %s", call->argument,
@@ -160,6 +167,7 @@ static const probe_action actions[] = {
     {"wait", wait},
     {"call_back", call_back},
     {"tagged", tagged},
+    {"fleeting", fleeting},
     {"header", header},
     {"needs", needs_file},
     {"requires", requires_file},

@@ -8,6 +8,7 @@
  *   defer(S), wait                         the same in two steps; waits for the oldest ticket
  *   call_back(S)                           the same with a callback, which does the job's label
  *   tagged(S)                              queues S for `next`, with the header "tag: own"
+ *   fleeting(S)                            the same, to expire and be reported to queue.reports
  *   header(NAME)                           logs "header NAME is VALUE"
  *   needs(FILE), requires(FILE)            is unavailable, or fails, unless the file exists
  *   try(S)                                 does S, logs "caught ERROR", and goes on
