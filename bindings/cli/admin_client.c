@@ -118,14 +118,25 @@ static const Twohop__Admin__Response *read_response(const question *self, hop_er
     return NULL;
 }
 
+static bool is_dry_run(const Twohop__Admin__Request *request) {
+    switch (request->kind_case) {
+    case TWOHOP__ADMIN__REQUEST__KIND_ACT:
+        return request->act->dry_run;
+    case TWOHOP__ADMIN__REQUEST__KIND_ACT_ON_MESSAGES:
+        return request->act_on_messages->dry_run;
+    case TWOHOP__ADMIN__REQUEST__KIND_LOAD_MESSAGES:
+        return request->load_messages->dry_run;
+    default:
+        return false;
+    }
+}
+
 static const Twohop__Admin__Response *ask(const char *data_path,
                                           const Twohop__Admin__Request *request,
                                           uint64_t timeout_ms, hop_arena *arena, hop_error *error) {
     question self = {.path = data_path,
                      .request = hop_arena_pack(arena, &request->base),
-                     .changes_nothing = hop_admin_only_reads(request) ||
-                                        (request->kind_case == TWOHOP__ADMIN__REQUEST__KIND_ACT &&
-                                         request->act->dry_run),
+                     .changes_nothing = hop_admin_only_reads(request) || is_dry_run(request),
                      .arena = arena};
     bool is_answered = hop_data_directory_visit(&self.directory, data_path, error) &&
                        get_answer(&self, timeout_ms, error);

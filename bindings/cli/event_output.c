@@ -47,19 +47,19 @@ static json_t *attempt_json(const Twohop__Attempt *attempt) {
     return object;
 }
 
-static json_t *history_json(const Twohop__Admin__Event *event) {
-    json_t *history = json_array();
-    for (size_t index = 0; index < event->n_history; index++)
-        json_array_append_new(history, attempt_json(event->history[index]));
-    return history;
+json_t *hop_history_json(Twohop__Attempt *const *history, size_t count) {
+    json_t *list = json_array();
+    for (size_t index = 0; index < count; index++)
+        json_array_append_new(list, attempt_json(history[index]));
+    return list;
 }
 
-static json_t *headers_json(const Twohop__Admin__Event *event) {
-    json_t *headers = json_object();
-    for (size_t index = event->n_headers;
-         index-- > 0;) /* Of two with one name, the first counts. */
-        hop_json_add_text(headers, event->headers[index]->name, event->headers[index]->value);
-    return headers;
+json_t *hop_headers_json(Twohop__Wire__Header *const *headers, size_t count) {
+    json_t *object = json_object();
+    for (size_t index = 0; index < count; index++)
+        if (json_object_get(object, headers[index]->name) == NULL)
+            hop_json_add_text(object, headers[index]->name, headers[index]->value);
+    return object;
 }
 
 json_t *hop_event_json(const Twohop__Admin__Event *event) {
@@ -83,8 +83,8 @@ json_t *hop_event_json(const Twohop__Admin__Event *event) {
         hop_json_add_text(object, "closed", hop_format_time(event->closed_ms).text);
     if (event->payload != NULL) {
         json_object_set_new(object, "masked", json_boolean(event->payload->is_masked));
-        json_object_set_new(object, "headers", headers_json(event));
-        json_object_set_new(object, "history", history_json(event));
+        json_object_set_new(object, "headers", hop_headers_json(event->headers, event->n_headers));
+        json_object_set_new(object, "history", hop_history_json(event->history, event->n_history));
     }
     return object;
 }
@@ -133,44 +133,46 @@ static void print_attempt(const Twohop__Attempt *attempt, const Twohop__Attempt 
         hop_print_lines("         ", repeats ? "(the same backtrace)" : attempt->backtrace);
 }
 
-static void print_field(const char *name, const char *value) {
-    hop_arena arena = {0};
-    printf("%-12s %s\n", name, hop_text_printable(&arena, value));
-    hop_arena_free(&arena);
+void hop_headers_print(Twohop__Wire__Header *const *headers, size_t count) {
+    if (count > 0)
+        printf("\nheaders\n");
+    for (size_t index = 0; index < count; index++) {
+        printf("  %s: ", headers[index]->name);
+        hop_print_lines("", *headers[index]->value == '\0' ? "\n" : headers[index]->value);
+    }
+}
+
+void hop_history_print(Twohop__Attempt *const *history, size_t count) {
+    if (count > 0)
+        printf("\nhistory\n");
+    for (size_t index = 0; index < count; index++)
+        print_attempt(history[index], index == 0 ? NULL : history[index - 1]);
 }
 
 void hop_event_print(const Twohop__Admin__Event *event) {
-    print_field("id", event->id);
-    print_field("state", event->state);
-    print_field("time", hop_format_time(event->time_ms).text);
-    print_field("destination", event->destination);
-    print_field("component", event->component);
-    print_field("operation", event->operation);
-    print_field("reason", hop_reason_name(event->reason));
-    print_field("error", event->error);
+    hop_print_field("id", event->id);
+    hop_print_field("state", event->state);
+    hop_print_field("time", hop_format_time(event->time_ms).text);
+    hop_print_field("destination", event->destination);
+    hop_print_field("component", event->component);
+    hop_print_field("operation", event->operation);
+    hop_print_field("reason", hop_reason_name(event->reason));
+    hop_print_field("error", event->error);
     printf("%-12s %" PRIu64 "\n", "attempts", event->attempts);
-    print_field("group", event->group);
-    print_field("trace", event->trace);
+    hop_print_field("group", event->group);
+    hop_print_field("trace", event->trace);
     printf("%-12s %" PRIu64 "\n", "revision", event->revision);
     if (*event->changed_by != '\0')
-        print_field("changed by", event->changed_by);
+        hop_print_field("changed by", event->changed_by);
     if (event->closed_ms != 0)
-        print_field("closed", hop_format_time(event->closed_ms).text);
+        hop_print_field("closed", hop_format_time(event->closed_ms).text);
     if (!event->resumable)
-        print_field("resumable", "no: its caller has been told that it failed");
-    if (event->n_headers > 0)
-        printf("\nheaders\n");
-    for (size_t index = 0; index < event->n_headers; index++) {
-        printf("  %s: ", event->headers[index]->name);
-        hop_print_lines("", event->headers[index]->value);
-    }
+        hop_print_field("resumable", "no: its caller has been told that it failed");
+    hop_headers_print(event->headers, event->n_headers);
     hop_event_print_payload("\npayload", event->payload);
     if (event->original_payload != NULL)
         hop_event_print_payload("\npayload before it was edited", event->original_payload);
-    if (event->n_history > 0)
-        printf("\nhistory\n");
-    for (size_t index = 0; index < event->n_history; index++)
-        print_attempt(event->history[index], index == 0 ? NULL : event->history[index - 1]);
+    hop_history_print(event->history, event->n_history);
 }
 
 static const char *or_nothing(const char *value) {

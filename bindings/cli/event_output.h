@@ -19,6 +19,12 @@ void hop_event_print(const Twohop__Admin__Event *event);
 
 void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *payload);
 
+/* The parts that a message has too. In JSON, of two headers with one name the first counts. */
+void hop_headers_print(Twohop__Wire__Header *const *headers, size_t count);
+void hop_history_print(Twohop__Attempt *const *history, size_t count);
+json_t *hop_headers_json(Twohop__Wire__Header *const *headers, size_t count);
+json_t *hop_history_json(Twohop__Attempt *const *history, size_t count);
+
 /* For hop_print_json_with. `payload` may be NULL. */
 const char *hop_payload_members(const char *name, const Twohop__Admin__Payload *payload,
                                 hop_arena *arena);

@@ -1,7 +1,6 @@
 #include "bindings/cli/event_search.h"
 
-/* Of another option the last value counts. Here that would choose other events than were meant. */
-static bool check_single(const hop_command_line *line, hop_error *error) {
+bool hop_search_check_single(const hop_command_line *line, hop_error *error) {
     if (line->options[HOP_OPTION_GROUP].count > 1)
         return hop_error_set(error, HOP_USAGE, "give one --group at a time");
     return line->options[HOP_OPTION_WHERE].count <= 1 ||
@@ -14,7 +13,7 @@ Twohop__Remedy__Search *hop_search_begin(const hop_command_line *line, hop_error
     Twohop__Remedy__Search *search =
         hop_arena_message(line->arena, &twohop__remedy__search__descriptor);
     unsigned state = 0;
-    if (!check_single(line, error) ||
+    if (!hop_search_check_single(line, error) ||
         !hop_option_count(line, HOP_OPTION_LIMIT, UINT64_MAX, &search->limit, error) ||
         !hop_option_choice(line, HOP_OPTION_STATE, states, &state, error))
         return NULL;

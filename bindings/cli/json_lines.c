@@ -9,9 +9,10 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/json.h"
 
-/* JSON is larger than its payload. This much larger, it is taken to be past the limit unread. */
+/* JSON is larger than its payload, and a saved message has that in base64 too. This much larger, a
+ * line is taken to be past the limit unread. */
 static size_t max_line_size(const hop_json_lines *lines) {
-    return 4 * lines->max_message_size + HOP_MIB;
+    return 8 * lines->max_message_size + HOP_MIB;
 }
 
 static bool refuse_size(const hop_json_lines *lines, hop_error *error) {
@@ -48,17 +49,32 @@ static hop_bytes trim(hop_bytes line) {
     return line;
 }
 
-static bool convert(hop_json_lines *lines, hop_bytes json, hop_bytes *payload, hop_error *error) {
+/* Windows PowerShell writes this when its output is redirected. */
+static bool is_utf16(hop_bytes json) {
+    return json.size >= 2 && (json.data[0] == 0 || json.data[1] == 0 || json.data[0] >= 0xFE);
+}
+
+static bool take_line(hop_json_lines *lines, hop_line_reader reader, hop_bytes json,
+                      hop_error *error) {
     hop_arena_reset(&lines->arena);
-    if (hop_json_to_payload(lines->type, json, &lines->arena, payload, error))
-        return payload->size <= lines->max_message_size || refuse_size(lines, error);
+    if (reader.read(reader.self, json, &lines->arena, error))
+        return true;
     hop_error ignored;
-    if (!hop_json_check(json, &ignored))
+    if (is_utf16(json))
+        hop_error_set(error, HOP_INVALID,
+                      "not UTF-8, as JSON must be, but perhaps UTF-16. Save it as UTF-8");
+    else if (hop_json_check(json, &ignored))
+        return false;
+    else if (memchr(json.data, '\r', json.size) != NULL)
+        hop_error_set(error, HOP_INVALID,
+                      "%s. End each line with LF or CRLF, and not with CR alone", error->text);
+    else
         hop_error_set(error, HOP_INVALID, "%s. Put one JSON object on each line", error->text);
     return false;
 }
 
-hop_lines_result hop_json_lines_next(hop_json_lines *lines, hop_bytes *payload, hop_error *error) {
+hop_lines_result hop_json_lines_read(hop_json_lines *lines, hop_line_reader reader,
+                                     hop_error *error) {
     for (;;) {
         lines->line_number++;
         hop_bytes line = {0};
@@ -67,7 +83,7 @@ hop_lines_result hop_json_lines_next(hop_json_lines *lines, hop_bytes *payload, 
         if (line.size == 0)
             return HOP_LINES_END;
         hop_bytes json = trim(line);
-        if (json.size > 0 && !convert(lines, json, payload, error))
+        if (json.size > 0 && !take_line(lines, reader, json, error))
             break;
         hop_buffer_consume(&lines->pending, line.size);
         if (json.size > 0)
@@ -75,6 +91,23 @@ hop_lines_result hop_json_lines_next(hop_json_lines *lines, hop_bytes *payload, 
     }
     hop_error_prefix(error, "%s, line %" PRIu64, lines->name, lines->line_number);
     return HOP_LINES_FAILED;
+}
+
+typedef struct {
+    const hop_json_lines *lines;
+    hop_bytes *payload;
+} conversion;
+
+static bool convert(void *argument, hop_bytes json, hop_arena *arena, hop_error *error) {
+    const conversion *self = argument;
+    return hop_json_to_payload(self->lines->type, json, arena, self->payload, error) &&
+           (self->payload->size <= self->lines->max_message_size ||
+            refuse_size(self->lines, error));
+}
+
+hop_lines_result hop_json_lines_next(hop_json_lines *lines, hop_bytes *payload, hop_error *error) {
+    return hop_json_lines_read(lines, (hop_line_reader){convert, &(conversion){lines, payload}},
+                               error);
 }
 
 void hop_json_lines_free(hop_json_lines *lines) {

@@ -29,6 +29,12 @@ void hop_print_lines(const char *indent, const char *text) {
     hop_arena_free(&arena);
 }
 
+void hop_print_field(const char *name, const char *value) {
+    hop_arena arena = {0};
+    printf("%-12s %s\n", name, hop_text_printable(&arena, value));
+    hop_arena_free(&arena);
+}
+
 char *hop_base64(hop_bytes bytes, hop_arena *arena) {
     size_t size = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);
     return sodium_bin2base64(HOP_NEW_ARRAY(arena, char, size), size, bytes.data, bytes.size,
@@ -48,12 +54,16 @@ void hop_print_json(json_t *object) {
 }
 
 void hop_print_json_with(json_t *object, const char *members) {
+    hop_write_json_with(stdout, object, members);
+}
+
+void hop_write_json_with(FILE *stream, json_t *object, const char *members) {
     char *inside = json_dumps(object, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(15));
     if (inside == NULL)
         abort(); /* Out of memory, or a text that was not repaired. */
     hop_arena arena = {0};
-    printf("{%s%s}\n", hop_text_printable_json(&arena, inside),
-           hop_text_printable_json(&arena, members));
+    fprintf(stream, "{%s%s}\n", hop_text_printable_json(&arena, inside),
+            hop_text_printable_json(&arena, members));
     hop_arena_free(&arena);
     free(inside);
     json_decref(object);

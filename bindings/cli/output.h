@@ -24,6 +24,12 @@ void hop_print_json(json_t *object);
  * in this way, because reading and writing it again would change how its numbers are spelt. */
 void hop_print_json_with(json_t *object, const char *members);
 
+/* The same, to `stream`. */
+void hop_write_json_with(FILE *stream, json_t *object, const char *members);
+
+/* One line of a record that is shown whole. */
+void hop_print_field(const char *name, const char *value);
+
 /* Returns compact JSON laid out over several lines. */
 HOP_NEVER_NULL char *hop_indent_json(const char *json, hop_arena *arena);
 

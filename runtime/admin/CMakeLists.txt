@@ -1,4 +1,5 @@
 twohop_library(twohop_admin
     SOURCES admin.c assembly_view.c batch_requests.c controls.c event_actions.c event_lists.c
-            event_views.c history.c payload_views.c status.c traces.c
+            event_views.c history.c message_actions.c message_fit.c message_loads.c message_scan.c
+            message_views.c payload_views.c running_audit.c status.c traces.c
     USES twohop_engine)

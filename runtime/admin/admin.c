@@ -37,9 +37,16 @@ static const operation operations[] = {
     [REQUEST(LIST_OBSERVATIONS)] = {hop_admin_list_observations, RESPONSE(OBSERVATIONS), false},
     [REQUEST(SHOW_TRACE)] = {hop_admin_show_trace, RESPONSE(TRACE), false},
     [REQUEST(LIST_AUDIT)] = {hop_admin_list_audit, RESPONSE(AUDIT), false},
+    [REQUEST(LIST_MESSAGES)] = {hop_admin_list_messages, RESPONSE(MESSAGES), false},
+    [REQUEST(ACT_ON_MESSAGES)] = {hop_admin_act_on_messages, RESPONSE(MESSAGE_RESULT), true},
+    [REQUEST(PREPARE_LOAD)] = {hop_admin_prepare_load, RESPONSE(LOAD_TARGET), false},
+    [REQUEST(LOAD_MESSAGES)] = {hop_admin_load_messages, RESPONSE(MESSAGE_RESULT), true},
+    [REQUEST(UNSUBSCRIBE)] = {hop_admin_unsubscribe, RESPONSE(MESSAGE_RESULT), true},
 };
 
 bool hop_admin_only_reads(const Twohop__Admin__Request *request) {
+    if (request->kind_case == REQUEST(LIST_MESSAGES))
+        return !request->list_messages->reveal;
     return request->kind_case == REQUEST(SHOW_EVENT) ? !request->show_event->reveal
                                                      : !operations[request->kind_case].changes;
 }

@@ -1,4 +1,4 @@
-/* The components and wires of a running module, for a diagram. */
+/* The components, queues, topics and wires of a running module, for a diagram. */
 #include "runtime/admin/operations.h"
 #include "runtime/engine/route.h"
 #include "runtime/events/watches.h"
@@ -7,6 +7,7 @@ typedef Twohop__Admin__Assembly__Wire wire_view;
 typedef Twohop__Admin__Assembly__Operation operation_view;
 typedef Twohop__Admin__Assembly__Component component_view;
 typedef Twohop__Admin__Assembly__Export export_view;
+typedef Twohop__Admin__Assembly__Holder holder_view;
 
 static wire_view *describe_wire(const char *reference, const hop_component_model *target,
                                 bool is_async, hop_arena *arena) {
@@ -73,6 +74,37 @@ static export_view *describe_export(const hop_turn *turn, const hop_destination_
     return view;
 }
 
+static holder_view *describe_holder(const hop_turn *turn, const hop_listener *listener) {
+    const hop_destination_model *model = listener->destination;
+    holder_view *view =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__holder__descriptor);
+    view->name = (char *)listener->target->name;
+    view->destination = (char *)model->name;
+    view->service = (char *)listener->target->service->name;
+    view->is_of_client = listener->place != NULL;
+    if (model->kind != HOP_DESTINATION_SUBSCRIPTION)
+        return view;
+    view->name = view->destination + strlen(HOP_SUBSCRIPTION_PREFIX);
+    view->filter = (char *)model->filter;
+    if (model->topic != HOP_NO_COMPONENT)
+        view->topic = (char *)turn->engine->assembly->components[model->topic].name;
+    if (!model->is_for_clients)
+        view->target = (char *)listener->target->name;
+    return view;
+}
+
+static void add_holder(const hop_turn *turn, const hop_listener *listener,
+                       Twohop__Admin__Assembly *view) {
+    hop_destination_kind kind = listener->destination->kind;
+    if (kind == HOP_DESTINATION_QUEUE && listener->place == NULL)
+        HOP_PUSH(turn->arena, view->queues, view->n_queues, describe_holder(turn, listener));
+    if (kind == HOP_DESTINATION_TOPIC)
+        HOP_PUSH(turn->arena, view->topics, view->n_topics, describe_holder(turn, listener));
+    if (kind == HOP_DESTINATION_SUBSCRIPTION)
+        HOP_PUSH(turn->arena, view->subscriptions, view->n_subscriptions,
+                 describe_holder(turn, listener));
+}
+
 void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
     const hop_turn *turn = errand->turn;
     const hop_assembly *assembly = turn->engine->assembly;
@@ -89,5 +121,8 @@ void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
     for (size_t index = assembly->first_export; index < assembly->destination_count; index++)
         HOP_PUSH(turn->arena, view->exports, view->n_exports,
                  describe_export(turn, &assembly->destinations[index]));
+    for (size_t index = 0; index < turn->engine->listener_count; index++)
+        if (!hop_has_ended(&turn->engine->listeners[index]))
+            add_holder(turn, &turn->engine->listeners[index], view);
     return view;
 }

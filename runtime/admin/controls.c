@@ -1,12 +1,16 @@
-/* The switches of a module: which destinations are paused, and how much is recorded. */
+/* The switches of a module: which destinations are paused, how much is recorded, and which of its
+ * clients' subscriptions end. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/pause.h"
+#include "runtime/engine/subscribing.h"
 #include "runtime/events/watches.h"
 #include "runtime/recovery/audit.h"
 #include "runtime/schema/service.h"
+
+#include <inttypes.h>
 
 void *hop_admin_pause(hop_errand *errand, hop_error *error) {
     hop_turn *turn = errand->turn;
@@ -68,4 +72,23 @@ void *hop_admin_watch(hop_errand *errand, hop_error *error) {
     entry.details = describe_watch(watch, turn->arena);
     hop_audit_add(turn->transaction, &entry, turn->now);
     return hop_admin_get_assembly(errand, error);
+}
+
+void *hop_admin_unsubscribe(hop_errand *errand, hop_error *error) {
+    hop_turn *turn = errand->turn;
+    const char *name = errand->request->unsubscribe;
+    if (!hop_text_starts_with(name, HOP_SUBSCRIPTION_PREFIX))
+        name = hop_arena_printf(turn->arena, HOP_SUBSCRIPTION_PREFIX "%s", name);
+    const hop_queue *queue = hop_directory_find(&turn->engine->directory, name);
+    if (!hop_unsubscribe(turn, NULL, name, error))
+        return NULL;
+
+    Twohop__Admin__MessageResult *result =
+        hop_arena_message(turn->arena, &twohop__admin__message_result__descriptor);
+    result->done = hop_queue_record_of(queue)->depth;
+    hop_audit_entry entry = hop_audit_entry_of(errand->who, "unsubscribe", name);
+    entry.details = hop_arena_printf(turn->arena, "with %" PRIu64 " message%s", result->done,
+                                     hop_plural(result->done));
+    hop_audit_add(turn->transaction, &entry, turn->now);
+    return result;
 }

@@ -13,17 +13,22 @@
 #define MOST_GROUPS 4096
 
 /* The later pages of a search share its entry, while that is the last. */
-static void audit_search(const hop_errand *errand, const hop_search *search) {
+bool hop_admin_allow_sensitive_filter(const hop_errand *errand, const char *subject,
+                                      const char *where, bool is_first_page, hop_error *error) {
+    if (errand->request->is_read_only)
+        return hop_error_set(error, HOP_INVALID, "the filter reads a sensitive field, and %s",
+                             HOP_READ_ONLY_TEXT);
     hop_turn *turn = errand->turn;
-    hop_audit_entry entry = hop_audit_entry_of(errand->who, "search", "");
+    hop_audit_entry entry = hop_audit_entry_of(errand->who, "search", subject);
     entry.details =
         hop_text_keep(turn->arena, hop_arena_printf(turn->arena, "where %s",
-                                                    hop_filter_mask(search->where, turn->arena)));
+                                                    hop_filter_mask(where, turn->arena)));
     const hop_audit_entry *last =
         hop_audit_get(turn->transaction, hop_counter_get(turn->transaction, HOP_COUNTER_AUDIT));
-    if (search->from == 0 || last == NULL || !hop_text_equals(last->who, entry.who) ||
-        !hop_text_equals(last->details, entry.details))
+    if (is_first_page || last == NULL || !hop_text_equals(last->who, entry.who) ||
+        !hop_text_equals(last->subject, subject) || !hop_text_equals(last->details, entry.details))
         hop_audit_add(turn->transaction, &entry, turn->now);
+    return true;
 }
 
 bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan, const hop_search *search,
@@ -31,12 +36,8 @@ bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan, const 
     hop_turn *turn = errand->turn;
     if (!hop_event_scan_begin(scan, search, hop_turn_types(turn), turn->now.wall_ms, error))
         return false;
-    if (scan->is_sensitive && errand->request->is_read_only)
-        return hop_error_set(error, HOP_INVALID, "the filter reads a sensitive field, and %s",
-                             HOP_READ_ONLY_TEXT);
-    if (scan->is_sensitive)
-        audit_search(errand, &scan->search);
-    return true;
+    return !scan->is_sensitive || hop_admin_allow_sensitive_filter(errand, "", scan->search.where,
+                                                                   scan->search.from == 0, error);
 }
 
 hop_search *hop_admin_rest_of(const hop_errand *errand, const hop_event_scan *scan) {

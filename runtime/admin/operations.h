@@ -32,9 +32,19 @@ hop_admin_operation hop_admin_cancel_batch;      /* batch_requests.c */
 hop_admin_operation hop_admin_list_observations; /* history.c */
 hop_admin_operation hop_admin_list_audit;        /* history.c */
 hop_admin_operation hop_admin_show_trace;        /* traces.c */
+hop_admin_operation hop_admin_list_messages;     /* message_views.c */
+hop_admin_operation hop_admin_act_on_messages;   /* message_actions.c */
+hop_admin_operation hop_admin_prepare_load;      /* message_loads.c */
+hop_admin_operation hop_admin_load_messages;     /* message_loads.c */
+hop_admin_operation hop_admin_unsubscribe;       /* controls.c */
 
-/* event_lists.c: begins a scan. A filter on a sensitive field tells of its values, so it is refused
- * and audited as revealing them is. `search` may be NULL. */
+/* event_lists.c: a filter on a sensitive field tells of its values, so it is refused and audited as
+ * revealing them is. `subject` may be empty. */
+HOP_MUST_USE bool hop_admin_allow_sensitive_filter(const hop_errand *errand, const char *subject,
+                                                   const char *where, bool is_first_page,
+                                                   hop_error *error);
+
+/* event_lists.c: begins a scan, if that allows it. `search` may be NULL. */
 HOP_MUST_USE bool hop_admin_begin_scan(const hop_errand *errand, hop_event_scan *scan,
                                        const hop_search *search, hop_error *error);
 

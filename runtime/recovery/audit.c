@@ -11,11 +11,15 @@ hop_audit_entry hop_audit_entry_of(const char *who, const char *action, const ch
     return entry;
 }
 
+void hop_audit_rewrite(hop_transaction *transaction, const hop_audit_entry *entry) {
+    hop_record_put(transaction, HOP_KEY(HOP_KEY_AUDIT, entry->number), &entry->base);
+}
+
 void hop_audit_add(hop_transaction *transaction, hop_audit_entry *entry, hop_moment now) {
     entry->number = hop_counter_add(transaction, HOP_COUNTER_AUDIT, 1);
     entry->time_ms = now.wall_ms;
     entry->tick = now.tick;
-    hop_record_put(transaction, HOP_KEY(HOP_KEY_AUDIT, entry->number), &entry->base);
+    hop_audit_rewrite(transaction, entry);
     if (entry->is_minor)
         hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_MINOR_AUDIT, entry->number),
                              (hop_bytes){0});

@@ -15,6 +15,9 @@ hop_audit_entry hop_audit_entry_of(const char *who, const char *action, const ch
 
 void hop_audit_add(hop_transaction *transaction, hop_audit_entry *entry, hop_moment now);
 
+/* Stores a change to an entry that is there. */
+void hop_audit_rewrite(hop_transaction *transaction, const hop_audit_entry *entry);
+
 /* Returns NULL if it has expired. */
 hop_audit_entry *hop_audit_get(hop_transaction *transaction, uint64_t number);
 

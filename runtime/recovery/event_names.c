@@ -8,36 +8,52 @@
 
 #include <strings.h>
 
-/* ---- What every event has */
+const char *hop_message_state_name(hop_message_state state) {
+    static const char *const names[] = {[HOP_MESSAGE_READY] = "ready",
+                                        [HOP_MESSAGE_IN_FLIGHT] = "in_flight",
+                                        [HOP_MESSAGE_RETRYING] = "retrying",
+                                        [HOP_MESSAGE_SCHEDULED] = "scheduled"};
+    return names[state];
+}
+
+/* ---- What every event or message has */
 
 /* Many payloads have an id too, and `id <> 'A'` would choose every event. */
 static bool read_id(const char *text, hop_value *value, hop_error *error) {
     (void)value;
     hop_id id;
-    return hop_id_parse(text, &id) ||
-           hop_error_set(error, HOP_INVALID,
-                         "\"%.64s\" is no event's id. For a field of that name, write payload.id",
-                         text);
+    return hop_id_parse(text, &id) || hop_error_set(error, HOP_INVALID,
+                                                    "\"%.64s\" is no event's id, nor a message's. "
+                                                    "For a field of that name, write payload.id",
+                                                    text);
 }
 
 static const struct {
     const char *name;
     hop_meaning meaning;
+    enum { OF_BOTH, OF_EVENTS, OF_MESSAGES } owner;
 } attributes[] = {
     [HOP_EVENT_ID] = {"id", {.range.kind = HOP_VALUE_TEXT, .read_text = read_id}},
     [HOP_EVENT_TIME] = {"time", HOP_TIME_MEANING},
     [HOP_EVENT_AGE] = {"age", HOP_DURATION_MEANING},
-    [HOP_EVENT_DESTINATION] = {"destination", {.range.kind = HOP_VALUE_TEXT}},
-    [HOP_EVENT_COMPONENT] = {"component", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_DESTINATION] = {"destination", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
+    [HOP_EVENT_COMPONENT] = {"component", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
     [HOP_EVENT_OPERATION] = {"operation", {.range.kind = HOP_VALUE_TEXT}},
     [HOP_EVENT_REASON] = {"reason", {.range.kind = HOP_VALUE_TEXT}},
     [HOP_EVENT_ERROR] = {"error", {.range.kind = HOP_VALUE_TEXT}},
     [HOP_EVENT_ATTEMPTS] = {"attempts", {.range.kind = HOP_VALUE_NUMBER}},
-    [HOP_EVENT_RESUMABLE] = {"resumable", {.range.kind = HOP_VALUE_BOOLEAN}},
-    [HOP_EVENT_BUILD] = {"build", {.range.kind = HOP_VALUE_TEXT}},
-    [HOP_EVENT_GROUP] = {"group", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_RESUMABLE] = {"resumable", {.range.kind = HOP_VALUE_BOOLEAN}, OF_EVENTS},
+    [HOP_EVENT_BUILD] = {"build", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
+    [HOP_EVENT_GROUP] = {"group", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
     [HOP_EVENT_TRACE] = {"trace", {.range.kind = HOP_VALUE_TEXT}},
+    [HOP_EVENT_STATE] = {"state", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
+    [HOP_EVENT_TYPE] = {"type", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
+    [HOP_EVENT_ORIGIN] = {"origin", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
 };
+
+static bool has_attribute(const hop_event_names *names, size_t part) {
+    return attributes[part].owner != (names->is_of_messages ? OF_EVENTS : OF_MESSAGES);
+}
 
 /* Components and operations have no such list: an event may name one that the module has lost, or
  * never had. */
@@ -48,6 +64,9 @@ static void list_choices(hop_event_part part, const hop_directory *directory,
         hop_range_add_choice(range, hop_reason_name(reasons->values[index].value), arena);
     for (size_t index = 0; part == HOP_EVENT_DESTINATION && index < directory->count; index++)
         hop_range_add_choice(range, hop_queue_record_of(directory->queues[index])->name, arena);
+    for (hop_message_state state = 0; part == HOP_EVENT_STATE && state <= HOP_MESSAGE_SCHEDULED;
+         state++)
+        hop_range_add_choice(range, hop_message_state_name(state), arena);
 }
 
 /* ---- The fields of payloads */
@@ -70,7 +89,8 @@ static bool find_field(hop_event_names *names, const char *path, hop_value_range
     hop_field_search search;
     hop_field_search_begin(&search, path, arena);
     for (size_t index = 0; index < HOP_COUNT(attributes); index++)
-        hop_hint_offer(&search.first_names, attributes[index].name);
+        if (has_attribute(names, index))
+            hop_hint_offer(&search.first_names, attributes[index].name);
     for (size_t index = 0; index < types->directory->count; index++)
         search_service(&search, hop_event_types_service(types, types->directory->queues[index]));
     *range = search.range;
@@ -81,15 +101,16 @@ static bool find_field(hop_event_names *names, const char *path, hop_value_range
         return hop_error_set(error, HOP_INVALID, "%s", search.error.text);
     return hop_error_set(
         error, HOP_INVALID,
-        "no event or payload has \"%.64s\" (text takes ' quotes, and a header is headers.NAME). %s",
-        search.first_names.wanted, hop_hint_sentence(&search.first_names));
+        "no %s or payload has \"%.64s\" (text takes ' quotes, and a header is headers.NAME). %s",
+        names->is_of_messages ? "message" : "event", search.first_names.wanted,
+        hop_hint_sentence(&search.first_names));
 }
 
 /* ---- Any name */
 
-static hop_event_key key_of(const char *name) {
+static hop_event_key key_of(const hop_event_names *names, const char *name) {
     for (hop_event_part part = HOP_EVENT_ID; part < HOP_COUNT(attributes); part++)
-        if (strcasecmp(attributes[part].name, name) == 0)
+        if (has_attribute(names, part) && strcasecmp(attributes[part].name, name) == 0)
             return (hop_event_key){.from = part};
     const char *header = hop_name_after(name, "headers.");
     const char *path = hop_name_after(name, "payload.");
@@ -103,7 +124,7 @@ static bool look_up(void *self, const char *name, hop_meaning *meaning, hop_erro
     const hop_event_types *types = names->types;
     hop_arena *arena = hop_transaction_arena(types->transaction);
     hop_event_key *key = HOP_NEW(arena, hop_event_key);
-    *key = key_of(name);
+    *key = key_of(names, name);
     *meaning = key->from < HOP_COUNT(attributes) ? attributes[key->from].meaning
                                                  : (hop_meaning){.range.kind = HOP_VALUE_TEXT};
     meaning->key = key;

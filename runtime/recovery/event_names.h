@@ -1,4 +1,4 @@
-/* What the names in a filter over failed events mean. */
+/* What the names in a filter over failed events, or over messages, mean. */
 #pragma once
 
 #include "runtime/filter/filter.h"
@@ -18,6 +18,9 @@ typedef enum {
     HOP_EVENT_BUILD,
     HOP_EVENT_GROUP,
     HOP_EVENT_TRACE,
+    HOP_EVENT_STATE, /* These three are only of a message. */
+    HOP_EVENT_TYPE,
+    HOP_EVENT_ORIGIN,
     HOP_EVENT_HEADER,
     HOP_EVENT_FIELD,
 } hop_event_part;
@@ -28,9 +31,20 @@ typedef struct {
     const char *name; /* Of a header; or a field's path. */
 } hop_event_key;
 
-/* Start one with `types` set. */
+typedef enum {
+    HOP_MESSAGE_READY,
+    HOP_MESSAGE_IN_FLIGHT,
+    HOP_MESSAGE_RETRYING,
+    HOP_MESSAGE_SCHEDULED
+} hop_message_state;
+
+/* Such as "ready". */
+const char *hop_message_state_name(hop_message_state state);
+
+/* Start one with the first two set. */
 typedef struct {
     const hop_event_types *types;
+    bool is_of_messages;
     bool has_sensitive; /* A name has been looked up that leads to a sensitive field. */
 } hop_event_names;
 

@@ -1,0 +1,170 @@
+#include "runtime/admin/message_scan.h"
+
+#include "runtime/base/text.h"
+#include "runtime/engine/remedy.h"
+#include "runtime/store/counter.h"
+
+#define MOST_IDS 256
+
+hop_queue *hop_admin_choose_queue(const hop_turn *turn, const char *name, hop_error *error) {
+    if (!hop_text_equals(name, HOP_SYSTEM_FAILED_NAME))
+        return hop_directory_choose(&turn->engine->directory, name, error);
+    hop_error_set(error, HOP_INVALID,
+                  HOP_SYSTEM_FAILED_NAME
+                  " holds only failed events, and has commands of its own: \"twohop failed list\", "
+                  "show, edit, resubmit and discard");
+    return NULL;
+}
+
+static bool read_ids(hop_message_scan *scan, hop_error *error) {
+    hop_selection *selection = &scan->selection;
+    if (selection->n_ids > MOST_IDS)
+        return hop_error_set(error, HOP_INVALID, "a request is past the limit of %d ids", MOST_IDS);
+    char **texts = HOP_NEW_ARRAY(scan->turn->arena, char *, selection->n_ids);
+    scan->ids = HOP_NEW_ARRAY(scan->turn->arena, hop_id, selection->n_ids);
+    for (size_t index = 0; index < selection->n_ids; index++) {
+        texts[index] = selection->ids[index];
+        if (!hop_id_parse(texts[index], &scan->ids[index]))
+            scan->ids[index] = (hop_id){0};
+    }
+    selection->ids = texts;
+    scan->is_by_ids = selection->n_ids > 0;
+    return true;
+}
+
+static bool read_filter(hop_message_scan *scan, const hop_errand *errand, hop_error *error) {
+    const hop_selection *selection = &scan->selection;
+    if (*selection->where == '\0')
+        return true;
+    scan->filter =
+        hop_message_filter_parse(selection->where, &scan->types, &scan->is_sensitive, error);
+    return scan->filter != NULL &&
+           (!scan->is_sensitive || hop_admin_allow_sensitive_filter(
+                                       errand, hop_queue_record_of(scan->queue)->name,
+                                       selection->where, selection->end_id_number == 0, error));
+}
+
+bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
+                            const hop_selection *selection, hop_error *error) {
+    static const hop_selection nothing = TWOHOP__ADMIN__SELECTION__INIT;
+    hop_turn *turn = errand->turn;
+    *scan = (hop_message_scan){.selection = selection == NULL ? nothing : *selection,
+                               .turn = turn,
+                               .types = hop_turn_types(turn)};
+    scan->queue = hop_admin_choose_queue(turn, scan->selection.destination, error);
+    if (scan->queue == NULL || !read_ids(scan, error) || !read_filter(scan, errand, error))
+        return false;
+    scan->selection.destination = hop_queue_record_of(scan->queue)->name;
+    scan->is_limited = scan->selection.limit != 0;
+    if (scan->selection.end_id_number == 0) {
+        uint64_t last_number = turn->last_message_number != 0
+                                   ? turn->last_message_number
+                                   : hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES);
+        scan->selection.end_id_number = last_number + 1;
+        scan->selection.end_position = hop_queue_record_of(scan->queue)->next_position;
+        scan->selection.began_ms = turn->now.wall_ms;
+    }
+    return true;
+}
+
+static hop_message *next_queued(hop_message_scan *scan, hop_found_message *found) {
+    hop_selection *selection = &scan->selection;
+    found->position = selection->position;
+    hop_message *message = hop_queue_peek(scan->queue, scan->turn->transaction, &found->position);
+    bool is_within = message != NULL && found->position < selection->end_position;
+    selection->position = is_within ? found->position + 1 : selection->end_position;
+    return is_within ? message : NULL;
+}
+
+/* Newcomers lie among the others, but last within their tick. To pass each tick's in one step is to
+ * outrun them. */
+static hop_message *next_scheduled(hop_message_scan *scan, hop_found_message *found) {
+    hop_selection *selection = &scan->selection;
+    found->due_tick = selection->due_tick;
+    found->id_number = selection->id_number;
+    hop_message *message = hop_queue_peek_scheduled(scan->queue, scan->turn->transaction,
+                                                    &found->due_tick, &found->id_number);
+    scan->has_ended = message == NULL;
+    if (message == NULL)
+        return NULL;
+    bool is_newcomer = found->id_number >= selection->end_id_number;
+    selection->due_tick = found->due_tick + is_newcomer;
+    selection->id_number = is_newcomer ? 0 : found->id_number + 1;
+    return is_newcomer ? NULL : message;
+}
+
+/* Nothing of a stopped module is out, whatever a crash has left. */
+static hop_message_state state_in_queue(const hop_message_scan *scan,
+                                        const hop_found_message *found) {
+    if (hop_queue_is_taken(scan->queue, found->position, found->message))
+        return scan->turn->engine->assembly == NULL ? HOP_MESSAGE_READY : HOP_MESSAGE_IN_FLIGHT;
+    return found->message->retry_tick == 0 ? HOP_MESSAGE_READY : HOP_MESSAGE_RETRYING;
+}
+
+/* Takes the message's id off those that are yet to be found, however often it is there. */
+static bool tick_off(hop_message_scan *scan, const hop_message *message) {
+    hop_selection *selection = &scan->selection;
+    size_t former_count = selection->n_ids;
+    selection->n_ids = 0;
+    for (size_t index = 0; index < former_count; index++) {
+        hop_id id = scan->ids[index];
+        if (id.number != 0 && id.number == message->id_number && id.run == message->id_run)
+            continue;
+        scan->ids[selection->n_ids] = id;
+        selection->ids[selection->n_ids++] = selection->ids[index];
+    }
+    scan->has_ended = selection->n_ids == 0;
+    return selection->n_ids < former_count;
+}
+
+bool hop_message_scan_step(hop_message_scan *scan, hop_found_message *found) {
+    hop_selection *selection = &scan->selection;
+    bool is_queued = selection->position < selection->end_position;
+    *found = (hop_found_message){0};
+    found->message = is_queued ? next_queued(scan, found) : next_scheduled(scan, found);
+    if (found->message == NULL || (scan->is_by_ids && !tick_off(scan, found->message)))
+        return false;
+    found->facts =
+        hop_message_facts_of(&scan->types, scan->queue, found->message,
+                             is_queued ? state_in_queue(scan, found) : HOP_MESSAGE_SCHEDULED);
+    if (scan->filter != NULL &&
+        !hop_message_matches(&found->facts, scan->filter, &scan->types, selection->began_ms))
+        return false;
+    if (selection->limit != 0 && --selection->limit == 0) {
+        scan->has_ended = true;
+        selection->n_ids = 0;
+    }
+    return true;
+}
+
+hop_selection *hop_message_scan_rest(const hop_message_scan *scan) {
+    if (scan->has_ended)
+        return NULL;
+    hop_arena *arena = scan->turn->arena;
+    return hop_arena_unpack(arena, scan->selection.base.descriptor,
+                            hop_arena_pack(arena, &scan->selection.base));
+}
+
+void hop_message_scan_refuse_missing(const hop_message_scan *scan,
+                                     Twohop__Remedy__Refusal ***refusals, size_t *count) {
+    const hop_selection *selection = &scan->selection;
+    for (size_t index = 0; scan->has_ended && index < selection->n_ids; index++) {
+        hop_error error;
+        hop_error_set(
+            &error, HOP_INVALID,
+            "%s has no message \"%.64s\". \"twohop messages list %s\" shows those that it has",
+            selection->destination, selection->ids[index], selection->destination);
+        HOP_PUSH(scan->turn->arena, (*refusals), (*count),
+                 hop_refusal_of(scan->turn, selection->ids[index], &error));
+    }
+}
+
+const char *hop_message_scan_describe(const hop_message_scan *scan) {
+    hop_arena *arena = scan->turn->arena;
+    const char *where = scan->selection.where;
+    const char *which = scan->is_limited ? "the first" : "all";
+    if (scan->filter == NULL)
+        return which;
+    return hop_arena_printf(arena, "%s where %s", which,
+                            scan->is_sensitive ? hop_filter_mask(where, arena) : where);
+}
