@@ -22,7 +22,8 @@ struct hop_queue {
     uint64_t inherited_mark; /* As the previous run left it. */
 
     /* The newest messages, which the open transaction has appended. Under load most messages are
-     * taken in the turn that brings them, and these spare reading them back. */
+     * taken in the turn that brings them, and these spare reading them back. One that it has
+     * removed again is NULL. */
     hop_message **fresh;
     size_t fresh_count;
 };
@@ -141,11 +142,16 @@ static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slo
     hop_queue_amend(queue)->retrying--;
 }
 
-static hop_message *find_fresh(const hop_queue *queue, uint64_t position) {
+static hop_message **fresh_place(const hop_queue *queue, uint64_t position) {
     uint64_t end = queue->state.record.next_position;
     return position < end && end - position <= queue->fresh_count
-               ? queue->fresh[queue->fresh_count - (end - position)]
+               ? &queue->fresh[queue->fresh_count - (end - position)]
                : NULL;
+}
+
+static hop_message *find_fresh(const hop_queue *queue, uint64_t position) {
+    hop_message **place = fresh_place(queue, position);
+    return place == NULL ? NULL : *place;
 }
 
 /* Moves `position` up to the first message from there on, and returns that, or NULL. */
@@ -296,9 +302,6 @@ void hop_queue_withdraw(hop_queue *queue, hop_transaction *transaction, uint64_t
     note_taken(queue, &slot, message);
     queue->state.untried_taken_count += slot.retry_tick == 0;
     hop_queue_remove(queue, transaction, slot);
-    hop_message *fresh = find_fresh(queue, position);
-    if (fresh != NULL)
-        fresh->retry_tick = PARKED_TICK; /* So that no way of taking finds it. */
 }
 
 hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, uint64_t position,
@@ -385,6 +388,9 @@ void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot s
     hop_record_remove(transaction, message_key(queue, slot.position));
     if (slot.expiry_tick != 0)
         hop_record_remove(transaction, expiry_key(queue, slot.expiry_tick, slot.position));
+    hop_message **fresh = fresh_place(queue, slot.position);
+    if (fresh != NULL)
+        *fresh = NULL;
     hop_queue_amend(queue)->depth--;
 }
 
