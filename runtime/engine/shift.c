@@ -121,7 +121,7 @@ void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
 
     if (damage != NULL)
         hop_settle_for_good(turn, listener, slot, message, TWOHOP__REASON__DECODE, damage);
-    else if (message->is_doomed)
+    else if (message->is_doomed && !listener->destination->retries_for_ever)
         hop_settle_doomed(turn, listener, slot, message);
     else if (hop_has_expired(turn, listener, message))
         hop_settle_expired(turn, listener, slot, message);
