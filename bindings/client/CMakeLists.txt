@@ -1,7 +1,10 @@
 twohop_library(twohop_connection SOURCES caller.c connection.c USES twohop_payload PkgConfig::zmq)
 
 # The objects go into the public library, and into the command.
-add_library(twohop_client_objects OBJECT client.c outbox.c sender.c)
+add_library(twohop_client_objects OBJECT
+    client.c offer.c outbox.c parcel.c sender.c
+    credit.c inbox.c keeper.c lease_replies.c leaseholder.c pending_sends.c received.c
+    session.c session_receive.c session_send.c session_settle.c session_steps.c)
 target_link_libraries(twohop_client_objects PUBLIC
     twohop_component twohop_connection Threads::Threads)
 

@@ -1,19 +1,19 @@
 /* <twohop/client.h>. A call that has to wait drives the sender itself. So does one that
  * comes after a pause. In a burst, a call leaves its message behind to travel in one frame with the
  * next ones; a second thread, the courier, sees to those if the burst ends. */
+#include "bindings/client/background.h"
 #include "bindings/client/caller.h"
+#include "bindings/client/offer.h"
 #include "bindings/client/sender.h"
+#include "bindings/client/status.h"
 #include "runtime/base/clock.h"
-#include "runtime/base/headers.h"
 #include "runtime/base/local_socket.h"
 #include "runtime/base/memory.h"
-#include "runtime/base/quantity.h"
 #include "runtime/base/sized.h"
 #include "runtime/base/text.h"
 #include "runtime/schema/payload.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <twohop/client.h>
 
 #define MAX_UNCONFIRMED_SIZE (64 * HOP_MIB)
@@ -39,13 +39,7 @@ struct hop_client {
 };
 
 static hop_client_status status_of(const hop_client *client, bool is_done) {
-    if (is_done)
-        return HOP_CLIENT_OK;
-    if (client->error.code == HOP_OUTCOME_UNKNOWN)
-        return HOP_CLIENT_OUTCOME_UNKNOWN;
-    if (client->error.code == HOP_CONFLICT)
-        return HOP_CLIENT_FULL;
-    return client->error.code == HOP_INVALID ? HOP_CLIENT_REFUSED : HOP_CLIENT_UNREACHABLE;
+    return is_done ? HOP_CLIENT_OK : hop_status_of_error(&client->error);
 }
 
 static void pause_courier(hop_client *client, uint64_t pause_ns) {
@@ -88,14 +82,8 @@ static void *run_courier(void *argument) {
     return NULL;
 }
 
-/* The program's signals are for its own threads. */
 static bool start_courier(hop_client *client) {
-    sigset_t all;
-    sigset_t usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    client->has_courier = pthread_create(&client->courier, NULL, run_courier, client) == 0;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    client->has_courier = hop_start_background(&client->courier, run_courier, client);
     return client->has_courier ||
            hop_error_set(&client->error, HOP_SYSTEM_FAILED, "cannot start the client's thread");
 }
@@ -142,57 +130,19 @@ static bool wait_for_fewer(hop_client *client, size_t count) {
     return true;
 }
 
-static bool is_name(const char *name) {
-    return name != NULL && strlen(name) <= HOP_MAX_NAME_LENGTH &&
-           hop_is_text(hop_bytes_of_text(name));
-}
-
-/* One send or call. Its payload is `message`, or else `bytes`. */
-typedef struct {
-    const char *export_name;
-    const char *operation;
-    const ProtobufCMessage *message;
-    const void *bytes;
-    size_t size;
-    bool is_call;
-    hop_send_options options;
-    hop_bytes headers; /* Once it has been checked. */
-} parcel;
-
-static bool check_options(hop_client *client, parcel *item, hop_error *error) {
-    const char *key = item->options.idempotency_key;
-    if (item->is_call && item->options.delay_ms != 0)
-        return hop_error_set(error, HOP_INVALID, "a call cannot have a delay");
-    if (key != NULL && (!item->is_call || !hop_is_text(hop_bytes_of_text(key))))
-        return hop_error_set(error, HOP_INVALID,
-                             "an idempotency_key is UTF-8, and only for a call. A send is stored "
-                             "once without");
-    return hop_headers_add_list(&item->headers, item->options.headers, &client->arena, error);
-}
-
-static bool check_parcel(hop_client *client, parcel *item, hop_error *error) {
+static bool check_parcel(hop_client *client, hop_parcel_draft *item, hop_error *error) {
     client->answer = NULL;
     hop_arena_reset(&client->arena);
-    if (!is_name(item->export_name) || !is_name(item->operation))
-        return hop_error_set(error, HOP_INVALID,
-                             "the names of an export and an operation are UTF-8, within the limit "
-                             "of %d bytes",
-                             HOP_MAX_NAME_LENGTH);
-    if (item->size > client->sender.max_message_size)
-        return hop_error_set(error, HOP_INVALID,
-                             "a message of %zu bytes is past the max_message_size of %s",
-                             item->size, hop_format_size(client->sender.max_message_size).text);
-    return check_options(client, item, error);
+    return hop_parcel_check(item, client->sender.max_message_size, &client->arena, error);
 }
 
-static void add_parcel(hop_client *client, const parcel *item) {
-    Twohop__Wire__Message *added = hop_sender_add(&client->sender, item->export_name,
-                                                  item->operation, item->headers, item->size);
-    added->delay_ms = item->options.delay_ms;
-    if (item->message != NULL)
-        protobuf_c_message_pack(item->message, added->payload.data);
-    else if (item->bytes != NULL)
-        memcpy(added->payload.data, item->bytes, item->size);
+/* The outbox is empty, and there is no courier. */
+static bool offer(hop_client *client, const hop_parcel_draft *item) {
+    bool is_taken =
+        hop_connection_offer(client->sender.connection, hop_parcel_to_wire(item, &client->arena),
+                             client->sender.timeout_ms, &client->arena, &client->error);
+    client->sender.confirmed_count += is_taken;
+    return is_taken;
 }
 
 static bool move_along(hop_client *client, bool is_first_unsent) {
@@ -210,7 +160,7 @@ static bool move_along(hop_client *client, bool is_first_unsent) {
     return has_moved;
 }
 
-static bool send_locked(hop_client *client, parcel *item) {
+static bool send_locked(hop_client *client, hop_parcel_draft *item) {
     if (!check_unreported(client) || !hop_sender_enrol(&client->sender, &client->error))
         return false;
     hop_error refusal;
@@ -220,10 +170,12 @@ static bool send_locked(hop_client *client, parcel *item) {
             client->error = refusal;
         return false;
     }
+    if (item->options.best_effort && client->window == 1)
+        return offer(client, item);
     const hop_outbox *outbox = &client->sender.outbox;
     bool was_empty = outbox->count == 0;
     bool was_all_sent = outbox->first_unsent == NULL;
-    add_parcel(client, item);
+    hop_sender_add(&client->sender, item);
     if (!move_along(client, was_all_sent))
         return false;
     if (outbox->count > 0 && (was_empty || (was_all_sent && outbox->first_unsent != NULL)))
@@ -231,7 +183,7 @@ static bool send_locked(hop_client *client, parcel *item) {
     return true;
 }
 
-static hop_client_status send_parcel(hop_client *client, parcel item,
+static hop_client_status send_parcel(hop_client *client, hop_parcel_draft item,
                                      const hop_send_options *options) {
     hop_read_sized(&item.options, sizeof item.options, options);
     pthread_mutex_lock(&client->lock);
@@ -244,10 +196,10 @@ hop_client_status hop_client_send(hop_client *client, const char *export_name,
                                   const char *operation, const ProtobufCMessage *message,
                                   const hop_send_options *options) {
     return send_parcel(client,
-                       (parcel){.export_name = export_name,
-                                .operation = operation,
-                                .message = message,
-                                .size = protobuf_c_message_get_packed_size(message)},
+                       (hop_parcel_draft){.destination = export_name,
+                                          .operation = operation,
+                                          .message = message,
+                                          .size = protobuf_c_message_get_packed_size(message)},
                        options);
 }
 
@@ -256,17 +208,18 @@ hop_client_status hop_client_send_bytes(hop_client *client, const char *export_n
                                         const hop_send_options *options) {
     return send_parcel(
         client,
-        (parcel){.export_name = export_name, .operation = operation, .bytes = bytes, .size = size},
+        (hop_parcel_draft){
+            .destination = export_name, .operation = operation, .bytes = bytes, .size = size},
         options);
 }
 
 /* The outbox is empty during the call, so the courier leaves the connection alone. */
-static bool call_locked(hop_client *client, parcel *item) {
+static bool call_locked(hop_client *client, hop_parcel_draft *item) {
     if (!check_unreported(client) || !wait_for_fewer(client, 1) ||
         !hop_sender_enrol(&client->sender, &client->error) ||
         !check_parcel(client, item, &client->error))
         return false;
-    hop_remote_call call = {.export_name = item->export_name,
+    hop_remote_call call = {.export_name = item->destination,
                             .operation = item->operation,
                             .payload = hop_arena_pack(&client->arena, item->message),
                             .headers = item->headers,
@@ -303,11 +256,11 @@ hop_client_status hop_client_call(hop_client *client, const char *export_name,
                                   const char *operation, const ProtobufCMessage *message,
                                   const ProtobufCMessageDescriptor *answer_type, void **answer,
                                   const hop_send_options *options) {
-    parcel item = {.export_name = export_name,
-                   .operation = operation,
-                   .message = message,
-                   .size = protobuf_c_message_get_packed_size(message),
-                   .is_call = true};
+    hop_parcel_draft item = {.destination = export_name,
+                             .operation = operation,
+                             .message = message,
+                             .size = protobuf_c_message_get_packed_size(message),
+                             .is_call = true};
     hop_read_sized(&item.options, sizeof item.options, options);
     *answer = NULL;
     pthread_mutex_lock(&client->lock);

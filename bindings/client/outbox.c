@@ -13,23 +13,44 @@ struct hop_outbox_item {
     size_t size;
     Twohop__Wire__Message message;
     hop_bytes headers;
-    char content[];
+    hop_terms terms[]; /* One or none. All texts and bytes follow. */
 };
 
-Twohop__Wire__Message *hop_outbox_add(hop_outbox *outbox, const char *export_name,
-                                      const char *operation, hop_bytes headers,
-                                      size_t payload_size) {
-    size_t size = sizeof(hop_outbox_item) + strlen(export_name) + strlen(operation) + 2 +
-                  headers.size + payload_size;
+static char *put_text(char **rest, const char *text) {
+    char *copy = *rest;
+    *rest = stpcpy(copy, text) + 1;
+    return copy;
+}
+
+static size_t size_of_terms(const hop_terms *terms) {
+    return terms == NULL ? 0 : sizeof *terms + strlen(terms->reply_to) + strlen(terms->type) + 2;
+}
+
+static hop_outbox_item *make_item(const hop_parcel_draft *parcel) {
+    size_t size = sizeof(hop_outbox_item) + size_of_terms(parcel->terms) +
+                  strlen(parcel->destination) + strlen(parcel->operation) + 2 +
+                  parcel->headers.size + parcel->size;
     hop_outbox_item *item = hop_reallocate(NULL, size);
     *item = (hop_outbox_item){.size = size, .message = TWOHOP__WIRE__MESSAGE__INIT};
-    item->message.export_name = item->content;
-    item->message.operation = stpcpy(item->message.export_name, export_name) + 1;
-    uint8_t *rest = (uint8_t *)stpcpy(item->message.operation, operation) + 1;
-    item->headers = hop_bytes_at(rest, headers.size);
-    item->message.payload.data = hop_bytes_write(rest, headers);
-    item->message.payload.len = payload_size;
+    char *rest = (char *)&item->terms[parcel->terms != NULL];
+    if (parcel->terms != NULL) {
+        item->message.terms = item->terms;
+        *item->terms = *parcel->terms;
+        item->terms->reply_to = put_text(&rest, parcel->terms->reply_to);
+        item->terms->type = put_text(&rest, parcel->terms->type);
+    }
+    item->message.export_name = put_text(&rest, parcel->destination);
+    item->message.operation = put_text(&rest, parcel->operation);
+    item->message.delay_ms = parcel->options.delay_ms;
+    item->headers = hop_bytes_at(rest, parcel->headers.size);
+    item->message.payload.data = hop_bytes_write((uint8_t *)rest, parcel->headers);
+    item->message.payload.len = parcel->size;
+    hop_parcel_write_payload(parcel, item->message.payload.data);
+    return item;
+}
 
+void hop_outbox_add(hop_outbox *outbox, const hop_parcel_draft *parcel) {
+    hop_outbox_item *item = make_item(parcel);
     if (outbox->first == NULL)
         outbox->first = item;
     else
@@ -38,8 +59,7 @@ Twohop__Wire__Message *hop_outbox_add(hop_outbox *outbox, const char *export_nam
     if (outbox->first_unsent == NULL)
         outbox->first_unsent = item;
     outbox->count++;
-    outbox->size += size;
-    return &item->message;
+    outbox->size += item->size;
 }
 
 void hop_outbox_fill_batch(const hop_outbox *outbox, Twohop__Wire__Batch *batch, hop_arena *arena) {

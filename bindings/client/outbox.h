@@ -2,8 +2,7 @@
  * outbox is empty. */
 #pragma once
 
-#include "runtime/base/arena.h"
-#include "twohop/wire.pb-c.h"
+#include "bindings/client/parcel.h"
 
 typedef struct hop_outbox_item hop_outbox_item;
 
@@ -16,10 +15,8 @@ typedef struct {
     size_t sent_count;
 } hop_outbox;
 
-/* Adds a message, and returns it for the caller to fill its payload, which has `payload_size`. */
-HOP_NEVER_NULL Twohop__Wire__Message *hop_outbox_add(hop_outbox *outbox, const char *export_name,
-                                                     const char *operation, hop_bytes headers,
-                                                     size_t payload_size);
+/* Adds a copy of a parcel that has been checked. */
+void hop_outbox_add(hop_outbox *outbox, const hop_parcel_draft *parcel);
 
 /* Points `batch` at the next unsent messages that fit in a frame, or at one large one. */
 void hop_outbox_fill_batch(const hop_outbox *outbox, Twohop__Wire__Batch *batch, hop_arena *arena);

@@ -52,12 +52,10 @@ bool hop_sender_enrol(hop_sender *sender, hop_error *error) {
     return true;
 }
 
-Twohop__Wire__Message *hop_sender_add(hop_sender *sender, const char *export_name,
-                                      const char *operation, hop_bytes headers,
-                                      size_t payload_size) {
+void hop_sender_add(hop_sender *sender, const hop_parcel_draft *parcel) {
     if (sender->outbox.count == 0)
         sender->progress_ms = hop_system_steady_ms();
-    return hop_outbox_add(&sender->outbox, export_name, operation, headers, payload_size);
+    hop_outbox_add(&sender->outbox, parcel);
 }
 
 /* With nothing unsent the batch is empty, which asks whether the earlier ones have arrived. */

@@ -37,9 +37,7 @@ typedef struct {
 HOP_MUST_USE bool hop_sender_enrol(hop_sender *sender, hop_error *error);
 
 /* As hop_outbox_add. */
-HOP_NEVER_NULL Twohop__Wire__Message *hop_sender_add(hop_sender *sender, const char *export_name,
-                                                     const char *operation, hop_bytes headers,
-                                                     size_t payload_size);
+void hop_sender_add(hop_sender *sender, const hop_parcel_draft *parcel);
 
 /* Sends what is unsent, and takes in replies; if `may_wait`, it waits a short while for one.
  * A failure empties the outbox: HOP_INVALID for a refusal, HOP_UNREACHABLE if nothing unconfirmed

@@ -26,6 +26,9 @@ typedef struct {
     bool discard;        /* If it is undeliverable, it goes to no exception destination. */
     const char *reply_to;       /* A queue, such as "queue.answers". */
     const char *correlation_id; /* Its reply or report gets this, or else the message's id. */
+    /* For a client that sends bytes to a queue: the full name of their type, such as "shop.Order".
+     */
+    const char *type;
 } hop_send_options;
 
 /* Names and values, in turn. */
