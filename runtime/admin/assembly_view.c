@@ -105,6 +105,22 @@ static void add_holder(const hop_turn *turn, const hop_listener *listener,
                  describe_holder(turn, listener));
 }
 
+/* An export that follows its target adds nothing to the picture. */
+static void add_diversion(const hop_turn *turn, const hop_destination_model *from,
+                          Twohop__Admin__Assembly *view) {
+    const hop_assembly *assembly = turn->engine->assembly;
+    size_t to = from->exception_destination;
+    if (to == HOP_TO_FAILED_EVENTS || to == assembly->system_exception ||
+        (from->kind == HOP_DESTINATION_EXPORT &&
+         to == assembly->destinations[from->component].exception_destination))
+        return;
+    Twohop__Admin__Assembly__Diversion *diversion =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__diversion__descriptor);
+    diversion->from = (char *)from->name;
+    diversion->to = (char *)assembly->destinations[to].name;
+    HOP_PUSH(turn->arena, view->diversions, view->n_diversions, diversion);
+}
+
 void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
     const hop_turn *turn = errand->turn;
     const hop_assembly *assembly = turn->engine->assembly;
@@ -124,5 +140,7 @@ void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
     for (size_t index = 0; index < turn->engine->listener_count; index++)
         if (!hop_has_ended(&turn->engine->listeners[index]))
             add_holder(turn, &turn->engine->listeners[index], view);
+    for (size_t index = 0; index < assembly->destination_count; index++)
+        add_diversion(turn, &assembly->destinations[index], view);
     return view;
 }

@@ -33,11 +33,11 @@ let launched;
 after(async () => (await launched)?.close());
 
 /** `visit` loads a path, with the operator's token unless it is given another or none. */
-export async function openShop(test, contextOptions = {}) {
+export async function openShop(test, contextOptions = {}, descriptor = 'shop.yaml') {
   launched ??= launch();
   const context = await (await launched).newContext(contextOptions);
   const page = await context.newPage();
-  const shop = new Shop();
+  const shop = new Shop(descriptor);
   let mishaps = [];
   test.after(async () => {
     await context.close();

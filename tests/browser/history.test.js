@@ -111,6 +111,10 @@ function tangledAssembly() {
   return {
     components,
     exports: [{ name: 'in', destination: 'export.in', wire: { target: nameOf(0) } }],
+    queues: [],
+    topics: [],
+    subscriptions: [],
+    diversions: [],
   };
 }
 

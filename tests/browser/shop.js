@@ -51,6 +51,11 @@ export class Shop {
   #folder;
   #engine;
   #log = '';
+  #descriptor;
+
+  constructor(descriptor) {
+    this.#descriptor = descriptor;
+  }
 
   async open() {
     this.#folder = await mkdtemp(join(tmpdir(), 'twohop-'));
@@ -65,7 +70,7 @@ export class Shop {
   }
 
   async start() {
-    this.#engine = spawn(TWOHOP, ['run', join(BUILD, 'tests/browser/shop.yaml')], {
+    this.#engine = spawn(TWOHOP, ['run', join(BUILD, 'tests/browser', this.#descriptor)], {
       ...this.#options(),
       stdio: ['ignore', 'ignore', 'pipe'],
     });

@@ -16,6 +16,8 @@ declare namespace Admin {
     observations: { observations: Observed[]; next?: object };
     trace: Trace;
     audit: { entries: AuditEntry[]; next?: object };
+    messages: { messages: Message[]; next?: Selection; refusals: Refusal[] };
+    message_result: MessageResult;
     rest_ms: Long;
   }
 
@@ -39,6 +41,9 @@ declare namespace Admin {
     completed: Long;
     retrying: Long;
     scheduled: Long;
+    discarded: Long;
+    is_for_clients: boolean;
+    consumers: Long;
     error: string;
     meter?: { successes: Long; failures: Long[] };
   }
@@ -46,6 +51,18 @@ declare namespace Admin {
   interface Assembly {
     components: Component[];
     exports: { name: string; destination: string; wire: Wire }[];
+    queues: Holder[];
+    topics: Holder[];
+    subscriptions: Holder[];
+    diversions: { from: string; to: string }[];
+  }
+  interface Holder {
+    name: string;
+    destination: string;
+    is_of_client: boolean;
+    topic: string;
+    target: string;
+    filter: string;
   }
   interface Wire {
     reference: string;
@@ -107,8 +124,12 @@ declare namespace Admin {
     history: Attempt[];
     payload?: Payload;
     original_payload?: Payload;
-    headers: { name: string; value: string }[];
+    headers: Header[];
     types: Type[];
+  }
+  interface Header {
+    name: string;
+    value: string;
   }
   interface Attempt {
     number: Long;
@@ -179,6 +200,49 @@ declare namespace Admin {
     done: Long;
     refused: Long;
     refusals: Refusal[];
+  }
+
+  interface Selection {
+    destination: string;
+    where?: string;
+    ids?: string[];
+    limit?: Long;
+  }
+  interface Message {
+    id: string;
+    state: string;
+    time_ms: Long;
+    destination: string;
+    operation: string;
+    type: string;
+    attempts: Long;
+    due_ms: Long;
+    expiry_ms: Long;
+    trace: string;
+    origin: string;
+    origin_module: string;
+    origin_time: string;
+    origin_count: string;
+    reason: string;
+    error: string;
+  }
+  interface WholeMessage extends Message {
+    history: Attempt[];
+    payload: Payload;
+    content: { headers: Header[]; terms: Terms };
+  }
+  interface Terms {
+    reply_to: string;
+    best_effort: boolean;
+    report: boolean;
+    discard: boolean;
+  }
+  type MessageAction = 'MOVE' | 'DELETE';
+  interface MessageResult {
+    done: Long;
+    refusals: Refusal[];
+    next?: Selection;
+    frozen: Selection;
   }
 
   interface AuditEntry {

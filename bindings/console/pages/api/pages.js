@@ -79,3 +79,17 @@ export function dryRunPages(order, start, signal) {
     signal,
   );
 }
+
+/**
+ * @param {Admin.Selection} start
+ * @param {{detail?: 'WHOLE', reveal?: boolean}} manner
+ * @param {AbortSignal} signal
+ */
+export function messagePages(start, manner, signal) {
+  return pagesOf(
+    start,
+    (selection) => ({ list_messages: { ...manner, selection, page_size: PAGE_SIZE } }),
+    ({ messages }) => [messages.messages, messages.next],
+    signal,
+  );
+}

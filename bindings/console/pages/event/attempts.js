@@ -51,7 +51,7 @@ function runsOf(history) {
   return runs;
 }
 
-/** @param {Admin.Event} event */
+/** @param {{history: Admin.Attempt[], attempts: string}} message */
 export function attemptsPanel({ history, attempts }) {
   const kept = history.length < Number(attempts) ? `, of which ${history.length} are kept` : '';
   const runs = runsOf(history).map((run) =>

@@ -11,8 +11,9 @@ import { time } from '../ui/format.js';
 import { warn } from '../ui/notice.js';
 import { patch } from '../ui/patch.js';
 import { payloadView } from '../ui/payload.js';
-import { badge, button, empty, facts, heading, link, panel, table } from '../ui/widgets.js';
+import { badge, button, empty, facts, heading, link, panel } from '../ui/widgets.js';
 import { attemptsPanel } from './attempts.js';
+import { headersPanel } from './headers.js';
 import { PayloadEditor } from './payload_editor.js';
 
 /** @param {Admin.Event} event */
@@ -42,20 +43,6 @@ function summaryOf(event) {
         'callout warning',
         'Its caller has been told that it failed, so resubmitting it takes force.',
       ),
-  );
-}
-
-/** @param {Admin.Event} event */
-function headersPanel({ headers }) {
-  return panel(
-    'Headers',
-    undefined,
-    headers.length === 0
-      ? empty('It has no headers')
-      : table(headers, (header) => header.name, [
-          ['Name', (header) => header.name, 'code place'],
-          ['Value', (header) => header.value, 'code prose'],
-        ]),
   );
 }
 

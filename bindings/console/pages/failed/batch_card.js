@@ -14,17 +14,19 @@ export function isUnderWay({ phase }) {
  * @param {number} total
  * @param {Admin.Refusal[]} refusals The first few.
  * @param {string} fate
+ * @param {string} [noun]
+ * @param {(id: string) => string} [addressOf]
  */
-export function refusalList(total, refusals, fate) {
+export function refusalList(total, refusals, fate, noun = 'event', addressOf = eventAddress) {
   const items = refusals.map(({ id, text }) =>
-    tag('li', '', link(eventAddress(id), id, 'code'), ` ${text.replace(`${id} `, '')}`),
+    tag('li', '', link(addressOf(id), id, 'code'), ` ${text.replace(`${id} `, '')}`),
   );
   return (
     total > 0 &&
     tag(
       'details',
       { class: 'callout warning refusals', open: total <= 3 },
-      tag('summary', '', `${counted(total, 'event')} ${fate}`),
+      tag('summary', '', `${counted(total, noun)} ${fate}`),
       tag(
         'ul',
         '',

@@ -1,9 +1,10 @@
 // What is wrong, the gravest first, each with the way to what mends it.
 import { causeOf, placeOf } from '../failed/groups.js';
-import { groupAddress } from '../ui/addresses.js';
+import { groupAddress, messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, counted, roughDuration } from '../ui/format.js';
 import { badge, link, panel } from '../ui/widgets.js';
+import { SYSTEM_EXCEPTION } from './graph.js';
 
 const MOST_GROUPS = 4;
 
@@ -28,6 +29,16 @@ function concern(word, amount, what, detail) {
 function hindered({ name, state, depth, error, oldest_age_ms: age }) {
   const detail = depth === '0' ? '' : `the oldest has waited ${roughDuration(Number(age))}`;
   return concern(state, `${count(depth)} waiting`, [tag('strong', '', name), `: ${error}`], detail);
+}
+
+/** @param {Admin.Destination} destination */
+function undelivered({ name, depth, oldest_age_ms: age }) {
+  return concern(
+    'exception',
+    `${count(depth)} waiting`,
+    [link(messagesAddress(name), name), ' holds messages that could not be delivered'],
+    `the oldest has waited ${roughDuration(Number(age))}`,
+  );
 }
 
 /** @param {Admin.Destination[]} destinations */
@@ -64,6 +75,8 @@ function concernsOf(status, { groups }) {
   for (const each of status.destinations.filter(({ error }) => error))
     concerns.set(each.name, hindered(each));
   for (const group of groups.slice(0, MOST_GROUPS)) concerns.set(group.id, failing(group, status));
+  const exceptions = status.destinations.find(({ name }) => name === SYSTEM_EXCEPTION);
+  if (exceptions && exceptions.depth !== '0') concerns.set('exceptions', undelivered(exceptions));
   if (resting.length > 0) concerns.set('paused', paused(resting));
   return [...concerns].map(([key, cells]) => tag('li', { 'data-key': key }, cells));
 }

@@ -1,8 +1,9 @@
-// The table of destinations, where they are paused and resumed.
+// The table of destinations, where they are paused and resumed, and which leads to their messages.
+import { messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, rate, roughDuration } from '../ui/format.js';
 import { commandAndTell } from '../ui/notice.js';
-import { badge, button, panel, table, unseen } from '../ui/widgets.js';
+import { badge, button, link, panel, table, unseen } from '../ui/widgets.js';
 
 /** @param {string} text Zeros recede, so that the other figures stand out. */
 function figure(text) {
@@ -40,7 +41,7 @@ export function destinationsPanel(status, rates, canAct, refresh) {
     'Destinations',
     tools,
     table(status.destinations, (row) => row.name, [
-      ['Destination', (row) => row.name, 'tight'],
+      ['Destination', (row) => link(messagesAddress(row.name), row.name), 'tight'],
       ['State', (row) => [badge(row.state), ' ', tag('span', 'muted', row.error)]],
       ['Depth', (row) => figure(count(row.depth)), 'number'],
       [
@@ -54,6 +55,8 @@ export function destinationsPanel(status, rates, canAct, refresh) {
       ['Succeeding', (row) => figure(rate(rates.of(row.name)?.successes)), 'number'],
       ['Failing', (row) => figure(rate(rates.of(row.name)?.failures)), 'number'],
       ['Completed', (row) => figure(count(row.completed)), 'number'],
+      ['Discarded', (row) => figure(count(row.discarded)), 'number'],
+      ['Consumers', (row) => figure(row.is_for_clients ? count(row.consumers) : '–'), 'number'],
       canAct && [
         unseen('Action'),
         (row) => pauseButton(row.name, row.state === 'paused', refresh),

@@ -1,34 +1,21 @@
 // Draws the assembly, with the figures of each destination on its node.
-import { addressOf } from '../ui/addresses.js';
+import { addressOf, messagesAddress } from '../ui/addresses.js';
 import { shape, tag } from '../ui/dom.js';
-import { count, rate } from '../ui/format.js';
+import { count, counted, rate } from '../ui/format.js';
 import { toneOf } from '../ui/widgets.js';
+import { graphOf } from './graph.js';
 import { layOut, NODE_HEIGHT, NODE_WIDTH } from './layout.js';
 import { totalsOf } from './rates.js';
 
 const PADDING = 12;
 const SMALLEST_SCALE = 0.72;
+const HOLDERS = ['queue', 'topic', 'subscription'];
 
 /** @typedef {import('./layout.js').Point} Point */
-/** @typedef {{name: string, kind: string, destination: string}} Part */
-/** @typedef {{from: string, to: string, wire: Admin.Wire}} Link */
+/** @typedef {import('./graph.js').Part} Part */
+/** @typedef {import('./graph.js').Link} Link */
 /** @typedef {import('./rates.js').Rates} Rates */
 /** @typedef {{status: Admin.Status, groups: Admin.Groups, rates: Rates}} Figures */
-
-/** @param {Admin.Assembly} assembly */
-function graphOf({ exports, components }) {
-  /** @type {Part[]} */
-  const parts = [
-    ...exports.map((each) => ({ ...each, kind: 'export' })),
-    ...components.map((each) => ({ ...each, kind: each.is_import ? 'import' : 'component' })),
-  ];
-  const callers = [...exports.map((each) => ({ ...each, wires: [each.wire] })), ...components];
-  const destinations = new Map(components.map((each) => [each.name, each.destination]));
-  const links = callers.flatMap(({ destination, wires }) =>
-    wires.map((wire) => ({ from: destination, to: destinations.get(wire.target) ?? '', wire })),
-  );
-  return { parts, links };
-}
 
 /** @param {Point[]} points */
 function curveThrough(points) {
@@ -48,8 +35,7 @@ function loopAt({ x, y }) {
  * @param {Link} link
  * @param {string} path
  */
-function drawWire({ from, to, wire }, path) {
-  const style = wire.is_async ? 'async' : 'sync';
+function drawWire({ from, to, style }, path) {
   return shape(
     'path',
     { class: `wire ${style}`, d: path, 'marker-end': `url(#arrow-${style})` },
@@ -91,6 +77,8 @@ function clipped(text, most) {
  * @param {Figures} figures
  */
 function trafficOf(destination, isCalledDirectly, { rates }) {
+  if (destination.is_for_clients)
+    return `depth ${count(destination.depth)} · ${counted(destination.consumers, 'consumer')}`;
   const { successes, failures } = totalsOf(destination);
   if (isCalledDirectly && successes + failures + Number(destination.depth) === 0)
     return 'runs in its callers';
@@ -103,8 +91,23 @@ function trafficOf(destination, isCalledDirectly, { rates }) {
  * @param {Figures} figures
  */
 function failedAt({ kind, name }, { groups }) {
-  const own = groups.groups.filter((group) => kind !== 'export' && group.component === name);
+  const own = groups.groups.filter(
+    (group) => kind !== 'export' && kind !== 'subscription' && group.component === name,
+  );
   return own.reduce((sum, group) => sum + Number(group.count), 0);
+}
+
+/** @param {Part} part */
+function addressOfPart({ kind, name, destination }) {
+  if (HOLDERS.includes(kind)) return messagesAddress(destination);
+  const where = kind === 'export' ? `destination = '${destination}'` : `component = '${name}'`;
+  return addressOf('/failed', { where });
+}
+
+/** @param {Part} part */
+function cornerOf({ kind }) {
+  if (HOLDERS.includes(kind)) return 1;
+  return kind === 'component' ? 7 : 16;
 }
 
 /**
@@ -124,21 +127,21 @@ function label(text, style, y, x = PADDING) {
  * @param {Figures} figures
  */
 function drawNode(part, { x, y }, links, figures) {
-  const destination = figures.status.destinations.find(({ name }) => name === part.destination);
-  if (!destination) return undefined;
+  const destination = part.status;
   const { state, error } = destination;
   const isActive = state === 'active';
   const failed = failedAt(part, figures);
-  const isCalledDirectly = links.some(({ to, wire }) => to === part.destination && !wire.is_async);
+  const isCalledDirectly = links.some(
+    ({ to, style }) => to === part.destination && style === 'sync',
+  );
   const traffic = trafficOf(destination, isCalledDirectly, figures);
   const condition = error ? `${state}: ${error}` : state;
-  const where =
-    part.kind === 'export' ? `destination = '${part.destination}'` : `component = '${part.name}'`;
+  const kind = part.filter ? `${part.kind}: ${part.filter}` : part.kind;
   const tone = isActive ? failed > 0 && 'bad' : toneOf(state);
   return shape(
     'a',
     {
-      href: addressOf('/failed', { where }),
+      href: addressOfPart(part),
       'data-key': part.destination,
       class: `node ${part.kind} ${tone || 'calm'}`,
     },
@@ -146,19 +149,16 @@ function drawNode(part, { x, y }, links, figures) {
       'title',
       '',
       `${part.kind} ${part.name}, ${condition}, ${traffic}, ${count(failed)} failed`,
+      part.filter && `, filter ${part.filter}`,
     ),
     shape(
       'g',
       { transform: `translate(${x} ${y - NODE_HEIGHT / 2})` },
-      shape('rect', {
-        width: NODE_WIDTH,
-        height: NODE_HEIGHT,
-        rx: part.kind === 'component' ? 7 : 16,
-      }),
+      shape('rect', { width: NODE_WIDTH, height: NODE_HEIGHT, rx: cornerOf(part) }),
       label(clipped(part.name, failed > 0 ? 11 : 20), 'name', 21),
       failed > 0 && label(`${count(failed)} failed`, 'failed', 21, NODE_WIDTH - PADDING),
       label(traffic, 'traffic', 39),
-      label(isActive ? part.kind : clipped(condition, 29), isActive ? 'kind' : 'state', 55),
+      label(clipped(isActive ? kind : condition, 29), isActive ? 'kind' : 'state', 55),
     ),
   );
 }
@@ -168,7 +168,7 @@ function drawNode(part, { x, y }, links, figures) {
  * @param {Figures} figures
  */
 export function diagram(assembly, figures) {
-  const { parts, links } = graphOf(assembly);
+  const { parts, links } = graphOf(assembly, figures.status);
   const { width, height, places, routes } = layOut(
     parts.map((part) => part.destination),
     links,
@@ -180,7 +180,7 @@ export function diagram(assembly, figures) {
   const drawing = shape(
     'svg',
     { viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': 'Diagram' },
-    shape('defs', '', arrow('sync'), arrow('async')),
+    shape('defs', '', arrow('sync'), arrow('async'), arrow('undeliverable')),
     wires,
     nodes,
   );
@@ -190,11 +190,14 @@ export function diagram(assembly, figures) {
   return tag('div', 'scroller', frame);
 }
 
-export function legend() {
-  return [
+/** @param {Admin.Assembly} assembly */
+export function legend({ diversions }) {
+  const styles = [
     ['sync', 'sync: a direct call'],
     ['async', 'async: through a destination'],
-  ].map(([style, text]) =>
+  ];
+  if (diversions.length > 0) styles.push(['undeliverable', 'what cannot be delivered']);
+  return styles.map(([style, text]) =>
     tag(
       'span',
       'legend',

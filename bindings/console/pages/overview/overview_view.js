@@ -43,7 +43,7 @@ export function overviewView({ signal, canAct }) {
       body,
       attention(status, groups),
       cards.length > 0 && panel('Running batches', link('/batches', 'All batches →'), cards),
-      panel('Assembly', legend(), diagram(assembly, { status, groups, rates })),
+      panel('Assembly', legend(assembly), diagram(assembly, { status, groups, rates })),
       destinationsPanel(status, rates, canAct, refresh),
     );
   }

@@ -11,7 +11,9 @@ import { patch } from '../ui/patch.js';
  * @param {string} [tone]
  */
 function tab(href, text, amount = '0', tone = '') {
-  const section = `/${location.pathname.split('/')[1]}`.replace('/traces', '/events');
+  const section = `/${location.pathname.split('/')[1]}`
+    .replace('/traces', '/events')
+    .replace('/messages', '/');
   return tag(
     'a',
     { href, 'aria-current': section === href && 'page' },

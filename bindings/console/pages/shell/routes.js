@@ -5,6 +5,8 @@ import { failedView } from '../failed/failed_view.js';
 import { auditView } from '../history/audit_view.js';
 import { eventsView } from '../history/events_view.js';
 import { traceView } from '../history/trace_view.js';
+import { messageView } from '../messages/message_view.js';
+import { messagesView } from '../messages/messages_view.js';
 import { overviewView } from '../overview/overview_view.js';
 import { empty, heading, link } from '../ui/widgets.js';
 
@@ -15,6 +17,8 @@ const ROUTES = [
   [/^\/$/, overviewView],
   [/^\/failed\/?$/, failedView],
   [/^\/failed\/([\w-]+)$/, eventView],
+  [/^\/messages\/?$/, messagesView],
+  [/^\/messages\/([\w-]+)$/, messageView],
   [/^\/batches$/, batchesView],
   [/^\/traces\/([\w-]+)$/, traceView],
   [/^\/events$/, eventsView],

@@ -28,3 +28,20 @@ export function groupAddress(group) {
 export function auditAddress(where) {
   return addressOf('/audit', { where });
 }
+
+/**
+ * A destination's name has a dot, which in a path would make it a file's.
+ * @param {string} destination
+ * @param {string} [where]
+ */
+export function messagesAddress(destination, where) {
+  return addressOf('/messages', { destination, where });
+}
+
+/**
+ * @param {string} destination
+ * @param {string} id
+ */
+export function messageAddress(destination, id) {
+  return addressOf(`/messages/${encodeURIComponent(id)}`, { destination });
+}

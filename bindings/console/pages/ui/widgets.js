@@ -13,12 +13,17 @@ const TONES = {
   running: 'busy',
   counting: 'busy',
   paused: 'busy',
+  in_flight: 'busy',
+  scheduled: 'busy',
+  retrying: 'warning',
   held: 'warning',
   stopping: 'warning',
   fault: 'warning',
   timeout: 'warning',
   exception: 'warning',
   rejected: 'warning',
+  expired: 'warning',
+  unrouted: 'warning',
   open: 'bad',
   blocked: 'bad',
   crash: 'bad',
@@ -32,7 +37,7 @@ export function toneOf(word) {
 
 /** @param {string} word */
 export function badge(word) {
-  return tag('span', `badge ${toneOf(word)}`, word.toLowerCase());
+  return tag('span', `badge ${toneOf(word)}`, word.toLowerCase().replace('_', ' '));
 }
 
 /**
