@@ -113,10 +113,19 @@ static void serve_batch(hop_turn *turn, const Twohop__Wire__Batch *batch,
     reply->receipt = take_batch(turn, batch, id, producer);
 }
 
+static bool awaits_sessions(const hop_engine *engine) {
+    for (size_t index = 0; index < engine->listener_count; index++)
+        if (engine->listeners[index].destination->is_for_clients &&
+            hop_queue_record_of(engine->listeners[index].queue)->depth > 0)
+            return true;
+    return false;
+}
+
+/* A store that is full of messages for sessions drains only if a session can begin. */
 static void serve_hello(hop_turn *turn, Twohop__Wire__Reply *reply) {
     hop_intake_room room = hop_room_for_intake(turn);
     const char *wait_reason = hop_room_take(&room, 0);
-    if (wait_reason != NULL) {
+    if (wait_reason != NULL && !awaits_sessions(turn->engine)) {
         hop_reply_problem(reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, wait_reason, turn->arena);
         return;
     }
