@@ -144,6 +144,12 @@ void hop_shift_deliver_suspect(hop_shift *work) {
     if (message == NULL)
         return;
 
+    if (hop_has_expired(turn, work->listener, message)) {
+        hop_settle_expired(turn, work->listener, turn->suspect.slot, message);
+        turn->suspect.state = HOP_SUSPECT_NONE;
+        return;
+    }
+
     hop_suspect_review(turn->engine, queue, turn->suspect.slot, message);
     hop_log_line line = {.level = HOP_LEVEL_WARNING,
                          .event = "suspect",
