@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define HOUR_MS (UINT64_C(3600) * 1000)
+#define IDLE_MS 500
+#define MOST_IDLE_TURNS 150
 #define IMMORTAL UINT64_MAX
 
 static bool refuses_commit(void *argument, size_t size) {
@@ -23,7 +25,7 @@ static void check_commit(void *argument) {
     self->commits_to_live -= self->commits_to_live != IMMORTAL;
     self->journal.report->commit_count++;
     sim_trace(&self->journal, "commit");
-    model_commit(self->model, self->watch.memory);
+    self->scenario->see_commit(self);
 }
 
 static void trace_log_line(void *argument, const hop_log_line *line) {
@@ -71,7 +73,7 @@ void sim_boot(simulation *self) {
     self->commits_to_live = IMMORTAL;
     self->turn_due_ms = 0;
     if (self->engine != NULL)
-        hop_engine_attach(self->engine, sim_workers_start(self));
+        hop_engine_attach(self->engine, self->scenario->start_workers(self));
 }
 
 void sim_turn(simulation *self) {
@@ -79,11 +81,25 @@ void sim_turn(simulation *self) {
         return;
     uint64_t wait_ms = hop_engine_turn(self->engine);
     self->turn_due_ms = wait_ms == HOP_NEVER ? HOP_NEVER : self->clock.steady_ms + wait_ms;
+    if (self->scenario->see_turn != NULL)
+        self->scenario->see_turn(self);
+}
+
+/* With no input the engine soon runs out of work, so it can neither spin nor poll unseen. */
+void sim_idle(simulation *self) {
+    uint64_t end_ms = self->clock.steady_ms + IDLE_MS;
+    for (size_t count = 0; self->turn_due_ms < end_ms; count++) {
+        if (!sim_require(&self->journal, count < MOST_IDLE_TURNS, "the engine spins"))
+            return;
+        fake_clock_advance(&self->clock,
+                           self->turn_due_ms - hop_min(self->turn_due_ms, self->clock.steady_ms));
+        sim_turn(self);
+    }
 }
 
 static void restart(simulation *self, bool was_crash) {
     hop_engine_close(self->engine);
-    model_restart(self->model, was_crash);
+    self->scenario->see_restart(self, was_crash);
     sim_network_restart(self);
     fake_clock_advance(&self->clock, sim_below(self, 3000));
     sim_boot(self);
@@ -100,7 +116,7 @@ void sim_crash(simulation *self) {
 void sim_stop_in_order(simulation *self) {
     sim_note(&self->journal, SIM_ORDERLY_STOP, "begins");
     hop_engine_drain(self->engine);
-    sim_workers_stop(self);
+    self->scenario->stop_workers(self);
     hop_error error;
     restart(self, !hop_engine_stop(self->engine, &error));
 }

@@ -1,4 +1,4 @@
-/* The network under the module's link to itself. It loses, delays and repeats frames, and keeps
+/* The network under the module's links to itself. It loses, delays and repeats frames, and keeps
  * requests on their way through a restart. */
 #include "runtime/base/bounds.h"
 #include "runtime/engine/forwarder.h"
@@ -8,10 +8,12 @@
 #include <inttypes.h>
 
 #define MOST_REMEMBERED 6
+#define MOST_DESTINATIONS 32
 
 typedef struct {
     hop_task task;
     simulation *run;
+    size_t link; /* The destination that feeds it. */
     const Twohop__Wire__Request *request;
     Twohop__Wire__Reply reply;
     uint64_t start_number; /* Of the sender. Its connection, and the way back, end with it. */
@@ -20,7 +22,7 @@ typedef struct {
 struct sim_network {
     frame **sent;
     size_t sent_count;
-    const Twohop__Wire__Reply *reply; /* On its way back. */
+    const Twohop__Wire__Reply *replies[MOST_DESTINATIONS]; /* On their way back, by link. */
     uint64_t start_number;
 };
 
@@ -30,11 +32,13 @@ sim_network *sim_network_new(simulation *self) {
 
 void sim_network_restart(simulation *self) {
     self->network->start_number++;
-    self->network->reply = NULL;
+    memset(self->network->replies, 0, sizeof self->network->replies);
 }
 
-static hop_forwarder *forwarder_of(const simulation *self) {
-    return hop_engine_forwarder(self->engine, self->assembly->system_exception - 1);
+/* Returns NULL unless the destination feeds a link. */
+static hop_forwarder *forwarder_of(const simulation *self, size_t link) {
+    assert(link < MOST_DESTINATIONS);
+    return hop_engine_forwarder(self->engine, link);
 }
 
 static void *copy_of(simulation *self, const ProtobufCMessage *message) {
@@ -61,7 +65,7 @@ static void finish(hop_task *task, const hop_error *failure) {
         hop_reply_problem(&self->reply, TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN, failure->text,
                           &self->run->arena);
     if (self->start_number == network->start_number && !is_lost(self->run, self->reply.tag))
-        network->reply = copy_of(self->run, &self->reply.base);
+        network->replies[self->link] = copy_of(self->run, &self->reply.base);
 }
 
 static void arrive(simulation *self, const frame *sent) {
@@ -70,14 +74,16 @@ static void arrive(simulation *self, const frame *sent) {
     sim_submit(self, &copy->task);
 }
 
-static void send_next(simulation *self) {
+static void send_next(simulation *self, size_t link) {
     sim_network *network = self->network;
-    const Twohop__Wire__Request *request = hop_forwarder_next(forwarder_of(self), &self->arena);
+    const Twohop__Wire__Request *request =
+        hop_forwarder_next(forwarder_of(self, link), &self->arena);
     if (request == NULL)
         return;
     frame *next = HOP_NEW(&self->arena, frame);
     *next = (frame){.task = {.apply = apply, .finish = finish},
                     .run = self,
+                    .link = link,
                     .request = copy_of(self, &request->base),
                     .reply = TWOHOP__WIRE__REPLY__INIT,
                     .start_number = network->start_number};
@@ -87,23 +93,41 @@ static void send_next(simulation *self) {
         arrive(self, next);
 }
 
-void sim_carry(simulation *self) {
+static void carry_link(simulation *self, size_t link) {
     sim_network *network = self->network;
-    if (network->reply != NULL) {
-        hop_forwarder_take(forwarder_of(self), network->reply);
-        network->reply = NULL;
+    if (network->replies[link] != NULL) {
+        hop_forwarder_take(forwarder_of(self, link), network->replies[link]);
+        network->replies[link] = NULL;
         self->turn_due_ms = 0;
     }
-    send_next(self);
+    send_next(self, link);
+}
+
+void sim_carry(simulation *self) {
+    const sim_network *network = self->network;
+    for (size_t link = 0; link < self->assembly->destination_count; link++)
+        if (forwarder_of(self, link) != NULL)
+            carry_link(self, link);
     if (network->sent_count > 0 && sim_mishap(self, 10))
         arrive(self, network->sent[network->sent_count - 1 -
                                    sim_below(self, hop_min(network->sent_count, MOST_REMEMBERED))]);
 }
 
 uint64_t sim_network_wait_ms(const simulation *self) {
-    return self->network->reply != NULL ? 0 : hop_forwarder_wait_ms(forwarder_of(self));
+    uint64_t wait_ms = HOP_NEVER;
+    for (size_t link = 0; link < self->assembly->destination_count; link++) {
+        if (self->network->replies[link] != NULL)
+            return 0;
+        if (forwarder_of(self, link) != NULL)
+            wait_ms = hop_min(wait_ms, hop_forwarder_wait_ms(forwarder_of(self, link)));
+    }
+    return wait_ms;
 }
 
 bool sim_link_is_held(const simulation *self) {
-    return hop_forwarder_outage(forwarder_of(self)) != NULL;
+    for (size_t link = 0; link < self->assembly->destination_count; link++)
+        if (forwarder_of(self, link) != NULL &&
+            hop_forwarder_outage(forwarder_of(self, link)) != NULL)
+            return true;
+    return false;
 }

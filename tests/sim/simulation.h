@@ -48,6 +48,36 @@ typedef enum {
     SIM_FORWARDING,
     SIM_LOST_FRAME,
     SIM_FULL_LINK,
+    SIM_PUBLICATION,
+    SIM_UNROUTED,
+    SIM_OFFER,
+    SIM_EXPIRY,
+    SIM_EXCEPTION_MOVE,
+    SIM_BLOCKED,
+    SIM_REMOVAL,
+    SIM_INHERITANCE,
+    SIM_DROP,
+    SIM_REPORT,
+    SIM_REPLY,
+    SIM_LINK_COPY,
+    SIM_ORDERED_DELIVERY,
+    SIM_UNACKNOWLEDGED_DELIVERY,
+    SIM_REDELIVERY,
+    SIM_ACKNOWLEDGEMENT,
+    SIM_TRANSACTION,
+    SIM_ROLLBACK,
+    SIM_DECLINE,
+    SIM_CONSUMER_DEATH,
+    SIM_CLOSED_SESSION,
+    SIM_LOST_LEASE,
+    SIM_DOUBT_COMMITTED,
+    SIM_DOUBT_UNCOMMITTED,
+    SIM_DURABLE_SUBSCRIPTION,
+    SIM_OWN_DESTINATION,
+    SIM_UNSUBSCRIPTION,
+    SIM_SHEDDING,
+    SIM_MOVE,
+    SIM_DELETION,
     SIM_HAPPENING_COUNT,
 } sim_happening;
 
@@ -67,5 +97,6 @@ typedef struct {
 } sim_report;
 
 /* Returns whether every invariant held. The run depends on nothing but `seed`, and is told to
- * `trace` unless that is NULL. */
+ * `trace` unless that is NULL. Odd seeds play the scenario of handlers, and even ones that of
+ * messaging. */
 bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report *report);

@@ -13,7 +13,37 @@ typedef struct sim_network sim_network;
 typedef struct sim_producers sim_producers;
 typedef struct sim_workers sim_workers;
 
+typedef struct sim_messaging sim_messaging;
+typedef struct simulation simulation;
+
 typedef struct {
+    void (*take)(simulation *self);
+    unsigned weight;
+    bool is_optional; /* Some runs go without it, so that the others are seen in full force. */
+} sim_step;
+
+/* What a run is about: its modules, who acts on them, and the model that judges it. */
+typedef struct {
+    const char *const *descriptors; /* The first has no quota. */
+    size_t descriptor_count;
+    const sim_step *steps;
+    size_t step_count;
+
+    void (*begin)(simulation *self);
+    void (*see_commit)(simulation *self);
+    void (*see_turn)(simulation *self); /* May be NULL. */
+    void (*see_restart)(simulation *self, bool was_crash);
+    hop_consumer (*start_workers)(simulation *self);
+    void (*stop_workers)(simulation *self);
+    void (*drain)(simulation *self); /* Once the faults have stopped. */
+    void (*end)(simulation *self);   /* May be NULL. */
+} sim_scenario;
+
+extern const sim_scenario sim_handlers_scenario;
+extern const sim_scenario sim_messaging_scenario;
+
+struct simulation {
+    const sim_scenario *scenario;
     hop_arena arena;
     hop_random random;
     fake_clock clock;
@@ -29,6 +59,7 @@ typedef struct {
     sim_producers *producers;
     sim_workers *workers;
     sim_network *network;
+    sim_messaging *messaging; /* NULL in the other scenario. */
 
     uint64_t batch_count; /* Of those that have been asked for. */
     bool is_calm;         /* The faults have stopped. */
@@ -38,7 +69,7 @@ typedef struct {
     /* The engine is dead once it has made this many more commits. Nothing leaves it from then on.
      */
     uint64_t commits_to_live;
-} simulation;
+};
 
 static inline uint64_t sim_below(simulation *self, uint64_t limit) {
     return hop_random_next(&self->random) % limit;
@@ -55,17 +86,19 @@ static inline void sim_submit(simulation *self, hop_task *task) {
 }
 
 /* modules.c */
+const sim_scenario *sim_scenario_of(uint64_t seed);
 const hop_assembly *sim_pick_assembly(simulation *self);
 
 /* modules.c: what an operator does for a link whose receiver stays full. */
 void sim_lift_quota(simulation *self);
 
-/* modules.c: makes a message for the model to track, and gives its payload and delay. */
+/* handlers_scenario.c: makes a message for the model to track, and gives its payload and delay. */
 sim_tag sim_new_message(simulation *self, hop_bytes *payload, uint64_t *delay_ms);
 
 /* life.c: the engine's own life, and the machine's. */
 void sim_boot(simulation *self);
 void sim_turn(simulation *self);
+void sim_idle(simulation *self);
 void sim_crash(simulation *self);
 void sim_stop_in_order(simulation *self);
 void sim_change_disk(simulation *self);
