@@ -3,7 +3,7 @@ add_executable(twohop
     console.c editor.c event_output.c event_search.c events.c failed_actions.c failed_edit.c
     failed_groups.c failed_list.c json_lines.c keygen.c main.c message_output.c message_selection.c
     messages_actions.c messages_list.c messages_load.c messages_save.c monitor.c orders.c output.c
-    pause.c remote.c run.c saved_message.c send.c spool.c status.c verify.c wait.c)
+    pause.c receive.c remote.c run.c saved_message.c send.c spool.c status.c verify.c wait.c)
 target_link_libraries(twohop PRIVATE twohop_zmq twohop_console twohop_client_objects PkgConfig::sodium)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})

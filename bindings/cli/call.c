@@ -40,7 +40,10 @@ static bool report(const hop_command_line *line, const hop_operation_type *opera
 }
 
 static bool call_remote(hop_remote *remote, const hop_command_line *line, hop_error *error) {
-    const hop_operation_type *operation = hop_remote_operation(remote, true, error);
+    const hop_operation_type *operation = hop_remote_operation(remote, error);
+    if (operation != NULL && operation->is_one_way)
+        return hop_error_set(error, HOP_INVALID, "%s.%s has no answer. Use \"twohop send\"",
+                             remote->description->service, operation->name);
     const char *key = hop_option_value(line, HOP_OPTION_IDEMPOTENCY_KEY);
     hop_remote_call call = {.export_name = remote->export_name,
                             .operation = remote->operation,

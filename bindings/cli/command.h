@@ -45,6 +45,15 @@ typedef enum {
     HOP_OPTION_EXIT,
     HOP_OPTION_FAILURE,
     HOP_OPTION_RESET,
+    HOP_OPTION_DELAY,
+    HOP_OPTION_EXPIRES,
+    HOP_OPTION_BEST_EFFORT,
+    HOP_OPTION_REPORT,
+    HOP_OPTION_DISCARD,
+    HOP_OPTION_REPLY_TO,
+    HOP_OPTION_CORRELATION_ID,
+    HOP_OPTION_TYPE,
+    HOP_OPTION_DURABLE,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -80,6 +89,8 @@ const char *hop_data_path(const hop_command_line *line);
 /* Each leaves its result as it is if the option was not given. */
 HOP_MUST_USE bool hop_option_count(const hop_command_line *line, hop_option option, uint64_t high,
                                    uint64_t *count, hop_error *error);
+HOP_MUST_USE bool hop_option_duration(const hop_command_line *line, hop_option option,
+                                      uint64_t *duration_ms, hop_error *error);
 HOP_MUST_USE bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms,
                                      hop_error *error);
 
@@ -97,6 +108,7 @@ typedef bool hop_command_function(const hop_command_line *line, hop_error *error
 hop_command_function hop_command_run;
 hop_command_function hop_command_check;
 hop_command_function hop_command_send;
+hop_command_function hop_command_receive;
 hop_command_function hop_command_call;
 hop_command_function hop_command_keygen;
 hop_command_function hop_command_wait;

@@ -50,6 +50,15 @@ static const struct {
     [HOP_OPTION_EXIT] = {"--exit", true},
     [HOP_OPTION_FAILURE] = {"--failure", true},
     [HOP_OPTION_RESET] = {"--reset", false},
+    [HOP_OPTION_DELAY] = {"--delay", true},
+    [HOP_OPTION_EXPIRES] = {"--expires", true},
+    [HOP_OPTION_BEST_EFFORT] = {"--best-effort", false},
+    [HOP_OPTION_REPORT] = {"--report", false},
+    [HOP_OPTION_DISCARD] = {"--discard", false},
+    [HOP_OPTION_REPLY_TO] = {"--reply-to", true},
+    [HOP_OPTION_CORRELATION_ID] = {"--correlation-id", true},
+    [HOP_OPTION_TYPE] = {"--type", true},
+    [HOP_OPTION_DURABLE] = {"--durable", true},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {
@@ -132,10 +141,15 @@ bool hop_option_count(const hop_command_line *line, hop_option option, uint64_t 
            blame_option(option, error);
 }
 
+bool hop_option_duration(const hop_command_line *line, hop_option option, uint64_t *duration_ms,
+                         hop_error *error) {
+    const char *text = hop_option_value(line, option);
+    return text == NULL || hop_parse_duration(text, duration_ms, error) ||
+           blame_option(option, error);
+}
+
 bool hop_option_timeout(const hop_command_line *line, uint64_t *timeout_ms, hop_error *error) {
-    const char *text = hop_option_value(line, HOP_OPTION_TIMEOUT);
-    return text == NULL || hop_parse_duration(text, timeout_ms, error) ||
-           blame_option(HOP_OPTION_TIMEOUT, error);
+    return hop_option_duration(line, HOP_OPTION_TIMEOUT, timeout_ms, error);
 }
 
 bool hop_option_choice(const hop_command_line *line, hop_option option, const char *const *choices,

@@ -39,7 +39,7 @@ bool hop_remote_read(hop_remote *remote, const hop_command_line *line, hop_error
     *remote = (hop_remote){.address = endpoint != NULL ? endpoint : hop_data_path(line),
                            .timeout_ms = HOP_DEFAULT_TIMEOUT_MS,
                            .export_name = line->operands.items[0],
-                           .operation = line->operands.items[1],
+                           .operation = line->operands.count > 1 ? line->operands.items[1] : "",
                            .arena = line->arena};
     if (endpoint != NULL && strstr(endpoint, "://") == NULL)
         return hop_error_set(error, HOP_USAGE,
@@ -69,22 +69,22 @@ bool hop_remote_describe(hop_remote *remote, hop_error *error) {
     return remote->description != NULL;
 }
 
-const hop_operation_type *hop_remote_operation(hop_remote *remote, bool wants_answer,
-                                               hop_error *error) {
-    remote->schema = hop_schema_load(hop_bytes_of_field(remote->description->schema), error);
+hop_schema *hop_remote_schema(hop_remote *remote, hop_error *error) {
+    if (remote->schema == NULL)
+        remote->schema = hop_schema_load(hop_bytes_of_field(remote->description->schema), error);
+    return remote->schema;
+}
+
+const hop_operation_type *hop_remote_operation(hop_remote *remote, hop_error *error) {
+    if (hop_remote_schema(remote, error) == NULL)
+        return NULL;
     const hop_service_type *service =
-        remote->schema == NULL ? NULL
-                               : hop_schema_service(remote->schema, remote->description->service);
+        hop_schema_service(remote->schema, remote->description->service);
     if (service == NULL) {
-        hop_error_set(error, HOP_INVALID, "the engine did not describe the export's service");
+        hop_error_set(error, HOP_INVALID, "%s has no service", remote->export_name);
         return NULL;
     }
-    const hop_operation_type *operation = hop_service_find(service, remote->operation, error);
-    if (operation == NULL || operation->is_one_way != wants_answer)
-        return operation;
-    hop_error_set(error, HOP_INVALID, "%s.%s has %s answer. Use \"twohop %s\"", service->name,
-                  operation->name, wants_answer ? "no" : "an", wants_answer ? "send" : "call");
-    return NULL;
+    return hop_service_find(service, remote->operation, error);
 }
 
 void hop_remote_close(hop_remote *remote) {

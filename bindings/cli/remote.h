@@ -1,4 +1,4 @@
-/* The export that `send` and `call` address, as their command line names it. */
+/* What `send`, `call` and `receive` address, as their command line names it. */
 #pragma once
 
 #include "bindings/cli/command.h"
@@ -20,15 +20,15 @@ typedef struct {
     hop_schema *schema;
 } hop_remote;
 
-/* Reads the first two operands and the options. Close `remote` afterwards either way. */
+/* Reads up to two operands and the options. Close `remote` afterwards either way. */
 HOP_MUST_USE bool hop_remote_read(hop_remote *remote, const hop_command_line *line,
                                   hop_error *error);
 
 /* Connects, and learns the export's description. */
 HOP_MUST_USE bool hop_remote_describe(hop_remote *remote, hop_error *error);
 
-/* After that: the operation, if it has an answer just when one is wanted. */
-HOP_MUST_USE const hop_operation_type *hop_remote_operation(hop_remote *remote, bool wants_answer,
-                                                            hop_error *error);
+/* These two come after that. */
+HOP_MUST_USE hop_schema *hop_remote_schema(hop_remote *remote, hop_error *error);
+HOP_MUST_USE const hop_operation_type *hop_remote_operation(hop_remote *remote, hop_error *error);
 
 void hop_remote_close(hop_remote *remote);

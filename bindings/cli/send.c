@@ -25,8 +25,25 @@ typedef struct {
     hop_remote remote;
     uint64_t repeat;
     uint64_t window;
+    hop_send_options options;
     hop_client *client; /* Opened for the first message. */
 } sending;
+
+static bool read_terms(sending *self, hop_error *error) {
+    const hop_command_line *line = self->line;
+    self->options = *HOP_SEND(.headers = self->remote.headers,
+                              .best_effort = hop_has_option(line, HOP_OPTION_BEST_EFFORT),
+                              .report = hop_has_option(line, HOP_OPTION_REPORT),
+                              .discard = hop_has_option(line, HOP_OPTION_DISCARD),
+                              .reply_to = hop_option_value(line, HOP_OPTION_REPLY_TO),
+                              .correlation_id = hop_option_value(line, HOP_OPTION_CORRELATION_ID),
+                              .type = hop_option_value(line, HOP_OPTION_TYPE));
+    if (!hop_option_duration(line, HOP_OPTION_DELAY, &self->options.delay_ms, error) ||
+        !hop_option_duration(line, HOP_OPTION_EXPIRES, &self->options.expires_ms, error))
+        return false;
+    return self->options.expires_ms != 0 || !hop_has_option(line, HOP_OPTION_EXPIRES) ||
+           hop_error_set(error, HOP_USAGE, "--expires has to be at least 1ms");
+}
 
 static bool read_arguments(sending *self, hop_error *error) {
     const hop_command_line *line = self->line;
@@ -35,14 +52,45 @@ static bool read_arguments(sending *self, hop_error *error) {
     if (source_count != 1)
         return hop_error_set(error, HOP_USAGE,
                              "send takes one of JSON, --file FILE and --raw FILE");
-    return hop_remote_read(&self->remote, line, error) &&
+    return hop_remote_read(&self->remote, line, error) && read_terms(self, error) &&
            hop_option_count(line, HOP_OPTION_REPEAT, INT64_MAX, &self->repeat, error) &&
            hop_option_count(line, HOP_OPTION_WINDOW, LARGEST_WINDOW, &self->window, error);
 }
 
+static const hop_type *find_named_type(sending *self, hop_error *error) {
+    const char *name = self->options.type;
+    if (hop_remote_schema(&self->remote, error) == NULL)
+        return NULL;
+    const hop_type *type = name == NULL ? NULL : hop_schema_type(self->remote.schema, name);
+    if (name == NULL)
+        hop_error_set(error, HOP_USAGE,
+                      "%s holds any type. Name this one, with --type PACKAGE.MESSAGE",
+                      self->remote.export_name);
+    else if (type == NULL)
+        hop_error_set(error, HOP_INVALID,
+                      "the module has no type \"%.128s\". Write its name with its package", name);
+    return type;
+}
+
 static const hop_type *find_type(sending *self, hop_error *error) {
-    const hop_operation_type *operation = hop_remote_operation(&self->remote, false, error);
-    return operation == NULL ? NULL : operation->input;
+    const char *service = self->remote.description->service;
+    if (*service == '\0')
+        return find_named_type(self, error);
+    const hop_operation_type *operation = hop_remote_operation(&self->remote, error);
+    if (operation == NULL)
+        return NULL;
+    if (self->options.type != NULL &&
+        !hop_text_equals(self->options.type, hop_type_layout(operation->input)->name))
+        hop_error_set(error, HOP_INVALID, "%s.%s takes a %s. Leave --type out", service,
+                      operation->name, hop_type_layout(operation->input)->name);
+    else if (!operation->is_one_way && self->options.reply_to == NULL)
+        hop_error_set(
+            error, HOP_INVALID,
+            "%s.%s has an answer. Use \"twohop call\", or name a queue for it with --reply-to",
+            service, operation->name);
+    else
+        return operation->input;
+    return NULL;
 }
 
 static bool check_client(const sending *self, hop_client_status status, hop_error *error) {
@@ -63,7 +111,7 @@ static bool send_payload(void *argument, hop_bytes payload, hop_error *error) {
         return false;
     hop_client_status status =
         hop_client_send_bytes(self->client, remote->export_name, remote->operation, payload.data,
-                              payload.size, HOP_SEND(.headers = remote->headers));
+                              payload.size, &self->options);
     return check_client(self, status, error);
 }
 
