@@ -134,12 +134,21 @@ static void expect_history(void) {
     EXPECT_CONTAINS(output_of(TWOHOP("audit")), "failure=full");
 }
 
+static void expect_and_consume_holdings(void) {
+    output_of(TWOHOP("send", "topic.news", "Run", "{\"label\": \"passed over\"}"));
+    const char *copies = output_of(TWOHOP("receive", "mine", "--limit", "1", "--json"));
+    EXPECT_CONTAINS(copies, "\"reply_to\":\"queue.jobs\"");
+    EXPECT_CONTAINS(copies, "\"label\":\"copied\"");
+    EXPECT_CONTAINS(output_of(TWOHOP("receive", "system.exception", "--limit", "1", "--json")),
+                    "\"twohop-origin\":\"queue.jobs\"");
+}
+
 /* formats/make wrote each of these, with the first release of its format. */
 static void expect_to_open(int format) {
     output_of(run_shell("rm -rf .twohop && mkdir .twohop && gunzip <" SOURCE_DIR
                         "/tests/e2e/formats/%d.mdb.gz >.twohop/store.mdb",
                         format));
-    EXPECT_NUMBER(number_at(verified(0), "messages"), 5);
+    EXPECT_NUMBER(number_at(verified(0), "messages"), format >= 4 ? 7 : 5);
     const json_t *event = only_event();
     EXPECT_TEXT(text_at(event, "error"), "refused");
     EXPECT_TEXT(text_at(json_object_get(event, "original_payload"), "script"), "reject(refused)");
@@ -153,7 +162,10 @@ static void expect_to_open(int format) {
                                    "  a: {implementation: relay, references: {next: b}}\n"
                                    "  b: {implementation: leaf, style: async}\n"
                                    "  c: {implementation: leaf}\n"
-                                   "exports: {in: {target: a}, gated: {target: c}}\n");
+                                   "exports: {in: {target: a}, gated: {target: c}}\n"
+                                   "topics: {news: {service: probe.Step}}\n");
+    if (format >= 4)
+        expect_and_consume_holdings();
     output_of(TWOHOP("failed", "resubmit", "--all"));
     AWAIT(number_at(verified(0), "messages") == 0);
     const char *log = stop_engine(engine);
