@@ -13,6 +13,9 @@ target_link_libraries(twohop-driver PRIVATE workload_messages twohop_client_obje
 add_executable(twohop-caller twohop_caller.c)
 target_link_libraries(twohop-caller PRIVATE workload_messages twohop_client_objects bench_tally)
 
+add_executable(session-driver session_driver.c)
+target_link_libraries(session-driver PRIVATE workload_messages twohop_client_objects bench_tally)
+
 add_executable(lmdb-ceiling ceiling.c)
 target_link_libraries(lmdb-ceiling PRIVATE twohop_base PkgConfig::lmdb)
 

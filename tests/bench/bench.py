@@ -10,9 +10,11 @@ from comparison import peers
 from recovery import events, failed
 from report import ROUNDS
 from rig import Build
+from sessions import sessions, topics
 
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
-CASES = {case.__name__: case for case in (*CORE_CASES, answers, http, link, failed, events)}
+FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
+CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES)}
 
 
 def main() -> None:

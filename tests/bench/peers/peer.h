@@ -18,11 +18,13 @@ typedef struct {
     const char *name;
     void (*set_up)(const peer_order *order); /* Makes two empty durable queues, a and b. */
     void (*produce)(const peer_order *order);
-    void (*forward)(const peer_order *order);
+    void (*forward)(const peer_order *order); /* NULL if the work is one queue alone. */
     void (*finish)(const peer_order *order);
 } peer;
 
 extern const peer nats_peer;
 extern const peer postgres_peer;
 extern const peer rabbitmq_peer;
+extern const peer rabbitmq_128_peer;
+extern const peer rabbitmq_1024_peer;
 extern const peer redis_peer;

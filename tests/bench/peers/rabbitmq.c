@@ -21,9 +21,10 @@ static amqp_connection_state_t connect_to(const peer_order *order) {
     return connection;
 }
 
-static amqp_connection_state_t subscribe(const peer_order *order, const char *queue) {
+static amqp_connection_state_t subscribe(const peer_order *order, const char *queue,
+                                         uint16_t prefetch) {
     amqp_connection_state_t connection = connect_to(order);
-    amqp_basic_qos(connection, CHANNEL, 0, STAGE_BATCH, false);
+    amqp_basic_qos(connection, CHANNEL, 0, prefetch, false);
     amqp_basic_consume(connection, CHANNEL, amqp_cstring_bytes(queue), amqp_empty_bytes, false,
                        false, false, amqp_empty_table);
     return connection;
@@ -85,7 +86,7 @@ static void produce(const peer_order *order) {
 
 /* Deliveries and publications are numbered alike, so a confirmation says what to acknowledge. */
 static void forward(const peer_order *order) {
-    amqp_connection_state_t connection = subscribe(order, "a");
+    amqp_connection_state_t connection = subscribe(order, "a", STAGE_BATCH);
     for (uint64_t done = 0; done < order->count;) {
         amqp_frame_t frame = next_frame(connection);
         if (frame.frame_type == AMQP_FRAME_BODY)
@@ -98,8 +99,10 @@ static void forward(const peer_order *order) {
     amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
 }
 
-static void finish(const peer_order *order) {
-    amqp_connection_state_t connection = subscribe(order, "b");
+/* It may always fetch ahead of what it acknowledges at once. */
+static void consume(const peer_order *order, const char *queue, uint16_t acknowledge_every) {
+    uint16_t prefetch = acknowledge_every < STAGE_BATCH ? STAGE_BATCH : 2 * acknowledge_every;
+    amqp_connection_state_t connection = subscribe(order, queue, prefetch);
     for (uint64_t done = 0; done < order->count;) {
         amqp_frame_t frame = next_frame(connection);
         if (frame.frame_type != AMQP_FRAME_BODY)
@@ -107,10 +110,24 @@ static void finish(const peer_order *order) {
         amqp_bytes_t body = frame.payload.body_fragment;
         tally_note(order->arrivals, label_read(hop_bytes_at(body.bytes, body.len)));
         done++;
-        if (done % ACKNOWLEDGE_EVERY == 0 || done == order->count)
+        if (done % acknowledge_every == 0 || done == order->count)
             amqp_basic_ack(connection, CHANNEL, done, true);
     }
     amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
 }
 
+static void finish(const peer_order *order) {
+    consume(order, "b", ACKNOWLEDGE_EVERY);
+}
+
+static void consume_by_128(const peer_order *order) {
+    consume(order, "a", 128);
+}
+
+static void consume_by_1024(const peer_order *order) {
+    consume(order, "a", 1024);
+}
+
 const peer rabbitmq_peer = {"rabbitmq", set_up, produce, forward, finish};
+const peer rabbitmq_128_peer = {"rabbitmq-128", set_up, produce, NULL, consume_by_128};
+const peer rabbitmq_1024_peer = {"rabbitmq-1024", set_up, produce, NULL, consume_by_1024};
