@@ -16,4 +16,4 @@ target_link_libraries(e2e-tests PRIVATE test_processes probe_messages twohop::cl
 target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
   FAKETIME_LIBRARY="${FAKETIME_LIBRARY}" PYTHON="${TEST_PYTHON}")
-add_dependencies(e2e-tests awkward credit credit-sender message_sender)
+add_dependencies(e2e-tests awkward credit credit-sender message_sender decisions credit-payer)

@@ -124,6 +124,17 @@ Test(authoring, demo_tells_its_story) {
     EXPECT_CONTAINS(story, text_of("http://%s/#token=", getenv("CREDIT_CONSOLE")));
 }
 
+Test(authoring, decisions_demo_tells_its_story) {
+    const char *story = output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SOURCE_DIR
+                                            "/samples/credit-decisions/demo " BUILD_DIR
+                                            "/samples/credit-decisions"));
+    EXPECT_NUMBER(count_of(story, "auditing A-"), 1);
+    EXPECT_CONTAINS(story, "auditing A-2");
+    EXPECT_NUMBER(count_of(story, "finds no account"), 3);
+    EXPECT_CONTAINS(story, "{\"account\":\"0000-0001\",\"amount\":5000}");
+    EXPECT_CONTAINS(story, "{\"account\":\"0000-0004\",\"amount\":3000}");
+}
+
 /* Writes each block that follows a line with only a file's name, and the first shell block. */
 #define EXTRACT_FILES                                                                              \
     "awk '/^`[^` ]+`$/ { name = substr($0, 2, length($0) - 2); next }"                             \

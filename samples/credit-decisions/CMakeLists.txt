@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.24)
+project(credit_decisions C)
+
+find_package(twohop REQUIRED)
+
+twohop_add_module(decisions
+    PROTOS decisions.proto
+    SOURCES decider.c auditor.c
+    DESCRIPTOR module.yaml)
+
+# A program outside the module, which consumes from it.
+twohop_add_messages(decisions_messages PROTOS decisions.proto)
+add_executable(credit-payer payer.c)
+target_link_libraries(credit-payer PRIVATE decisions_messages twohop::client)
