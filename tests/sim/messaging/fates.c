@@ -37,15 +37,29 @@ static bool is_disposable(const sim_strand *strand) {
     return strand->role == SIM_ITSELF && strand->letter->is_disposable;
 }
 
+/* Finds are claimed in order, so among replies that look alike the optional ones have to be last.
+ */
+static void let_go_first(const sim_ledger *self, sim_strand *due) {
+    for (size_t index = 0; index < self->strand_count && !due->is_optional; index++) {
+        sim_strand *twin = self->strands[index];
+        if (twin->id == 0 && twin->is_optional && !twin->is_gone && twin->letter == due->letter &&
+            twin->role == due->role) {
+            twin->is_optional = false;
+            due->is_optional = true;
+        }
+    }
+}
+
 static void expect_reply(sim_ledger *self, const sim_strand *strand, sim_role role) {
     const char *name = strand->letter->reply_to;
     LEDGER_NOTE(role == SIM_ITS_REPORT ? SIM_REPORT : SIM_REPLY, strand);
-    ledger_expect(
+    sim_strand *due = ledger_expect(
         self, (sim_strand){.letter = strand->letter,
                            .role = role,
                            .place = survey_named(&self->survey, name),
                            .is_optional = hop_text_starts_with(name, HOP_TEMPORARY_QUEUE_PREFIX) ||
                                           has_ended(self, strand->place)});
+    let_go_first(self, due);
 }
 
 /* ---- Topics */

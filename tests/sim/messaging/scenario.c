@@ -1,6 +1,7 @@
 /* The scenario of messaging: queues, topics, exception destinations and sessions. Its wall clock
  * never steps, so that the ledger knows to the millisecond when a message expires. */
 #include "runtime/base/bounds.h"
+#include "runtime/engine/splitting.h"
 #include "runtime/sessions/lease.h"
 #include "tests/sim/messaging/state.h"
 
@@ -89,13 +90,24 @@ static void pass_time(simulation *self) {
                        sim_below(self, 1000) == 0 ? 2 * DAY_MS : sim_below(self, longest_ms));
 }
 
+/* If an early turn finds work, the engine would have slept over it. */
+static void wake_early(simulation *self) {
+    if (self->turn_due_ms <= self->clock.steady_ms || hop_trouble_obstacle(self->engine) != NULL)
+        return;
+    uint64_t earlier_count = self->journal.report->commit_count;
+    self->turn_due_ms = 0;
+    sim_turn(self);
+    sim_require(&self->journal, self->journal.report->commit_count == earlier_count,
+                "the engine sleeps while there is work");
+}
+
 static const sim_step steps[] = {
     {sim_turn, 300, false},       {sim_consume, 300, false},     {sim_use_session, 70, false},
     {sim_keep_leases, 20, false}, {sim_handle, 100, false},      {sim_send_batch, 50, false},
     {pass_time, 100, false},      {sim_carry, 50, false},        {sim_offer, 15, true},
     {sim_mend_event, 15, true},   {sim_shift_message, 25, true}, {sim_repeat_exchange, 6, true},
     {sim_change_disk, 8, true},   {sim_crash, 5, true},          {sim_stop_in_order, 4, true},
-    {sim_pause, 4, true},         {sim_idle, 6, false},
+    {sim_pause, 4, true},         {sim_idle, 6, false},          {wake_early, 40, false},
 };
 
 static void begin(simulation *self) {
