@@ -1,6 +1,6 @@
 set(targets descriptor wire payload outcome record filter edit)
 list(TRANSFORM targets APPEND _target.c OUTPUT_VARIABLE target_sources)
-twohop_library(test_fuzz_targets SOURCES rig.c ${target_sources} USES test_fakes)
+twohop_library(test_fuzz_targets SOURCES rig.c session_rig.c ${target_sources} USES test_fakes)
 
 add_executable(fuzz-tests mutation_test.c)
 target_link_libraries(fuzz-tests PRIVATE test_fuzz_targets test_suite twohop_container)

@@ -34,7 +34,23 @@ static bool run(hop_bytes input) {
     return assembly != NULL;
 }
 
+static const char messaging_example[] =
+    "module: probe\n"
+    "components:\n"
+    "  a: {implementation: relay, references: {next: [jobs, news]}, exception_destination: none}\n"
+    "imports: {far: {service: probe.Step, zmq: 'tcp://h:1', export: queue.remote}}\n"
+    "exports: {in: {target: news, exception_destination: system.exception}, put: {target: jobs}}\n"
+    "queues:\n"
+    "  jobs: {service: probe.Step, exception_destination: queue.rejects, renamed_from: [tasks]}\n"
+    "  rejects: {max_depth: 5, exception_destination: import.far}\n"
+    "topics: {news: {service: probe.Step, unrouted: fail}}\n"
+    "subscriptions:\n"
+    "  audit: {topic: news, target: a, filter: \"count < 5 OR headers.x = 'y'\"}\n"
+    "  abroad: {topic: news, target: far}\n"
+    "  inbox: {topic: news, exception_destination: system.failed, rate: 2/s}\n";
+
 static void add_examples(fuzz_examples *examples) {
+    fuzz_add(examples, hop_bytes_of_text(messaging_example));
     fuzz_add(
         examples,
         hop_bytes_of_text(

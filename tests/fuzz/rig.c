@@ -5,8 +5,10 @@
 #include "runtime/base/id.h"
 #include "runtime/base/random.h"
 #include "runtime/engine/calls.h"
+#include "runtime/engine/conversation.h"
 #include "runtime/engine/intake.h"
 #include "runtime/recovery/verification.h"
+#include "runtime/schema/payload.h"
 #include "runtime/store/memory_store.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/linked_probe.h"
@@ -16,6 +18,7 @@
 
 #define SEED 1
 #define ROOM 8
+#define OFFER_WAIT_MS 10
 
 typedef struct {
     hop_task task;
@@ -123,12 +126,38 @@ static void serve_call(exchange *asked) {
     assert(asked->is_committed);
 }
 
+static void keep_reply(void *argument, hop_bytes peer, const Twohop__Wire__Reply *reply) {
+    (void)peer;
+    rig *self = argument;
+    hop_bytes packed = hop_arena_pack(&self->arena, &reply->base);
+    const Twohop__Wire__Reply *copy =
+        hop_arena_unpack(&self->arena, reply->base.descriptor, packed);
+    assert(hop_payload_check(reply->base.descriptor, packed, &(hop_error){0}));
+    if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_DELIVERIES)
+        self->deliveries = copy->deliveries;
+    else
+        self->reply = copy;
+}
+
+/* The second turn stores an offer, and settles what a lease that has ended gives back. */
+const Twohop__Wire__Reply *rig_converse(rig *self, const Twohop__Wire__Request *request) {
+    self->reply = NULL;
+    hop_engine_converse(self->engine, request, (hop_outlet){keep_reply, self, {0}});
+    hop_engine_turn(self->engine);
+    fake_clock_advance(&self->clock, OFFER_WAIT_MS);
+    hop_engine_turn(self->engine);
+    assert(self->reply != NULL && self->reply->tag == request->tag);
+    return self->reply;
+}
+
 const Twohop__Wire__Reply *rig_serve(rig *self, hop_bytes frame) {
     exchange asked = {.task = {.apply = apply, .finish = finish},
                       .owner = self,
                       .request = hop_intake_read(frame, &self->arena, &(hop_error){0})};
     if (asked.request == NULL)
         return NULL;
+    if (hop_is_conversation(asked.request))
+        return rig_converse(self, asked.request);
     if (asked.request->kind_case == TWOHOP__WIRE__REQUEST__KIND_CALL) {
         serve_call(&asked);
     } else {

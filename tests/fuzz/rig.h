@@ -14,6 +14,8 @@ typedef struct {
     hop_engine *engine;
     uint64_t *tokens; /* Of the deliveries that are out. */
     size_t token_count;
+    const Twohop__Wire__Reply *reply; /* The latest of each that has come through an outlet. */
+    const Twohop__Wire__Deliveries *deliveries;
 } rig;
 
 /* It lasts as long as the program. */
@@ -27,6 +29,8 @@ void rig_free(rig *self);
 
 /* Serves a frame as the local socket does. Returns NULL if it is no request, or does not commit. */
 const Twohop__Wire__Reply *rig_serve(rig *self, hop_bytes frame);
+/* The same for an offer or a request of a session, which always has a reply. */
+const Twohop__Wire__Reply *rig_converse(rig *self, const Twohop__Wire__Request *request);
 const Twohop__Admin__Response *rig_admin(rig *self, const Twohop__Admin__Request *request);
 
 /* The frames of a hello, and of a first batch under the id that a new rig answers it with. */

@@ -1,7 +1,8 @@
 /* Any frame leaves the store sound. Any reply is well-formed, and confirms what was stored. */
+#include "runtime/engine/conversation.h"
+#include "runtime/engine/intake.h"
 #include "runtime/schema/payload.h"
-#include "tests/fuzz/rig.h"
-#include "tests/fuzz/targets.h"
+#include "tests/fuzz/session_rig.h"
 
 #include <assert.h>
 
@@ -19,7 +20,25 @@ static uint64_t count_confirmed(const Twohop__Wire__Reply *reply) {
     return count;
 }
 
-static bool run(hop_bytes input) {
+static bool is_carried_out(const Twohop__Wire__Reply *reply) {
+    if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_STEPPED)
+        return *reply->stepped->refusal == '\0' && *reply->stepped->wait_reason == '\0';
+    return reply->kind_case != TWOHOP__WIRE__REPLY__KIND_PROBLEM;
+}
+
+/* What is refused neither stores nor removes a message. */
+static bool run_conversation(const Twohop__Wire__Request *request) {
+    rig module = {0};
+    session_rig_start(&module);
+    bool is_good = is_carried_out(rig_converse(&module, request));
+    uint64_t message_count = 0;
+    bool is_sound = rig_is_sound(&module, &message_count);
+    assert(is_sound && (is_good || message_count == SESSION_RIG_MESSAGE_COUNT));
+    rig_free(&module);
+    return is_good;
+}
+
+static bool run_intake(hop_bytes input) {
     rig module = {0};
     rig_start(&module, NULL);
     rig_serve(&module, rig_hello(&module.arena));
@@ -34,6 +53,15 @@ static bool run(hop_bytes input) {
 
     bool is_good = reply != NULL && reply->kind_case != TWOHOP__WIRE__REPLY__KIND_PROBLEM;
     rig_free(&module);
+    return is_good;
+}
+
+static bool run(hop_bytes input) {
+    hop_arena arena = {0};
+    const Twohop__Wire__Request *request = hop_intake_read(input, &arena, &(hop_error){0});
+    bool is_good = request != NULL && hop_is_conversation(request) ? run_conversation(request)
+                                                                   : run_intake(input);
+    hop_arena_free(&arena);
     return is_good;
 }
 
@@ -69,6 +97,7 @@ static void add_call_and_forward(fuzz_examples *examples) {
 
 static void add_examples(fuzz_examples *examples) {
     add_call_and_forward(examples);
+    session_rig_add_examples(examples);
     fuzz_add(examples, rig_hello(examples->arena));
     fuzz_add(examples, rig_batch(examples->arena));
 
