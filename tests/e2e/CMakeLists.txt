@@ -9,6 +9,9 @@ find_library(FAKETIME_LIBRARY libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED
 # Debian's packages for ZeroMQ and protobuf belong to its own Python.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+add_executable(doomed-consumer peers/doomed_consumer.c)
+target_link_libraries(doomed-consumer PRIVATE probe_messages twohop::client twohop_internal)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(e2e-tests ${sources})
 target_link_libraries(e2e-tests PRIVATE test_processes probe_messages twohop::client twohop_formats PkgConfig::zmq
@@ -17,3 +20,6 @@ target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
   FAKETIME_LIBRARY="${FAKETIME_LIBRARY}" PYTHON="${TEST_PYTHON}")
 add_dependencies(e2e-tests awkward credit credit-sender message_sender decisions credit-payer)
+add_dependencies(e2e-tests awkward credit credit-sender message_sender)
+target_compile_definitions(e2e-tests PRIVATE DOOMED_CONSUMER="$<TARGET_FILE:doomed-consumer>")
+add_dependencies(e2e-tests doomed-consumer)
