@@ -12,6 +12,11 @@
 
 #define LONGEST_PAUSE_MS 60
 
+hop_random seeded_random(void) {
+    const char *seed = getenv("TWOHOP_SEED");
+    return (hop_random){.state = seed == NULL ? 1 : strtoull(seed, NULL, 10)};
+}
+
 size_t load_draw(load *self, size_t limit) {
     return hop_random_next(&self->random) % limit;
 }
@@ -31,8 +36,7 @@ void load_start_producer(load *self, size_t place) {
 
 load *load_start(void) {
     load *self = HOP_NEW(test_arena(), load);
-    const char *seed = getenv("TWOHOP_SEED");
-    self->random.state = seed == NULL ? 1 : strtoull(seed, NULL, 10);
+    self->random = seeded_random();
     self->endpoint = text_of("tcp://127.0.0.1:%d", free_port());
     self->engine =
         start_engine(text_of("listen: {zmq: \"%s\"}\n"

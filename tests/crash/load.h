@@ -16,7 +16,7 @@ typedef struct {
 } producer;
 
 typedef struct {
-    hop_random random; /* From $TWOHOP_SEED, if that is set. */
+    hop_random random;
     const char *endpoint;
     process *engine;
     producer *producers; /* Every one so far. */
@@ -29,6 +29,9 @@ typedef struct {
     uint64_t lost;
     uint64_t doubled; /* Or stored though their producer knew that they were not. */
 } audit;
+
+/* From $TWOHOP_SEED, if that is set. */
+hop_random seeded_random(void);
 
 /* Starts the engine and the producers. */
 HOP_NEVER_NULL load *load_start(void);
