@@ -17,7 +17,7 @@ typedef struct {
 static verdict verdict_of_problem(const Twohop__Wire__Problem *problem) {
     if (problem->code == PROBLEM(TRY_AGAIN))
         return (verdict){HOP_STEP_POSTPONED, problem->text};
-    return (verdict){problem->code == PROBLEM(INVALID) ? HOP_STEP_REFUSED : HOP_STEP_LOST,
+    return (verdict){problem->code == PROBLEM(INVALID) ? HOP_STEP_REFUSED : HOP_STEP_VOID,
                      problem->text};
 }
 
@@ -83,7 +83,7 @@ static void take_setup_reply(hop_leaseholder *holder, const Twohop__Wire__Reply 
     } else if (reply->kind_case == REPLY(PROBLEM) && reply->problem->code == PROBLEM(FORGOTTEN)) {
         holder->producer[0] = '\0';
         holder->forgotten_count++;
-    } else if (found.result == HOP_STEP_LOST) {
+    } else if (found.result == HOP_STEP_VOID) {
         hop_leaseholder_give_up(holder);
     } else if (found.result == HOP_STEP_POSTPONED || holder->unrepeated == NULL) {
         pause_setup(holder, found.text);
@@ -117,7 +117,7 @@ static void take_deliveries(hop_leaseholder *holder, const Twohop__Wire__Deliver
 
 static bool shows_loss(const hop_leaseholder *holder, const Twohop__Wire__Reply *reply) {
     hop_step_result result = verdict_of(reply).result;
-    return result == HOP_STEP_LOST ||
+    return result == HOP_STEP_VOID ||
            (result != HOP_STEP_DONE && reply->tag <= holder->posted_tag) ||
            (reply->kind_case == REPLY(STEPPED) &&
             reply->stepped->delivered_through > holder->arrived_through);

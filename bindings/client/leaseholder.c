@@ -146,7 +146,7 @@ hop_step_result hop_leaseholder_step(hop_leaseholder *holder, Twohop__Wire__Step
                                      uint64_t deadline_ms) {
     return holder->lease != 0 && send_step(holder, step)
                ? await_result(holder, holder->last_tag, deadline_ms)
-               : HOP_STEP_UNSENT;
+               : HOP_STEP_VOID;
 }
 
 hop_step_result hop_leaseholder_offer(hop_leaseholder *holder, Twohop__Wire__Message *message,
@@ -157,7 +157,7 @@ hop_step_result hop_leaseholder_offer(hop_leaseholder *holder, Twohop__Wire__Mes
     request.offer = message;
     uint64_t stepped_ms = holder->sent_ms;
     if (!transmit(holder, &request, 0))
-        return HOP_STEP_UNSENT;
+        return HOP_STEP_VOID;
     holder->sent_ms = stepped_ms; /* An offer does not keep the lease. */
     return await_result(holder, request.tag, deadline_ms);
 }

@@ -15,7 +15,7 @@ typedef enum {
     HOP_STEP_DONE,
     HOP_STEP_REFUSED,   /* It has had no effect, and `said` tells why. */
     HOP_STEP_POSTPONED, /* The same, but another try may succeed. */
-    HOP_STEP_UNSENT,    /* It has never left. */
+    HOP_STEP_VOID,      /* It has never left, or has found its lease ended. */
     HOP_STEP_LOST,      /* It may have taken effect. If it was a step, the lease is given up. */
 } hop_step_result;
 

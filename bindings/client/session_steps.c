@@ -124,7 +124,7 @@ static hop_step_result try_commit(hop_session *session, Twohop__Wire__Step__Comm
     hop_client_status status = hop_session_resolve(session, doubt, deadline_ms);
     if (status == HOP_CLIENT_OUTCOME_UNKNOWN)
         return HOP_STEP_LOST;
-    return status == HOP_CLIENT_OK ? HOP_STEP_DONE : HOP_STEP_UNSENT;
+    return status == HOP_CLIENT_OK ? HOP_STEP_DONE : HOP_STEP_VOID;
 }
 
 static bool has_lost_tokens(const hop_session *session, const Twohop__Wire__Step__Commit *commit,
@@ -145,7 +145,7 @@ hop_client_status hop_session_run_commit(hop_session *session, Twohop__Wire__Ste
         hop_step_result result = try_commit(session, commit, doubt);
         if (result == HOP_STEP_LOST)
             return HOP_CLIENT_OUTCOME_UNKNOWN;
-        if (result == HOP_STEP_UNSENT && commit->n_acknowledged > 0)
+        if (result == HOP_STEP_VOID && commit->n_acknowledged > 0)
             break;
         if (!should_repeat(session, result, &left, &status))
             return status;
