@@ -30,6 +30,7 @@ function wiresOf(page) {
 test('messages_go_back_to_where_they_came_from', async (context) => {
   const { shop, page, visit } = await openWithUnpaid(context, 60);
   await visit('/');
+  await sees(region(page, 'Needs attention'), 'queue.unpaid holds messages');
   await follow(region(page, 'Destinations'), 'queue.unpaid');
   await sees(page, 'The first 50');
   assert.deepEqual((await cellsOf(page))[0].slice(4, 8), [

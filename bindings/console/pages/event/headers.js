@@ -9,7 +9,7 @@ export function headersPanel({ headers }) {
     headers.length === 0
       ? empty('It has no headers')
       : table(headers, (header) => header.name, [
-          ['Name', (header) => header.name, 'code place'],
+          ['Name', (header) => header.name, 'code tight'],
           ['Value', (header) => header.value, 'code prose'],
         ]),
   );

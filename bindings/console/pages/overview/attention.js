@@ -64,9 +64,22 @@ function failing(group, status) {
 
 /**
  * @param {Admin.Status} status
- * @param {Admin.Groups} groups
+ * @param {Admin.Assembly} assembly
  */
-function concernsOf(status, { groups }) {
+function unattendedExceptions({ destinations }, { diversions }) {
+  const names = new Set([SYSTEM_EXCEPTION, ...diversions.map(({ to }) => to)]);
+  return destinations.filter(
+    (each) =>
+      names.has(each.name) && each.is_for_clients && each.consumers === '0' && each.depth !== '0',
+  );
+}
+
+/**
+ * @param {Admin.Status} status
+ * @param {Admin.Groups} groups
+ * @param {Admin.Assembly} assembly
+ */
+function concernsOf(status, { groups }, assembly) {
   const resting = status.destinations.filter(({ state }) => state === 'paused');
   const concerns = new Map();
   if (status.trouble) concerns.set('store', concern('blocked', 'The store', status.trouble, ''));
@@ -75,8 +88,8 @@ function concernsOf(status, { groups }) {
   for (const each of status.destinations.filter(({ error }) => error))
     concerns.set(each.name, hindered(each));
   for (const group of groups.slice(0, MOST_GROUPS)) concerns.set(group.id, failing(group, status));
-  const exceptions = status.destinations.find(({ name }) => name === SYSTEM_EXCEPTION);
-  if (exceptions && exceptions.depth !== '0') concerns.set('exceptions', undelivered(exceptions));
+  for (const each of unattendedExceptions(status, assembly))
+    concerns.set(`${each.name} holds`, undelivered(each));
   if (resting.length > 0) concerns.set('paused', paused(resting));
   return [...concerns].map(([key, cells]) => tag('li', { 'data-key': key }, cells));
 }
@@ -84,9 +97,10 @@ function concernsOf(status, { groups }) {
 /**
  * @param {Admin.Status} status
  * @param {Admin.Groups} groups
+ * @param {Admin.Assembly} assembly
  */
-export function attention(status, groups) {
-  const concerns = concernsOf(status, groups);
+export function attention(status, groups, assembly) {
+  const concerns = concernsOf(status, groups, assembly);
   if (concerns.length === 0) {
     return tag(
       'p',

@@ -41,7 +41,7 @@ export function overviewView({ signal, canAct }) {
     patch(summary, summaryOf(status));
     patch(
       body,
-      attention(status, groups),
+      attention(status, groups, assembly),
       cards.length > 0 && panel('Running batches', link('/batches', 'All batches →'), cards),
       panel('Assembly', legend(assembly), diagram(assembly, { status, groups, rates })),
       destinationsPanel(status, rates, canAct, refresh),
