@@ -8,6 +8,7 @@
 
 #include <pwd.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #define WAIT_MS 20
@@ -31,9 +32,11 @@ static void log_nothing(void *self, const hop_log_line *line) {
 }
 
 static bool ask_store(question *self, hop_error *error) {
-    hop_engine_options options = {.store = hop_lmdb_store_open(self->path, error),
-                                  .clock = hop_system_clock(),
-                                  .logger = {.write = log_nothing}};
+    hop_engine_options options = {.clock = hop_system_clock(), .logger = {.write = log_nothing}};
+    /* The ids of the messages that it makes are drawn from this. */
+    if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
+        return hop_error_set_errno(error, "cannot draw a random number");
+    options.store = hop_lmdb_store_open(self->path, error);
     hop_engine *engine = options.store == NULL ? NULL : hop_engine_open(options, error);
     self->is_answered = engine != NULL &&
                         hop_admin_call(engine, self->request, self->arena, &self->response, error);

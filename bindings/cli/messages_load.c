@@ -48,16 +48,17 @@ static bool check_part(loading *self, hop_error *error) {
     Twohop__Admin__Load *part = &self->part;
     if (part->n_lines == 0)
         return true;
-    part->file_size += self->part_size;
-    self->checked_count += part->n_lines;
-    bool is_sound =
-        give_part(self, part, error) != NULL &&
-        hop_spool_add(&self->spool, hop_arena_pack(&self->part_arena, &part->base), error);
+    const Twohop__Admin__MessageResult *result = give_part(self, part, error);
+    if (result == NULL ||
+        !hop_spool_add(&self->spool, hop_arena_pack(&self->part_arena, &part->base), error))
+        return false;
+    self->checked_count += result->done;
+    part->room_needed = result->room_needed;
     hop_arena_reset(&self->part_arena);
     part->lines = NULL;
     part->n_lines = 0;
     self->part_size = 0;
-    return is_sound;
+    return true;
 }
 
 /* The engine hangs up on a request that is too large, so that is found here. */
@@ -113,7 +114,7 @@ static bool store_part(void *argument, hop_bytes packed, hop_error *error) {
     Twohop__Admin__Load *part =
         hop_arena_unpack(&self->part_arena, &twohop__admin__load__descriptor, packed);
     part->dry_run = false;
-    part->file_size = 0;
+    part->room_needed = 0;
     part->audit_entry = self->audit_entry;
     const Twohop__Admin__MessageResult *result = give_part(self, part, error);
     if (result == NULL)

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,6 +56,15 @@ static bool write_file(saving *self, int descriptor, const char *path, bool must
     return is_written;
 }
 
+/* Some file systems cannot sync a folder, and then there is no more to be done. */
+static void sync_folder_of(char *path) {
+    int descriptor = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
 /* The file may soon be the only copy, so it appears whole and on disk, or not at all. */
 static bool replace_file(saving *self, const char *path, const char *real_path, hop_error *error) {
     char *draft = hop_arena_printf(self->line->arena, "%s.partial-XXXXXX", real_path);
@@ -62,7 +72,9 @@ static bool replace_file(saving *self, const char *path, const char *real_path, 
     bool is_saved =
         write_file(self, descriptor, path, true, error) &&
         (rename(draft, real_path) == 0 || hop_error_set_errno(error, "cannot write %s", path));
-    if (!is_saved && descriptor >= 0)
+    if (is_saved)
+        sync_folder_of(draft);
+    else if (descriptor >= 0)
         unlink(draft);
     return is_saved;
 }

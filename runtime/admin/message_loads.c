@@ -41,6 +41,7 @@ typedef struct {
     const Twohop__Admin__Load *load;
     hop_queue *queue;
     uint64_t max_message_size;
+    uint64_t room_needed;
 } loading;
 
 /* twohop adds its own headers whatever the limits, so they are counted apart from the others. */
@@ -103,20 +104,21 @@ static bool plan_line(const loading *self, const Twohop__Wire__Message *content,
            hop_error_prefix(error, "it does not fit %s", name);
 }
 
-static bool check_room(const loading *self, const hop_parcel *parcels, hop_error *error) {
+static bool check_room(loading *self, const hop_parcel *parcels, hop_error *error) {
     uint64_t left = hop_room_left(self->turn);
-    hop_intake_room room = {left, "it is full"};
-    bool fits = self->load->file_size <= left;
+    hop_intake_room room = {left - hop_min(left, self->load->room_needed), "it is full"};
+    bool fits = true;
     for (size_t index = 0; fits && index < self->load->n_lines; index++)
         fits =
             hop_room_take(&room, parcels[index].payload.size + parcels[index].headers.size) == NULL;
+    self->room_needed = left - room.bytes;
     return fits || hop_error_set(error, HOP_CONFLICT,
                                  "the store has no room for the messages of %.256s. Let a backlog "
                                  "drain, or raise store.quota, or free its disk",
                                  self->load->file);
 }
 
-static hop_parcel *plan_lines(const loading *self, hop_error *error) {
+static hop_parcel *plan_lines(loading *self, hop_error *error) {
     const Twohop__Admin__Load *load = self->load;
     hop_parcel *parcels = HOP_NEW_ARRAY(self->turn->arena, hop_parcel, load->n_lines);
     for (size_t index = 0; index < load->n_lines; index++) {
@@ -152,14 +154,17 @@ void *hop_admin_load_messages(hop_errand *errand, hop_error *error) {
         return NULL;
     }
     hop_slice slice = hop_slice_begin(turn, 1);
-    loading self = {turn, load, hop_admin_choose_queue(turn, load->destination, error),
-                    max_message_size(turn)};
+    loading self = {.turn = turn,
+                    .load = load,
+                    .queue = hop_admin_choose_queue(turn, load->destination, error),
+                    .max_message_size = max_message_size(turn)};
     const hop_parcel *parcels = self.queue == NULL ? NULL : plan_lines(&self, error);
     if (parcels == NULL)
         return NULL;
     Twohop__Admin__MessageResult *result =
         hop_arena_message(turn->arena, &twohop__admin__message_result__descriptor);
     result->done = load->n_lines;
+    result->room_needed = self.room_needed;
     result->audit_entry = load->audit_entry;
     if (!load->dry_run)
         store(errand, &self, parcels, &result->audit_entry);

@@ -2,6 +2,7 @@
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 SUITE(messages);
@@ -192,6 +193,9 @@ Test(messages, a_load_stays_within_the_limits_of_the_module) {
                     "max_message_size of 100KiB");
     const char *line = line_of_zeros(90000);
     EXPECT_CONTAINS(errors_of(load_into("any", repeated(line, 50)), 1), "no room");
+    /* Their bytes alone would fit. */
+    EXPECT_CONTAINS(errors_of(load_into("any", repeated(line_of_zeros(300), 8000)), 1),
+                    "nothing is loaded: the store has no room");
     EXPECT_NUMBER(depth_of("queue.any"), 0);
 
     output_of(load_into("any", repeated(line, 2)));
@@ -199,6 +203,22 @@ Test(messages, a_load_stays_within_the_limits_of_the_module) {
     EXPECT_CONTAINS(saved_from("dead"), repeated("AAAA", 30000));
     output_of(TWOHOP("messages", "delete", "any", "--all"));
     output_of(TWOHOP("verify"));
+}
+
+Test(messages, a_load_that_is_cut_short_can_be_finished) {
+    process *engine = start_engine(QUEUES);
+    write_scratch("many", repeated(line_of_zeros(3), 30000));
+    process *loader = start_process(WORDS(TWOHOP_COMMAND, "messages", "load", "any", "many"));
+    AWAIT(depth_of("queue.any") > 0);
+    kill(loader->pid, SIGKILL);
+    finish_process(loader);
+    kill_engine(engine);
+
+    int count = (int)depth_of("queue.any");
+    EXPECT_TEXT(text_at(parse_json(output_of(TWOHOP("audit", "--json"))), "details"),
+                text_of("from many: %d messages, through line %d", count, count));
+    output_of(run_shell("tail -n +%d many | $TWOHOP messages load any -", count + 1));
+    EXPECT_NUMBER(depth_of("queue.any"), 30000);
 }
 
 Test(messages, terms_and_what_is_left_of_a_delay_are_saved) {

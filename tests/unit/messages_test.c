@@ -180,6 +180,21 @@ Test(messages, a_move_is_refused_where_the_message_has_no_place) {
     EXPECT_CONTAINS(world_log(module), "an operator has deleted it");
 }
 
+Test(messages, what_may_have_crossed_a_link_stays) {
+    world *module = world_start(
+        "components: {a: {implementation: relay, references: {next: far}}}\n"
+        "imports: {far: {service: probe.Step, zmq: 'tcp://127.0.0.1:1', export: in}}\n" EXPORT_IN);
+    world_send(module, "next()");
+    world_run(module);
+    world_pause(module, "import.far");
+    world_restart(module, NULL);
+    world_send(module, "next()");
+    world_run(module);
+    const char *outcome = delete_where(module, "import.far", "");
+    EXPECT_CONTAINS(outcome, "1; ");
+    EXPECT_CONTAINS(outcome, "may have reached the other module");
+}
+
 static void send_two(world *module) {
     Twohop__Wire__Message *delayed = job_for("queue.jobs", "", "");
     delayed->delay_ms = 60000;
