@@ -97,6 +97,7 @@ static void wake_early(simulation *self) {
     uint64_t earlier_count = self->journal.report->commit_count;
     self->turn_due_ms = 0;
     sim_turn(self);
+    sim_turn(self); /* For what a lease has given back as it ended. */
     sim_require(&self->journal, self->journal.report->commit_count == earlier_count,
                 "the engine sleeps while there is work");
 }
@@ -122,7 +123,15 @@ static void see_commit(simulation *self) {
 }
 
 static void see_turn(simulation *self) {
-    ledger_review(&self->messaging->ledger);
+    sim_messaging *messaging = self->messaging;
+    ledger_review(&messaging->ledger);
+    for (size_t index = 0; index < messaging->tenure_count; index++) {
+        const sim_lease *lease = &messaging->tenures[index]->lease;
+        sim_require(&self->journal,
+                    ledger_may_have_ended(&messaging->ledger, lease) ||
+                        self->turn_due_ms <= lease->heard_ms + HOP_LEASE_SILENCE_MS,
+                    "the engine would sleep past the end of a lease");
+    }
 }
 
 static void see_restart(simulation *self, bool was_crash) {
