@@ -20,6 +20,5 @@ target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   BUILD_DIR="${PROJECT_BINARY_DIR}" IS_SANITIZED=$<BOOL:${TWOHOP_SANITIZE}>
   FAKETIME_LIBRARY="${FAKETIME_LIBRARY}" PYTHON="${TEST_PYTHON}")
 add_dependencies(e2e-tests awkward credit credit-sender message_sender decisions credit-payer)
-add_dependencies(e2e-tests awkward credit credit-sender message_sender)
 target_compile_definitions(e2e-tests PRIVATE DOOMED_CONSUMER="$<TARGET_FILE:doomed-consumer>")
 add_dependencies(e2e-tests doomed-consumer)
