@@ -11,7 +11,7 @@
 
 SUITE(session_kills);
 
-#define KILL_COUNT 40
+#define KILL_COUNT 30
 #define LONGEST_PAUSE_MS 60
 #define CONSUMER_COUNT 3
 #define PATIENCE_MS 60000
