@@ -55,6 +55,8 @@ bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
     if (scan->queue == NULL || !read_ids(scan, error) || !read_filter(scan, errand, error))
         return false;
     scan->selection.destination = hop_queue_record_of(scan->queue)->name;
+    /* A stopped module loads the schema for each page, which must not use up the page's slice. */
+    hop_event_types_service(&scan->types, scan->queue);
     scan->is_limited = scan->selection.limit != 0;
     if (scan->selection.end_id_number == 0) {
         uint64_t last_number = turn->last_message_number != 0
