@@ -7,7 +7,7 @@
 
 #define MOST_CALM_STEPS 3000
 #define CALM_STEP_MS 200
-#define ROUNDS_AT_THE_END 20
+#define ROUNDS_AT_THE_END 40
 #define DAY_MS (UINT64_C(24) * 3600 * 1000)
 
 #define COMMON                                                                                     \
@@ -179,8 +179,8 @@ static void drain(simulation *self) {
         take_calm_step(self, false);
     }
     fake_clock_advance(&self->clock, HOP_LEASE_SILENCE_MS);
-    for (size_t round = 0; round < 2 * ROUNDS_AT_THE_END && !self->journal.is_violated; round++) {
-        if (round >= ROUNDS_AT_THE_END)
+    for (size_t round = 0; round < ROUNDS_AT_THE_END && !self->journal.is_violated; round++) {
+        if (round >= ROUNDS_AT_THE_END / 2)
             fake_clock_advance(&self->clock, 7 * DAY_MS);
         take_calm_step(self, true);
     }

@@ -15,7 +15,7 @@ static sim_exchange *new_step(simulation *self, sim_session *session,
     step->lease = tenure->lease.id;
     step->number = ++tenure->step_count;
     step->received_through = tenure->received_through;
-    step->allowed_through = tenure->arrived_count + WINDOW * (tenure->held_count < WINDOW);
+    step->allowed_through = tenure->arrived_count + (tenure->held_count < WINDOW ? WINDOW : 0);
     step->allowed_size = UINT64_MAX;
     step->kind_case = kind;
     exchange->request->kind_case = TWOHOP__WIRE__REQUEST__KIND_STEP;
