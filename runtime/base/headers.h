@@ -57,6 +57,13 @@ hop_bytes hop_headers_with_error(hop_bytes headers, const char *error, hop_arena
 /* Whether hop_headers_add could have made these bytes. */
 bool hop_headers_are_sound(hop_bytes headers);
 
+/* Whether they are those of a reply, a report or an exception, which a queue of any service takes.
+ */
+static inline bool hop_headers_are_of_guest(hop_bytes headers) {
+    return hop_headers_find(headers, HOP_REPLY_HEADER) != NULL ||
+           hop_headers_find(headers, HOP_ORIGIN_HEADER) != NULL;
+}
+
 /* A credential is never taken in from outside, so that none is stored or shown. */
 bool hop_header_is_credential(const char *name);
 

@@ -77,10 +77,12 @@ hop_listener *hop_admit(const hop_engine *engine, const Twohop__Wire__Message *m
     hop_listener *entrance = find_entrance(engine, message->export_name, parcel, error);
     if (entrance == NULL)
         return NULL;
+    if (!check_limits(engine->assembly, message, error) ||
+        !check_reply_to(engine->assembly, message->terms, error) ||
+        !hop_headers_of_wire(message, arena, &parcel->headers, error))
+        return NULL;
+    if (entrance->destination->is_for_clients && hop_headers_are_of_guest(parcel->headers))
+        return entrance;
     parcel->service = entrance->target->service;
-    bool is_admitted = check_limits(engine->assembly, message, error) &&
-                       check_operation(entrance, message, error) &&
-                       check_reply_to(engine->assembly, message->terms, error) &&
-                       hop_headers_of_wire(message, arena, &parcel->headers, error);
-    return is_admitted ? entrance : NULL;
+    return check_operation(entrance, message, error) ? entrance : NULL;
 }

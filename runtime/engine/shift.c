@@ -77,18 +77,11 @@ static void route_from_topic(hop_shift *work, hop_slot slot, hop_message *messag
     hop_pace_count(work->listener, work->turn->now.tick);
 }
 
-/* Replies, reports and exceptions have to be taken by a queue of any service. */
-static bool is_guest(const hop_message *message) {
-    hop_bytes headers = hop_bytes_of_field(message->headers);
-    return *hop_message_terms(message)->type != '\0' ||
-           hop_headers_find(headers, HOP_REPLY_HEADER) != NULL ||
-           hop_headers_find(headers, HOP_ORIGIN_HEADER) != NULL;
-}
-
 static void route_to_session(hop_shift *work, hop_slot slot, hop_message *message,
                              hop_bytes payload) {
     hop_listener *listener = work->listener;
-    bool is_checked = !hop_component_takes_any_type(listener->target) && !is_guest(message);
+    bool is_checked = !hop_component_takes_any_type(listener->target) &&
+                      !hop_headers_are_of_guest(hop_bytes_of_field(message->headers));
     if (is_checked && admit(work, slot, message, payload) == NULL)
         return;
     hop_handover_add(work->turn, listener, slot, message, payload);

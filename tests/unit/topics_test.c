@@ -182,6 +182,24 @@ Test(topics, a_queue_is_the_target_of_wires_and_exports) {
     EXPECT_CONTAINS(world_only_event(module)->error, "cannot be called directly");
 }
 
+Test(topics, a_queue_with_a_service_hands_out_only_that_and_replies) {
+    world *module = world_start("queues: {jobs: {service: probe.Step}}\n");
+    Twohop__Wire__Message *message = job_for("queue.jobs", "", "");
+    message->terms->type = "probe.Note";
+    message->payload = hop_field_of_bytes(hop_bytes_of_text("\xff"));
+    world_send_message(module, message);
+    EXPECT_TEXT(world_consume(module, "jobs"), "");
+
+    message->operation = "Ask";
+    const Twohop__Wire__Reply *reply =
+        world_send_batch(module, world_enrol(module), 0, 1, MESSAGES(message));
+    EXPECT_CONTAINS(reply->receipt->refusal, "Ask");
+    HOP_PUSH(test_arena(), message->headers, message->n_headers,
+             hop_header_to_wire((hop_header_field){HOP_REPLY_HEADER, "answer"}, test_arena()));
+    world_send_message(module, message);
+    EXPECT_TEXT(world_consume_one(module, "jobs")->type, "probe.Note");
+}
+
 Test(topics, a_subscription_obeys_the_pause_and_rate_of_its_target) {
     world *module = world_start(
         "components: {b: {implementation: leaf, rate: 1/s}}\n"
