@@ -87,6 +87,9 @@ Twohop__Wire__Message *hop_parcel_to_envelope(const hop_parcel_draft *parcel, ho
         message->terms->reply_to = copy_text(parcel->terms->reply_to, arena);
         message->terms->type = copy_text(parcel->terms->type, arena);
     }
+    if (parcel->headers.size > 0)
+        message->headers =
+            hop_headers_to_wire(hop_arena_copy(arena, parcel->headers), &message->n_headers, arena);
     return message;
 }
 
@@ -95,8 +98,5 @@ Twohop__Wire__Message *hop_parcel_to_wire(const hop_parcel_draft *parcel, hop_ar
     message->payload.data = hop_arena_take(arena, parcel->size);
     message->payload.len = parcel->size;
     hop_parcel_write_payload(parcel, message->payload.data);
-    if (parcel->headers.size > 0)
-        message->headers =
-            hop_headers_to_wire(hop_arena_copy(arena, parcel->headers), &message->n_headers, arena);
     return message;
 }

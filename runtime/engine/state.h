@@ -27,6 +27,7 @@ struct hop_listener {
     hop_listener *governor; /* Of a subscription: its target's, whose pause and rate hold for it. */
     hop_client_place *place; /* NULL unless a client has made its destination. */
     hop_consumers consumers;
+    uint64_t joined_in_turn; /* The last in which a session has subscribed to it. */
     uint64_t in_flight;
     uint64_t head_tick; /* If it keeps order: when its first message is due. */
     bool awaits_exception_room;

@@ -102,8 +102,8 @@ static hop_listener *subscribe_to_topic(hop_turn *turn, const hop_lease *lease,
     return find_or_add(turn, wish, error);
 }
 
-hop_listener *hop_subscribe(hop_turn *turn, const hop_lease *lease, const subscription *wanted,
-                            hop_error *error) {
+static hop_listener *choose_destination(hop_turn *turn, const hop_lease *lease,
+                                        const subscription *wanted, hop_error *error) {
     bool is_temporary = *wanted->source == '\0';
     hop_listener *source =
         is_temporary ? NULL : find_source(turn->engine, lease, wanted->source, error);
@@ -122,12 +122,18 @@ hop_listener *hop_subscribe(hop_turn *turn, const hop_lease *lease, const subscr
                : source;
 }
 
-static bool check_unused(const hop_listener *listener, const hop_lease *lease, hop_error *error) {
-    return listener == NULL ||
-           listener->consumers.count == hop_consumers_have(&listener->consumers, lease) ||
-           hop_error_set(error, HOP_INVALID,
-                         "%s is being consumed. Close the sessions that do so first",
-                         listener->destination->name);
+hop_listener *hop_subscribe(hop_turn *turn, const hop_lease *lease, const subscription *wanted,
+                            hop_error *error) {
+    hop_listener *listener = choose_destination(turn, lease, wanted, error);
+    if (listener != NULL)
+        listener->joined_in_turn = turn->engine->turn_number;
+    return listener;
+}
+
+static bool has_other_consumer(const hop_turn *turn, const hop_listener *listener,
+                               const hop_lease *lease) {
+    return listener->joined_in_turn == turn->engine->turn_number ||
+           listener->consumers.count > hop_consumers_have(&listener->consumers, lease);
 }
 
 bool hop_unsubscribe(hop_turn *turn, const hop_lease *lease, const char *name, hop_error *error) {
@@ -138,8 +144,10 @@ bool hop_unsubscribe(hop_turn *turn, const hop_lease *lease, const char *name, h
         return hop_error_set(error, HOP_INVALID, "there is no durable %.140s", name);
     if (!record->is_of_client)
         return hop_error_set(error, HOP_INVALID, "%s is in the descriptor. Remove it there", name);
-    if (!check_unused(hop_listener_of(turn->engine, queue), lease, error))
-        return false;
+    const hop_listener *listener = hop_listener_of(turn->engine, queue);
+    if (listener != NULL && has_other_consumer(turn, listener, lease))
+        return hop_error_set(error, HOP_INVALID,
+                             "%s is being consumed. Close the sessions that do so first", name);
     hop_log_line line = {.level = HOP_LEVEL_INFO, .event = "subscription", .destination = name};
     hop_turn_note(turn, line, NULL, "removed, with %" PRIu64 " message%s", record->depth,
                   hop_plural(record->depth));

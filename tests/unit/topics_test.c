@@ -293,3 +293,15 @@ Test(topics, clients_destinations_have_a_limit) {
     session_unsubscribe(client, "s7");
     EXPECT_TEXT(session_subscribe(client, "", "", ""), "");
 }
+
+Test(topics, a_session_can_drain_a_full_store) {
+    world *module = world_start("store: {quota: 256KiB}\nqueues: {jobs: {}}\n");
+    char *producer = world_enrol(module);
+    uint64_t count = 0;
+    while (world_send_batch(module, producer, 0, count + 1, MESSAGES(job_for("queue.jobs", "", "")))
+               ->receipt->stored_through > count)
+        count++;
+    for (size_t round = 0; round < 10; round++)
+        world_enrol(module);
+    cr_expect_neq(*world_consume(module, "jobs"), '\0');
+}

@@ -287,3 +287,42 @@ Test(undeliverable, a_handler_sets_the_terms_of_its_send) {
     EXPECT_CONTAINS(world_only_event(module)->error,
                     "reply_to is queue.reports, which the descriptor");
 }
+
+Test(undeliverable, what_arrives_expired_is_in_one_place_only) {
+    world *module = world_start("queues: {jobs: {}}\n");
+    session *consumer = session_open(module);
+    session_subscribe(consumer, "jobs", "", "");
+    Twohop__Wire__Message *message = job_for("queue.jobs", "late", "");
+    message->delay_ms = 10;
+    message->terms->expires_ms = 11;
+    world_send_message(module, message);
+    fake_clock_advance(&module->clock, 20);
+    EXPECT_TEXT(session_receive(consumer), "");
+    EXPECT_TEXT(world_consume(module, "system.exception"), "late#1");
+    EXPECT_NUMBER(depth_of(module, "queue.jobs"), 0);
+}
+
+Test(undeliverable, a_suspect_that_expires_does_not_run) {
+    world *module = world_start(ASYNC_A(""));
+    send_expiring(module, "in", "suspect", 1000);
+    for (size_t stop = 0; stop < 2; stop++) {
+        world_turn(module);
+        world_restart(module, NULL);
+    }
+    world_turn(module);
+    fake_clock_advance(&module->clock, 1000);
+    world_settle(module);
+    EXPECT_LACKS(world_log(module), "runs alone");
+    EXPECT_NUMBER(world_only_event(module)->reason, TWOHOP__REASON__EXPIRED);
+}
+
+Test(undeliverable, a_change_to_none_keeps_what_waited_for_room) {
+    world *module = world_start(
+        ASYNC_A("exception_destination: queue.dead") "queues: {dead: {max_depth: 1}}\n");
+    world_run_many(module, 2, "once(reject(no))");
+    world_settle(module);
+    world_restart(module, ASYNC_A("exception_destination: none") "queues: {dead: {}}\n");
+    world_settle(module);
+    EXPECT_NUMBER(world_status(module)->failed, 0);
+    EXPECT_NUMBER(world_destination(module, "component.a")->completed, 1);
+}
