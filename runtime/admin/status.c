@@ -1,7 +1,7 @@
 /* What `twohop status` shows. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
-#include "runtime/engine/listener.h"
+#include "runtime/engine/obstacles.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/recovery/batches.h"

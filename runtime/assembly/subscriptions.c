@@ -7,7 +7,7 @@
 static size_t read_topic(hop_reader *reader, const hop_node *node, const char *what) {
     const hop_assembly *assembly = reader->assembly;
     hop_hint hint = {.wanted = hop_read_text(reader->findings, node, "topic")};
-    if (hint.wanted == NULL)
+    if (node == NULL || hint.wanted == NULL)
         return HOP_NO_COMPONENT;
     for (size_t index = 0; index < assembly->component_count; index++) {
         const hop_destination_model *topic = &assembly->destinations[index];

@@ -10,6 +10,7 @@
 #include "runtime/engine/listener.h"
 #include "runtime/engine/offers.h"
 #include "runtime/engine/outcome.h"
+#include "runtime/engine/recall.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/sweeping.h"

@@ -1,38 +1,19 @@
 #include "runtime/engine/listener.h"
 
 #include "runtime/base/bounds.h"
-#include "runtime/base/text.h"
 #include "runtime/engine/client_listeners.h"
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
+#include "runtime/engine/obstacles.h"
 #include "runtime/engine/pace.h"
 #include "runtime/engine/pressure.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/shift.h"
-#include "runtime/engine/splitting.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/undeliverable.h"
-
-#include <inttypes.h>
-
-hop_listener *hop_listener_named(const hop_engine *engine, const char *name) {
-    for (size_t index = 0; index < engine->listener_count; index++) {
-        hop_listener *listener = &engine->listeners[index];
-        if (!hop_has_ended(listener) && hop_text_equals(listener->destination->name, name))
-            return listener;
-    }
-    return NULL;
-}
-
-hop_listener *hop_listener_of(const hop_engine *engine, const hop_queue *queue) {
-    for (size_t index = 0; index < engine->listener_count; index++)
-        if (engine->listeners[index].queue == queue)
-            return &engine->listeners[index];
-    return NULL;
-}
 
 void hop_listener_free(hop_listener *listener) {
     hop_forwarder_free(listener->forwarder);
@@ -203,23 +184,6 @@ static void probe(hop_shift *work, size_t step_limit) {
         hop_hold_note_probe(work->turn, work->listener);
 }
 
-static const char *describe_missing(const hop_listener *listener, hop_arena *arena) {
-    uint64_t count = hop_queue_missing_count(listener->queue);
-    if (count == 0)
-        return NULL;
-    return hop_arena_printf(arena,
-                            "the store is damaged: %" PRIu64
-                            " message%s of %s cannot be found. Run \"twohop verify\"",
-                            count, hop_plural(count), listener->destination->name);
-}
-
-static void remark_on_missing(hop_listener *listener, hop_turn *turn) {
-    const char *text = listener->misses_messages ? NULL : describe_missing(listener, turn->arena);
-    if (text != NULL)
-        hop_transaction_remark(turn->transaction, text);
-    listener->misses_messages |= text != NULL;
-}
-
 void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     const hop_engine *engine = turn->engine;
     if (hop_has_ended(listener))
@@ -250,7 +214,7 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
         take_head(&work, step_limit);
     else
         take_in_order(&work, step_limit, UINT64_MAX);
-    remark_on_missing(listener, turn);
+    hop_listener_remark_on_missing(listener, turn);
 }
 
 static uint64_t next_due(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
@@ -289,57 +253,4 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
         hop_min(due_tick, hop_min(next_take(listener, engine, tick), listener->awaited_tick));
     return hop_min(due_tick, hop_min(hop_queue_next_scheduled(listener->queue),
                                      hop_expiry_next_tick(listener, engine)));
-}
-
-const char *hop_listener_outage(const hop_listener *listener, const hop_turn *turn) {
-    const hop_listener *target = hop_target_listener(turn->engine, listener);
-    if (listener->forwarder != NULL && hop_forwarder_outage(listener->forwarder) != NULL)
-        return hop_forwarder_outage(listener->forwarder);
-    if (!hop_is_held(target, turn->now.tick))
-        return NULL;
-    if (target == listener)
-        return hop_hold_cause(target);
-    if (!hop_route_may_bypass(turn->engine->assembly, listener->destination))
-        return NULL;
-    return hop_arena_printf(turn->arena, "it bypasses nothing, and its messages wait in %s",
-                            target->destination->name);
-}
-
-const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine *engine,
-                                  hop_arena *arena) {
-    const char *obstacle = hop_trouble_obstacle(engine);
-    if (obstacle == NULL)
-        obstacle = describe_missing(listener, arena);
-    if (obstacle == NULL)
-        obstacle = hop_pressure_obstacle(engine, listener, arena);
-    const hop_listener *blocker = hop_undeliverable_blocker(engine, listener);
-    if (obstacle == NULL && blocker != NULL)
-        obstacle = hop_arena_printf(arena, "its exception destination %s",
-                                    hop_pressure_own_refusal(blocker, arena));
-    if (obstacle == NULL && engine->consumer.operations != NULL && hop_has_handlers(listener))
-        obstacle = engine->consumer.operations->obstacle(engine->consumer.self, listener->index);
-    if (obstacle == NULL && hop_is_export(listener))
-        obstacle = hop_room_obstacle(engine, arena);
-    return obstacle;
-}
-
-static bool has_just_stopped(const hop_listener *listener) {
-    return listener->must_recall &&
-           (hop_is_paused(listener) || hop_queue_record_of(listener->queue)->held_tick != 0);
-}
-
-void hop_listeners_recall(hop_engine *engine) {
-    for (size_t index = 0; index < engine->listener_count; index++) {
-        const hop_listener *listener = &engine->listeners[index];
-        if (listener->in_flight > 0 && hop_has_handlers(listener) &&
-            (listener->has_expired_out || has_just_stopped(listener) ||
-             has_just_stopped(hop_target_listener(engine, listener))))
-            engine->consumer.operations->recall(engine->consumer.self, index, HOP_EVERY_TOKEN);
-    }
-    for (size_t index = 0; index < engine->listener_count; index++) {
-        hop_listener *listener = &engine->listeners[index];
-        listener->meter.holds += has_just_stopped(listener) && !hop_is_paused(listener);
-        listener->must_recall = false;
-        listener->has_expired_out = false;
-    }
 }

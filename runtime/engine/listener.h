@@ -15,14 +15,3 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
 /* The tick at which it next has work, if its consumer's room stays as it is; or HOP_NEVER. */
 uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *engine,
                                 uint64_t tick);
-
-/* The outage that it is waiting out, or NULL. */
-const char *hop_listener_outage(const hop_listener *listener, const hop_turn *turn);
-
-/* What else holds its destination up, or NULL. */
-const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine *engine,
-                                  hop_arena *arena);
-
-/* Between turns: takes back what the consumer has not begun of destinations that were just held or
- * paused, or of which something has expired. */
-void hop_listeners_recall(hop_engine *engine);

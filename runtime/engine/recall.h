@@ -1,0 +1,8 @@
+/* Deliveries that are out with the consumer, and are no longer to run. */
+#pragma once
+
+#include "runtime/engine/state.h"
+
+/* Between turns: takes back what the consumer has not begun of destinations that were just held or
+ * paused, or of which something has expired. */
+void hop_listeners_recall(hop_engine *engine);
