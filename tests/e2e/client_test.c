@@ -1,91 +1,15 @@
 /* <twohop/client.h>, against a real engine. */
 #include "runtime/base/clock.h"
+#include "tests/e2e/frame_relay.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 #include "twohop/wire.pb-c.h"
 
-#include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <twohop/client.h>
 #include <zmq.h>
 
 SUITE(client);
-
-/* Stands between a client and an engine, and can lose the receipts. */
-typedef struct {
-    void *context;
-    void *front;
-    void *back;
-    const char *endpoint;
-    pthread_t thread;
-    zmq_msg_t client;
-    atomic_bool loses_receipts;
-    atomic_int lost_count;
-    atomic_bool is_ending;
-} relay;
-
-static void pass_request(relay *self, zmq_msg_t *frame) {
-    zmq_msg_recv(&self->client, self->front, 0);
-    zmq_msg_recv(frame, self->front, 0);
-    zmq_msg_send(frame, self->back, ZMQ_DONTWAIT);
-}
-
-static void pass_reply(relay *self, zmq_msg_t *frame) {
-    zmq_msg_recv(frame, self->back, 0);
-    Twohop__Wire__Reply *reply =
-        twohop__wire__reply__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
-    bool is_lost = self->loses_receipts && reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT;
-    twohop__wire__reply__free_unpacked(reply, NULL);
-    self->lost_count += is_lost;
-    if (is_lost)
-        return;
-
-    zmq_send(self->front, zmq_msg_data(&self->client), zmq_msg_size(&self->client), ZMQ_SNDMORE);
-    zmq_msg_send(frame, self->front, 0);
-}
-
-static void *run_relay(void *argument) {
-    relay *self = argument;
-    zmq_msg_t frame;
-    zmq_msg_init(&frame);
-    while (!self->is_ending) {
-        zmq_pollitem_t items[] = {{.socket = self->front, .events = ZMQ_POLLIN},
-                                  {.socket = self->back, .events = ZMQ_POLLIN}};
-        zmq_poll(items, HOP_COUNT(items), 10);
-        if (items[0].revents != 0)
-            pass_request(self, &frame);
-        if (items[1].revents != 0)
-            pass_reply(self, &frame);
-    }
-    zmq_msg_close(&frame);
-    return NULL;
-}
-
-static void end_relay(void *argument) {
-    relay *self = argument;
-    self->is_ending = true;
-    pthread_join(self->thread, NULL);
-    zmq_msg_close(&self->client);
-    zmq_close(self->front);
-    zmq_close(self->back);
-    zmq_ctx_term(self->context);
-}
-
-static relay *start_relay(void) {
-    relay *self = HOP_NEW(test_arena(), relay);
-    self->context = zmq_ctx_new();
-    zmq_ctx_set(self->context, ZMQ_BLOCKY, false);
-    self->front = zmq_socket(self->context, ZMQ_ROUTER);
-    self->back = zmq_socket(self->context, ZMQ_DEALER);
-    self->endpoint = text_of("tcp://127.0.0.1:%d", free_port());
-    cr_assert_eq(zmq_bind(self->front, self->endpoint), 0);
-    cr_assert_eq(zmq_connect(self->back, text_of("ipc://%s", scratch_path(".twohop/socket"))), 0);
-    zmq_msg_init(&self->client);
-    pthread_create(&self->thread, NULL, run_relay, self);
-    at_test_end(end_relay, self);
-    return self;
-}
 
 static void close_client(void *client) {
     hop_client_close(client);
@@ -113,19 +37,19 @@ static int64_t completed_count(void) {
 
 Test(client, resend_after_a_lost_confirmation_is_stored_once) {
     process *engine = start_engine(LONE_A(""));
-    relay *between = start_relay();
+    frame_relay *between = frame_relay_start();
     hop_client *client =
-        open_client(between->endpoint, HOP_CLIENT(.window = 8, .timeout_ms = 120000));
+        open_client(frame_relay_endpoint(between), HOP_CLIENT(.window = 8, .timeout_ms = 120000));
 
-    between->loses_receipts = true;
+    frame_relay_lose(between, LOSE_RECEIPTS, false);
     EXPECT_NUMBER(send_label(client, "in", "stored"), HOP_CLIENT_OK);
-    AWAIT(between->lost_count > 0);
+    AWAIT(frame_relay_lost_count(between) > 0);
     kill_engine(engine);
     EXPECT_NUMBER(send_label(client, "in", "unstored"), HOP_CLIENT_OK);
     EXPECT_NUMBER(hop_client_confirmed(client), 0);
 
     engine = start_engine(NULL);
-    between->loses_receipts = false;
+    frame_relay_lose(between, LOSE_NOTHING, false);
     EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
     EXPECT_NUMBER(hop_client_confirmed(client), 2);
     EXPECT_NUMBER(completed_count(), 2);
@@ -135,19 +59,20 @@ Test(client, resend_after_a_lost_confirmation_is_stored_once) {
 Test(client, paced_messages_travel_together_while_the_engine_is_behind) {
     const int message_count = 200;
     process *engine = start_engine(LONE_A(""));
-    relay *between = start_relay();
-    hop_client *client =
-        open_client(between->endpoint, HOP_CLIENT(.window = 1024, .timeout_ms = 120000));
+    frame_relay *between = frame_relay_start();
+    hop_client *client = open_client(frame_relay_endpoint(between),
+                                     HOP_CLIENT(.window = 1024, .timeout_ms = 120000));
 
-    between->loses_receipts = true;
+    frame_relay_lose(between, LOSE_RECEIPTS, false);
     for (int count = 0; count < message_count; count++) {
         EXPECT_NUMBER(send_label(client, "in", "paced"), HOP_CLIENT_OK);
         hop_system_sleep_ms(1); /* So that they are no burst. */
     }
     AWAIT(completed_count() == message_count);
-    cr_expect_lt(between->lost_count, message_count / 2); /* Each batch has had one receipt. */
+    cr_expect_lt(frame_relay_lost_count(between),
+                 message_count / 2); /* Each batch has had one receipt. */
 
-    between->loses_receipts = false;
+    frame_relay_lose(between, LOSE_NOTHING, false);
     EXPECT_NUMBER(hop_client_flush(client), HOP_CLIENT_OK);
     EXPECT_NUMBER(completed_count(), message_count);
     stop_engine(engine);
@@ -173,12 +98,12 @@ Test(client, refused_message_takes_those_behind_it_along) {
 
 Test(client, forgotten_client_is_told_that_the_outcome_is_unknown) {
     process *engine = start_engine(LONE_A(""));
-    relay *between = start_relay();
+    frame_relay *between = frame_relay_start();
     hop_client *client =
-        open_client(between->endpoint, HOP_CLIENT(.window = 8, .timeout_ms = 120000));
-    between->loses_receipts = true;
+        open_client(frame_relay_endpoint(between), HOP_CLIENT(.window = 8, .timeout_ms = 120000));
+    frame_relay_lose(between, LOSE_RECEIPTS, false);
     EXPECT_NUMBER(send_label(client, "in", "doubtful"), HOP_CLIENT_OK);
-    AWAIT(between->lost_count > 0);
+    AWAIT(frame_relay_lost_count(between) > 0);
 
     stop_engine(engine);
     output_of(run_shell("rm .twohop/store.mdb*"));
@@ -189,12 +114,12 @@ Test(client, forgotten_client_is_told_that_the_outcome_is_unknown) {
 
 Test(client, message_after_an_unknown_outcome_is_not_taken_for_a_duplicate) {
     process *engine = start_engine(LONE_A(""));
-    relay *between = start_relay();
-    hop_client *client = open_client(between->endpoint, HOP_CLIENT(.timeout_ms = 3000));
-    between->loses_receipts = true;
+    frame_relay *between = frame_relay_start();
+    hop_client *client = open_client(frame_relay_endpoint(between), HOP_CLIENT(.timeout_ms = 3000));
+    frame_relay_lose(between, LOSE_RECEIPTS, false);
     EXPECT_NUMBER(send_label(client, "in", "doubtful"), HOP_CLIENT_OUTCOME_UNKNOWN);
 
-    between->loses_receipts = false;
+    frame_relay_lose(between, LOSE_NOTHING, false);
     EXPECT_NUMBER(send_label(client, "in", "next"), HOP_CLIENT_OK);
     EXPECT_NUMBER(completed_count(), 2);
     stop_engine(engine);

@@ -1,4 +1,4 @@
-#include "tests/e2e/session_relay.h"
+#include "tests/e2e/frame_relay.h"
 
 #include "tests/support/command.h"
 #include "twohop/wire.pb-c.h"
@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <zmq.h>
 
-struct session_relay {
+struct frame_relay {
     void *context;
     void *front;
     void *back;
@@ -18,20 +18,20 @@ struct session_relay {
 
     _Atomic relay_loss loss;
     atomic_bool then_all;
-    atomic_bool has_lost;
+    atomic_size_t lost_count;
     atomic_bool is_ending;
 };
 
-static bool loses(session_relay *self, relay_loss kind) {
-    if (self->has_lost)
+static bool loses(frame_relay *self, relay_loss kind) {
+    if (self->lost_count > 0 && self->loss != LOSE_RECEIPTS)
         return self->then_all;
     if (kind == LOSE_NOTHING || kind != self->loss)
         return false;
-    self->has_lost = true;
+    self->lost_count++;
     return true;
 }
 
-static void pass_request(session_relay *self, zmq_msg_t *frame) {
+static void pass_request(frame_relay *self, zmq_msg_t *frame) {
     zmq_msg_recv(&self->client, self->front, 0);
     zmq_msg_recv(frame, self->front, 0);
     Twohop__Wire__Request *request =
@@ -45,15 +45,17 @@ static void pass_request(session_relay *self, zmq_msg_t *frame) {
         zmq_msg_send(frame, self->back, ZMQ_DONTWAIT);
 }
 
-static relay_loss kind_of(const session_relay *self, const Twohop__Wire__Reply *reply) {
+static relay_loss kind_of(const frame_relay *self, const Twohop__Wire__Reply *reply) {
     if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_DELIVERIES)
         return LOSE_DELIVERIES;
     if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_TAKEN)
         return LOSE_OFFER_REPLY;
+    if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_RECEIPT)
+        return LOSE_RECEIPTS;
     return reply->tag == self->commit_tag ? LOSE_COMMIT_REPLY : LOSE_NOTHING;
 }
 
-static void pass_reply(session_relay *self, zmq_msg_t *frame) {
+static void pass_reply(frame_relay *self, zmq_msg_t *frame) {
     zmq_msg_recv(frame, self->back, 0);
     Twohop__Wire__Reply *reply =
         twohop__wire__reply__unpack(NULL, zmq_msg_size(frame), zmq_msg_data(frame));
@@ -66,7 +68,7 @@ static void pass_reply(session_relay *self, zmq_msg_t *frame) {
 }
 
 static void *run(void *argument) {
-    session_relay *self = argument;
+    frame_relay *self = argument;
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     while (!self->is_ending) {
@@ -83,7 +85,7 @@ static void *run(void *argument) {
 }
 
 static void end(void *argument) {
-    session_relay *self = argument;
+    frame_relay *self = argument;
     self->is_ending = true;
     pthread_join(self->thread, NULL);
     zmq_msg_close(&self->client);
@@ -92,8 +94,8 @@ static void end(void *argument) {
     zmq_ctx_term(self->context);
 }
 
-session_relay *session_relay_start(void) {
-    session_relay *self = HOP_NEW(test_arena(), session_relay);
+frame_relay *frame_relay_start(void) {
+    frame_relay *self = HOP_NEW(test_arena(), frame_relay);
     self->context = zmq_ctx_new();
     zmq_ctx_set(self->context, ZMQ_BLOCKY, false);
     self->front = zmq_socket(self->context, ZMQ_ROUTER);
@@ -107,16 +109,16 @@ session_relay *session_relay_start(void) {
     return self;
 }
 
-const char *session_relay_endpoint(const session_relay *self) {
+const char *frame_relay_endpoint(const frame_relay *self) {
     return self->endpoint;
 }
 
-void session_relay_lose(session_relay *self, relay_loss loss, bool then_all) {
+void frame_relay_lose(frame_relay *self, relay_loss loss, bool then_all) {
     self->loss = loss;
-    self->has_lost = false;
+    self->lost_count = 0;
     self->then_all = then_all;
 }
 
-bool session_relay_has_lost(const session_relay *self) {
-    return self->has_lost;
+size_t frame_relay_lost_count(const frame_relay *self) {
+    return self->lost_count;
 }

@@ -1,6 +1,6 @@
 /* What clients send and subscribe to, what they get, and what they are refused. */
+#include "tests/e2e/frame_relay.h"
 #include "tests/e2e/session_calls.h"
-#include "tests/e2e/session_relay.h"
 
 SUITE(session_messages);
 
@@ -134,10 +134,10 @@ static hop_client_status offer(hop_client *client, const char *destination, cons
 
 Test(session_messages, a_client_never_sends_a_best_effort_message_twice) {
     start_engine(SESSION_MODULE);
-    session_relay *relay = session_relay_start();
-    hop_client *client = open_client(session_relay_endpoint(relay), 1);
+    frame_relay *relay = frame_relay_start();
+    hop_client *client = open_client(frame_relay_endpoint(relay), 1);
     EXPECT_NUMBER(offer(client, "queue.nowhere", ""), HOP_CLIENT_REFUSED);
-    session_relay_lose(relay, LOSE_OFFER_REPLY, false);
+    frame_relay_lose(relay, LOSE_OFFER_REPLY, false);
     EXPECT_NUMBER(offer(client, "queue.work", "1"), HOP_CLIENT_OUTCOME_UNKNOWN);
     EXPECT_NUMBER(offer(client, "queue.work", "2"), HOP_CLIENT_OK);
     EXPECT_NUMBER(hop_client_confirmed(client), 1);
@@ -149,13 +149,13 @@ Test(session_messages, a_client_never_sends_a_best_effort_message_twice) {
 
 Test(session_messages, a_session_never_sends_a_best_effort_message_twice) {
     start_engine(SESSION_MODULE);
-    session_relay *relay = session_relay_start();
-    hop_session *session = open_session_at(session_relay_endpoint(relay), NULL, NULL);
+    frame_relay *relay = frame_relay_start();
+    hop_session *session = open_session_at(frame_relay_endpoint(relay), NULL, NULL);
     const hop_send_options *lightly = HOP_SEND(.best_effort = true);
     ASSERT_REFUSED(session,
                    hop_session_send(session, "queue.nowhere", NULL, job_labelled(""), lightly),
                    "nowhere");
-    session_relay_lose(relay, LOSE_OFFER_REPLY, false);
+    frame_relay_lose(relay, LOSE_OFFER_REPLY, false);
     ASSERT_STATUS(session,
                   hop_session_send(session, "queue.work", NULL, job_labelled("1"), lightly),
                   HOP_CLIENT_OUTCOME_UNKNOWN);

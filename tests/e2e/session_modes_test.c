@@ -1,7 +1,7 @@
 /* What each acknowledgement mode promises, and how consumers share a queue. */
 #include "runtime/base/bounds.h"
+#include "tests/e2e/frame_relay.h"
 #include "tests/e2e/session_calls.h"
-#include "tests/e2e/session_relay.h"
 
 SUITE(session_modes);
 
@@ -14,18 +14,18 @@ Test(session_modes, auto_acknowledge_confirms_each_message) {
     EXPECT_NUMBER(depth_of("queue.work"), 2);
 
     /* Without the engine's confirmation nothing is handed out, and nothing is lost. */
-    session_relay *relay = session_relay_start();
+    frame_relay *relay = frame_relay_start();
     hop_session *session =
-        open_session_at(session_relay_endpoint(relay), HOP_SESSION(.timeout_ms = 3000), "work");
-    session_relay_lose(relay, LOSE_COMMIT_REPLY, true);
+        open_session_at(frame_relay_endpoint(relay), HOP_SESSION(.timeout_ms = 3000), "work");
+    frame_relay_lose(relay, LOSE_COMMIT_REPLY, true);
     hop_received *received = NULL;
     ASSERT_STATUS(session, hop_session_receive(session, HOP_WAIT_FOR_EVER, &received),
                   HOP_CLIENT_OUTCOME_UNKNOWN);
     cr_expect_null(received);
-    session_relay_lose(relay, LOSE_NOTHING, false);
+    frame_relay_lose(relay, LOSE_NOTHING, false);
     EXPECT_CONTAINS(receive_summaries(session, 1), "3#1");
 
-    session_relay_lose(relay, LOSE_COMMIT, false);
+    frame_relay_lose(relay, LOSE_COMMIT, false);
     EXPECT_TEXT(receive_summaries(session, 1), "4#1*");
     EXPECT_NUMBER(depth_of("queue.work"), 0);
 }

@@ -1,7 +1,7 @@
 /* Transacted sessions, and what sessions make of lost frames and of an engine that goes away. */
 #include "runtime/base/bounds.h"
+#include "tests/e2e/frame_relay.h"
 #include "tests/e2e/session_calls.h"
-#include "tests/e2e/session_relay.h"
 
 SUITE(session_transactions);
 
@@ -84,50 +84,50 @@ Test(session_transactions, a_transaction_refuses_the_send_that_would_pass_its_li
     EXPECT_NUMBER(depth_of("queue.right"), count);
 }
 
-static hop_session *open_through(const session_relay *relay, hop_session_mode mode) {
-    return open_session_at(session_relay_endpoint(relay),
+static hop_session *open_through(const frame_relay *relay, hop_session_mode mode) {
+    return open_session_at(frame_relay_endpoint(relay),
                            HOP_SESSION(.mode = mode, .timeout_ms = 3000), "work");
 }
 
 Test(session_transactions, lost_commit_reply_is_resolved) {
     start_engine(SESSION_MODULE);
-    session_relay *relay = session_relay_start();
+    frame_relay *relay = frame_relay_start();
     hop_session *session = open_through(relay, HOP_TRANSACTED);
     fill("queue.work", 1);
     move_one(session);
-    session_relay_lose(relay, LOSE_COMMIT, false);
+    frame_relay_lose(relay, LOSE_COMMIT, false);
     ASSERT_STATUS(session, hop_session_commit(session), HOP_CLIENT_ROLLED_BACK);
     EXPECT_TEXT(depths(), "1 0 0");
 
     EXPECT_TEXT(move_one(session), "1#1*");
-    session_relay_lose(relay, LOSE_COMMIT_REPLY, false);
+    frame_relay_lose(relay, LOSE_COMMIT_REPLY, false);
     ASSERT_OK(session, hop_session_commit(session));
-    cr_expect(session_relay_has_lost(relay));
+    cr_expect(frame_relay_lost_count(relay) > 0);
     EXPECT_TEXT(depths(), "0 1 1");
 
     /* With nothing to acknowledge, the session can repeat the commit by itself. */
     for (relay_loss loss = LOSE_COMMIT; loss <= LOSE_COMMIT_REPLY; loss++) {
         send_label(session, "queue.left", "");
-        session_relay_lose(relay, loss, false);
+        frame_relay_lose(relay, loss, false);
         ASSERT_OK(session, hop_session_commit(session));
-        cr_expect(session_relay_has_lost(relay));
+        cr_expect(frame_relay_lost_count(relay) > 0);
     }
     EXPECT_TEXT(depths(), "0 3 1");
 }
 
-static void commit_into_silence(hop_session *session, session_relay *relay, relay_loss loss) {
+static void commit_into_silence(hop_session *session, frame_relay *relay, relay_loss loss) {
     move_one(session);
-    session_relay_lose(relay, loss, true);
+    frame_relay_lose(relay, loss, true);
     ASSERT_STATUS(session, hop_session_commit(session), HOP_CLIENT_OUTCOME_UNKNOWN);
     hop_received *received = NULL;
     ASSERT_STATUS(session, hop_session_receive(session, 0, &received), HOP_CLIENT_OUTCOME_UNKNOWN);
     EXPECT_CONTAINS(hop_session_error(session), "hop_session_commit");
-    session_relay_lose(relay, LOSE_NOTHING, false);
+    frame_relay_lose(relay, LOSE_NOTHING, false);
 }
 
 Test(session_transactions, a_second_commit_tells_the_outcome_that_was_unknown) {
     start_engine(SESSION_MODULE);
-    session_relay *relay = session_relay_start();
+    frame_relay *relay = frame_relay_start();
     hop_session *session = open_through(relay, HOP_TRANSACTED);
     fill("queue.work", 2);
     commit_into_silence(session, relay, LOSE_COMMIT);
@@ -143,9 +143,9 @@ Test(session_transactions, a_second_commit_tells_the_outcome_that_was_unknown) {
 
 Test(session_transactions, lost_deliveries_come_again) {
     start_engine(SESSION_MODULE);
-    session_relay *relay = session_relay_start();
+    frame_relay *relay = frame_relay_start();
     hop_session *session = open_through(relay, HOP_CLIENT_ACKNOWLEDGE);
-    session_relay_lose(relay, LOSE_DELIVERIES, false);
+    frame_relay_lose(relay, LOSE_DELIVERIES, false);
     fill("queue.work", 2);
     EXPECT_TEXT(receive_summaries(session, 2), "1#1* 2#1");
     ASSERT_OK(session, hop_session_acknowledge(session));
