@@ -1,5 +1,5 @@
 /* twohop receive. A message is acknowledged only once it has been written out, so a full disk or a
- * closed pipe loses none. */
+ * closed pipe is a failed delivery like any other. */
 #include "bindings/cli/output.h"
 #include "bindings/cli/remote.h"
 #include "runtime/base/clock.h"
@@ -13,6 +13,7 @@
 
 #define MOST_AT_ONCE 1024
 #define SIGNAL_CHECK_MS 100
+#define LEAST_CONNECT_MS 5000
 
 typedef struct {
     const hop_command_line *line;
@@ -114,7 +115,7 @@ static bool print_some(receiving *self, hop_error *error) {
 static bool acknowledge(const receiving *self, hop_error *error) {
     if (fflush(stdout) != 0 || ferror(stdout))
         return hop_error_set_errno(error,
-                                   "cannot write, so the last messages stay where they were");
+                                   "cannot write, so the last messages count as failed deliveries");
     hop_client_status status = hop_session_acknowledge(self->session);
     if (status == HOP_CLIENT_ROLLED_BACK)
         hop_complain("the connection was lost, so the last messages will come again");
@@ -157,7 +158,7 @@ static bool subscribe(receiving *self, hop_error *error) {
 /* Every destination has the module's whole schema, and this one is always there. */
 static bool learn_types(hop_remote *remote, hop_error *error) {
     remote->export_name = HOP_SYSTEM_EXCEPTION;
-    remote->timeout_ms = HOP_DEFAULT_TIMEOUT_MS; /* Its option is about messages. */
+    remote->timeout_ms = hop_max(remote->timeout_ms, LEAST_CONNECT_MS);
     return hop_remote_describe(remote, error) && hop_remote_schema(remote, error) != NULL;
 }
 

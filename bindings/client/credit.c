@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 
 #define PERIOD_MS 100
+#define IDLE_PERIODS 10
 #define MOST_SIZE_AHEAD (8 * HOP_MIB)
 
 void hop_credit_begin_lease(hop_credit *credit) {
@@ -21,8 +22,16 @@ void hop_credit_take(hop_credit *credit, size_t size, uint64_t now_ms) {
     credit->earlier_count = count_in(credit, period - 1);
     credit->count = count;
     credit->period = period;
+    hop_credit_pass(credit, size);
+}
+
+void hop_credit_pass(hop_credit *credit, size_t size) {
     credit->taken_through++;
     credit->taken_size += size;
+}
+
+bool hop_credit_is_idle(const hop_credit *credit, uint64_t now_ms) {
+    return now_ms / PERIOD_MS > credit->period + IDLE_PERIODS;
 }
 
 /* The message that the program has only just taken says nothing of its pace. */

@@ -32,3 +32,9 @@ bool hop_credit_is_low(const hop_credit *credit, uint64_t now_ms);
 
 /* Writes into `step` what has been taken, and what may be sent. */
 void hop_credit_renew(hop_credit *credit, Twohop__Wire__Step *step, uint64_t now_ms);
+
+/* As hop_credit_take, for a delivery that the program does not get. */
+void hop_credit_pass(hop_credit *credit, size_t size);
+
+/* Whether the program has taken nothing for a second. */
+bool hop_credit_is_idle(const hop_credit *credit, uint64_t now_ms);

@@ -1,6 +1,7 @@
 #include "bindings/client/keeper.h"
 
 #include "bindings/client/background.h"
+#include "runtime/base/clock.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -26,6 +27,7 @@ static void *run(void *argument) {
     for (;;) {
         pthread_mutex_lock(keeper->lock);
         hop_leaseholder_advance(holder, 0, HOP_IDLE_PING_MS);
+        hop_leaseholder_release_hoard(holder, hop_system_steady_ms());
         int pause_ms = hop_leaseholder_is_ready(holder) ? LONGEST_PAUSE_MS : SETUP_PAUSE_MS;
         int socket = hop_connection_descriptor(holder->connection);
         pthread_mutex_unlock(keeper->lock);

@@ -54,12 +54,17 @@ static void begin_lease(hop_leaseholder *holder, const Twohop__Wire__Lease *leas
 }
 
 /* A temporary queue is named after the producer, and the program holds on to that name. */
-static void take_repeated_subscription(hop_leaseholder *holder, verdict found) {
+static void take_repeated_subscription(hop_leaseholder *holder, verdict found, bool is_new) {
     hop_subscription *subscription = holder->unrepeated;
     holder->unrepeated = subscription->next;
     if (found.result == HOP_STEP_DONE && *subscription->wish.source == '\0' &&
         !hop_text_equals(found.text, subscription->destination))
         found = (verdict){HOP_STEP_REFUSED, "the engine has forgotten this session"};
+    if (found.result == HOP_STEP_DONE && is_new)
+        hop_error_set(&holder->unreported, HOP_INVALID,
+                      "%s has ended while the session was away, and its messages are lost. It "
+                      "receives again from now on",
+                      subscription->destination);
     if (found.result == HOP_STEP_DONE)
         return;
     hop_error_set(&holder->unreported, HOP_INVALID, "the session no longer receives from %s: %s",
@@ -88,7 +93,8 @@ static void take_setup_reply(hop_leaseholder *holder, const Twohop__Wire__Reply 
     } else if (found.result == HOP_STEP_POSTPONED || holder->unrepeated == NULL) {
         pause_setup(holder, found.text);
     } else {
-        take_repeated_subscription(holder, found);
+        take_repeated_subscription(holder, found,
+                                   reply->kind_case == REPLY(STEPPED) && reply->stepped->is_new);
     }
 }
 

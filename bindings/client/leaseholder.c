@@ -197,6 +197,20 @@ void hop_leaseholder_decline_expired(hop_leaseholder *holder, uint64_t now_ms) {
     }
 }
 
+void hop_leaseholder_release_hoard(hop_leaseholder *holder, uint64_t now_ms) {
+    hop_inbox *inbox = &holder->inbox;
+    bool has_several = TAILQ_FIRST(&inbox->ahead) != TAILQ_LAST(&inbox->ahead, hop_received_list);
+    if (!has_several || holder->never_acknowledges || !hop_credit_is_idle(&holder->credit, now_ms))
+        return;
+    for (hop_received *each = TAILQ_FIRST(&inbox->ahead); each != NULL;
+         each = TAILQ_NEXT(each, link)) {
+        hop_credit_pass(&holder->credit, each->delivery->message->payload.len);
+        decline(holder, each->delivery->token);
+    }
+    hop_inbox_free_ahead(inbox);
+    hop_leaseholder_renew_credit(holder, now_ms);
+}
+
 hop_received *hop_leaseholder_take(hop_leaseholder *holder, uint64_t now_ms) {
     hop_leaseholder_decline_expired(holder, now_ms);
     return take_first(holder, now_ms);

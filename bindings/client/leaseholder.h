@@ -99,3 +99,7 @@ void hop_leaseholder_forget(hop_leaseholder *holder, const char *destination);
 
 /* Ends the session at the engine, if that answers in time, and frees all but the connection. */
 void hop_leaseholder_finish(hop_leaseholder *holder, uint64_t deadline_ms);
+
+/* Declines all that was fetched ahead, if the program has slowed down since, so that others get it.
+ */
+void hop_leaseholder_release_hoard(hop_leaseholder *holder, uint64_t now_ms);

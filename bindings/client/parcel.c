@@ -33,11 +33,13 @@ static bool check_key(const hop_parcel_draft *parcel, hop_error *error) {
                          "once without");
 }
 
-/* A queue may have no service to tell its consumers what a payload is. */
+/* A queue with no service tells its consumers, and any other queue or topic holds it to its own. */
 static bool add_type(hop_parcel_draft *parcel, hop_arena *arena, hop_error *error) {
     const char *type =
         parcel->message != NULL ? parcel->message->descriptor->name : parcel->options.type;
-    if (type == NULL || !is_for_queue(parcel))
+    if (type == NULL ||
+        !(is_for_queue(parcel) || hop_text_starts_with(parcel->destination, HOP_TOPIC_PREFIX)) ||
+        parcel->is_call)
         return true;
     parcel->terms = hop_terms_copy(parcel->terms, arena);
     parcel->terms->type = (char *)type;
@@ -48,6 +50,9 @@ bool hop_parcel_check(hop_parcel_draft *parcel, uint64_t max_message_size, hop_a
                       hop_error *error) {
     if (parcel->operation == NULL && is_for_queue(parcel))
         parcel->operation = "";
+    if (parcel->operation == NULL && parcel->destination != NULL)
+        return hop_error_set(error, HOP_INVALID,
+                             "the operation is NULL, which only a queue with no service takes");
     if (!hop_is_client_name(parcel->destination) || !hop_is_client_name(parcel->operation))
         return hop_error_set(error, HOP_INVALID,
                              "the names of an export and an operation are UTF-8, within the limit "

@@ -43,7 +43,9 @@ void hop_pending_sends_clear(hop_pending_sends *sends) {
 }
 
 static bool goes_same_way(const Twohop__Wire__Message *message, const hop_parcel_draft *parcel) {
-    return hop_text_equals(message->export_name, parcel->destination) &&
+    return hop_text_equals(hop_terms_or_defaults(message->terms)->type,
+                           hop_terms_or_defaults(parcel->terms)->type) &&
+           hop_text_equals(message->export_name, parcel->destination) &&
            hop_text_equals(message->operation, parcel->operation) &&
            hop_text_equals(hop_terms_or_defaults(message->terms)->reply_to,
                            hop_terms_or_defaults(parcel->terms)->reply_to);

@@ -24,7 +24,8 @@ HOP_MUST_USE bool hop_pending_sends_add(hop_pending_sends *sends, const hop_parc
 /* Drops the messages. */
 void hop_pending_sends_clear(hop_pending_sends *sends);
 
-/* Whether the engine has approved, under `lease`, of the same destination, operation and reply_to.
+/* Whether the engine has approved, under `lease`, of the same destination, operation, type and
+ * reply_to.
  */
 bool hop_pending_sends_know(const hop_pending_sends *sends, const hop_parcel_draft *parcel,
                             uint64_t lease);

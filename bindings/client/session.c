@@ -99,9 +99,11 @@ static bool receives_from(const hop_leaseholder *holder, const char *destination
 
 static void remember(hop_session *session, Twohop__Wire__Step__Subscribe wish,
                      const char *destination) {
-    wish.source = keep_text(session, wish.source);
-    wish.filter = keep_text(session, wish.filter);
-    wish.durable_name = keep_text(session, wish.durable_name);
+    /* A durable one that has been removed meanwhile is not to be made again. */
+    bool is_durable = *wish.durable_name != '\0';
+    wish.source = keep_text(session, is_durable ? destination : wish.source);
+    wish.filter = keep_text(session, is_durable ? "" : wish.filter);
+    wish.durable_name = "";
     hop_subscription *added = HOP_NEW(&session->subscriptions, hop_subscription);
     *added = (hop_subscription){.next = session->holder.subscriptions,
                                 .wish = wish,

@@ -99,6 +99,12 @@ static bool choose_target(const acting *self, const hop_message *message, const 
                              "%s stays: it is a request, an answer or a notice, which only its own "
                              "destination can take. It can be deleted",
                              id);
+    const char *reply = hop_headers_find(hop_bytes_of_field(message->headers), HOP_REPLY_HEADER);
+    if (self->target == NULL && reply != NULL && hop_text_equals(reply, "report"))
+        return hop_error_set(error, HOP_CONFLICT,
+                             "%s stays: it is a report, and so only a copy. To move it all the "
+                             "same, name a destination with --to",
+                             id);
     hop_error cause;
     hop_queue *origin = hop_message_origin(self->turn, message, &cause);
     plan->target = self->target != NULL ? self->target : origin;
@@ -126,6 +132,9 @@ static bool plan_move(const acting *self, const hop_found_message *found, const 
         plan->terms->type = (char *)found->facts.type;
     else
         newcomer.payload = hop_message_payload(self->turn->transaction, message);
+    if (found->facts.type == NULL && *hop_queue_record_of(plan->target)->service == '\0' &&
+        hop_event_may_be_sensitive(&self->scan.types, &found->facts.event))
+        plan->terms->type = HOP_WITHHELD_TYPE;
     return hop_queue_check_fit(self->turn, plan->target, newcomer, &plan->service, error) ||
            hop_error_prefix(error, "%s does not fit %s", id, name_of(plan->target));
 }

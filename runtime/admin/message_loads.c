@@ -4,18 +4,15 @@
 #include "runtime/admin/message_scan.h"
 #include "runtime/admin/running_audit.h"
 #include "runtime/base/bounds.h"
-#include "runtime/base/buffer.h"
 #include "runtime/base/headers.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/slice.h"
+#include "runtime/schema/wire_headers.h"
 #include "runtime/store/counter.h"
 
 #include <inttypes.h>
-#include <strings.h>
-
-#define OWN_HEADER_PREFIX "twohop-"
 
 static uint64_t max_message_size(const hop_turn *turn) {
     uint64_t size = hop_counter_get(turn->transaction, HOP_COUNTER_MAX_MESSAGE_SIZE);
@@ -44,27 +41,12 @@ typedef struct {
     uint64_t room_needed;
 } loading;
 
-/* twohop adds its own headers whatever the limits, so they are counted apart from the others. */
-static bool pack_headers(const Twohop__Wire__Message *content, hop_arena *arena, hop_bytes *headers,
-                         hop_error *error) {
-    hop_bytes own = {0};
-    hop_bytes others = {0};
-    hop_buffer all = {0};
-    bool is_sound = true;
-    for (size_t index = 0; is_sound && index < content->n_headers; index++) {
-        hop_header_field header = {content->headers[index]->name, content->headers[index]->value};
-        if (strcasecmp(header.name, HOP_REQUEST_KEY_HEADER) == 0)
-            continue; /* To an import the new message is another request. */
-        hop_bytes *kind =
-            strncasecmp(header.name, OWN_HEADER_PREFIX, strlen(OWN_HEADER_PREFIX)) == 0 ? &own
-                                                                                        : &others;
-        size_t former_size = kind->size;
-        is_sound = hop_headers_add(kind, header, arena, error);
-        hop_buffer_append(&all, hop_bytes_after(*kind, former_size));
-    }
-    *headers = hop_arena_copy(arena, hop_buffer_bytes(&all));
-    hop_buffer_free(&all);
-    return is_sound;
+static bool check_reply_to(const loading *self, const char *name, hop_error *error) {
+    const hop_queue *queue = hop_directory_follow(&self->turn->engine->directory, name);
+    return *name == '\0' || hop_text_starts_with(name, HOP_TEMPORARY_QUEUE_PREFIX) ||
+           (queue != NULL && !hop_queue_record_of(queue)->retired) ||
+           hop_error_set(error, HOP_INVALID, "reply_to is %s, which the module does not have",
+                         name);
 }
 
 static bool check_limits(const loading *self, const Twohop__Wire__Message *content,
@@ -94,10 +76,10 @@ static bool plan_line(const loading *self, const Twohop__Wire__Message *content,
                            .delay_ms = content->delay_ms,
                            .terms = hop_terms_or_defaults(content->terms)};
     if (!check_limits(self, content, error) ||
-        !pack_headers(content, self->turn->arena, &parcel->headers, error))
+        !check_reply_to(self, parcel->terms->reply_to, error) ||
+        !hop_headers_of_wire(content, self->turn->arena, &parcel->headers, error))
         return false;
-    bool is_guest = hop_headers_find(parcel->headers, HOP_ORIGIN_HEADER) != NULL ||
-                    hop_headers_find(parcel->headers, HOP_REPLY_HEADER) != NULL;
+    bool is_guest = hop_headers_are_of_guest(parcel->headers);
     hop_newcomer newcomer = {parcel->operation, parcel->terms, parcel->payload,
                              is_guest && hop_text_equals(content->export_name, name)};
     return hop_queue_check_fit(self->turn, self->queue, newcomer, &parcel->service, error) ||

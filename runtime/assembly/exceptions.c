@@ -52,10 +52,11 @@ static void read_named(hop_reader *reader, hop_destination_model *destination,
     if (name == NULL)
         return;
     const hop_destination_model *named = hop_assembly_destination(assembly, name);
-    if (strcasecmp(name, "none") == 0) {
-        destination->retries_for_ever = true;
-        destination->keeps_order = true;
-    } else if (hop_text_equals(name, HOP_SYSTEM_FAILED_NAME)) {
+    destination->keeps_order = strcasecmp(name, "none") == 0;
+    destination->retries_for_ever = destination->keeps_order;
+    if (destination->keeps_order)
+        return;
+    if (hop_text_equals(name, HOP_SYSTEM_FAILED_NAME)) {
         destination->exception_destination = HOP_TO_FAILED_EVENTS;
     } else if (named != NULL && is_queue(assembly, named)) {
         destination->exception_destination = (size_t)(named - assembly->destinations);
@@ -65,17 +66,21 @@ static void read_named(hop_reader *reader, hop_destination_model *destination,
     }
 }
 
-/* A bypass is a delivery of the target's, so its failure ends where the target's own would. */
-static size_t default_of(const hop_reader *reader, size_t index) {
-    const hop_assembly *assembly = reader->assembly;
-    const hop_destination_model *destination = &assembly->destinations[index];
-    if (destination->is_for_clients && index != assembly->system_exception)
-        return assembly->system_exception;
-    bool follows_target = destination->kind == HOP_DESTINATION_EXPORT &&
-                          destination->component != HOP_NO_COMPONENT &&
-                          !assembly->components[destination->component].only_holds;
-    return follows_target ? assembly->destinations[destination->component].exception_destination
-                          : HOP_TO_FAILED_EVENTS;
+/* What delivers to a component directly fails as that component's own queue would. An export does
+ * not bypass a target that keeps order, so it has no need to keep it too. */
+static void set_default(const hop_assembly *assembly, hop_destination_model *destination) {
+    bool has_own_default = destination->is_for_clients &&
+                           destination != &assembly->destinations[assembly->system_exception];
+    destination->exception_destination =
+        has_own_default ? assembly->system_exception : HOP_TO_FAILED_EVENTS;
+    if (destination->kind < HOP_DESTINATION_SUBSCRIPTION ||
+        destination->component >= assembly->system_exception)
+        return;
+    const hop_destination_model *target = &assembly->destinations[destination->component];
+    destination->exception_destination = target->exception_destination;
+    destination->keeps_order =
+        target->keeps_order && destination->kind == HOP_DESTINATION_SUBSCRIPTION;
+    destination->retries_for_ever = destination->keeps_order;
 }
 
 static void check_for_cycle(hop_reader *reader, size_t start) {
@@ -94,7 +99,7 @@ static void check_for_cycle(hop_reader *reader, size_t start) {
 void hop_read_exception_destinations(hop_reader *reader) {
     hop_assembly *assembly = reader->assembly;
     for (size_t index = 0; index < assembly->destination_count; index++) {
-        assembly->destinations[index].exception_destination = default_of(reader, index);
+        set_default(assembly, &assembly->destinations[index]);
         read_named(reader, &assembly->destinations[index], reader->exception_nodes[index]);
     }
     for (size_t index = 0; index < assembly->component_count; index++)

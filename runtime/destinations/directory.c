@@ -42,6 +42,23 @@ hop_queue *hop_directory_find(const hop_directory *directory, const char *name) 
     return found;
 }
 
+static bool has_short_name(const hop_queue_record *record, const char *name) {
+    const char *dot = strchr(record->name, '.');
+    return dot != NULL && hop_text_equals(dot + 1, name);
+}
+
+bool hop_directory_means(const hop_directory *directory, const char *name, const hop_queue *queue) {
+    const hop_queue_record *record = hop_queue_record_of(queue);
+    if (record->retired || !(hop_text_equals(record->name, name) || has_short_name(record, name)))
+        return false;
+    for (size_t index = 0; record->is_of_client && index < directory->count; index++) {
+        const hop_queue_record *other = hop_queue_record_of(directory->queues[index]);
+        if (!other->retired && !other->is_of_client && has_short_name(other, name))
+            return false;
+    }
+    return true;
+}
+
 hop_queue *hop_directory_choose(const hop_directory *directory, const char *name,
                                 hop_error *error) {
     hop_hint all = {.wanted = name};
@@ -50,12 +67,10 @@ hop_queue *hop_directory_choose(const hop_directory *directory, const char *name
     size_t match_count = 0;
     for (size_t index = 0; index < directory->count; index++) {
         const hop_queue_record *record = hop_queue_record_of(directory->queues[index]);
-        const char *dot = strchr(record->name, '.');
         if (record->retired)
             continue;
         hop_hint_offer(&all, record->name);
-        if (hop_text_equals(record->name, name) ||
-            (dot != NULL && hop_text_equals(dot + 1, name))) {
+        if (hop_directory_means(directory, name, directory->queues[index])) {
             hop_hint_offer(&matches, record->name);
             match = directory->queues[index];
             match_count++;

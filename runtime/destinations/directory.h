@@ -18,6 +18,10 @@ void hop_directory_free(hop_directory *directory);
  * that is retired yields to one that is not. */
 hop_queue *hop_directory_find(const hop_directory *directory, const char *name);
 
+/* Whether `name`, which may leave out its prefix, can mean `queue`. No name that a client chooses
+ * makes one of the descriptor's ambiguous. */
+bool hop_directory_means(const hop_directory *directory, const char *name, const hop_queue *queue);
+
 /* The destination that an operator means by `name`, which may leave out a prefix such as
  * "component." if only one has the rest. It is not retired. Else NULL, with HOP_INVALID. */
 HOP_MUST_USE hop_queue *hop_directory_choose(const hop_directory *directory, const char *name,

@@ -149,7 +149,9 @@ const char *hop_message_type(const hop_message *message, const hop_service_type 
 
 void hop_message_keep_type(hop_message *message, const hop_service_type *service,
                            hop_arena *arena) {
-    set_type(message, hop_message_type(message, service), arena);
+    const char *type = hop_message_type(message, service);
+    set_type(message, *type == '\0' && hop_service_is_sensitive(service) ? HOP_WITHHELD_TYPE : type,
+             arena);
     message->reply_type = (char *)protobuf_c_empty_string;
 }
 

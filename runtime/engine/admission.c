@@ -39,10 +39,21 @@ static bool check_operation(const hop_listener *entrance, const Twohop__Wire__Me
                             hop_error *error) {
     if (hop_is_export(entrance))
         return check_offered(entrance, message->operation, error);
-    return hop_component_takes_any_type(entrance->target) ||
-           hop_service_admit(entrance->target->service, message->operation,
-                             *hop_terms_or_defaults(message->terms)->reply_to != '\0',
-                             error) != NULL;
+    if (hop_component_takes_any_type(entrance->target))
+        return true;
+    const hop_service_type *service = entrance->target->service;
+    const hop_terms *terms = hop_terms_or_defaults(message->terms);
+    const hop_operation_type *operation = hop_service_find(service, message->operation, error);
+    if (operation == NULL)
+        return false;
+    const char *input = hop_type_layout(operation->input)->name;
+    if (*terms->type != '\0' && !hop_text_equals(terms->type, input))
+        return hop_error_set(error, HOP_INVALID, "%s.%s takes a %s, and this is a %.128s",
+                             service->name, operation->name, input, terms->type);
+    return operation->is_one_way || *terms->reply_to != '\0' ||
+           hop_error_set(error, HOP_INVALID,
+                         "%s.%s has an answer. Name a queue for it, in reply_to", service->name,
+                         operation->name);
 }
 
 static bool is_temporary(const char *name) {

@@ -8,8 +8,9 @@
 
 struct hop_client_place {
     hop_destination_model model;
-    hop_arena arena;      /* Of the model and the record. */
-    uint64_t orphan_tick; /* When it ends, if it has an owner and that does not consume it. */
+    hop_component_model holder; /* Of a subscription whose topic is gone. */
+    hop_arena arena;            /* Of the model and the record. */
+    uint64_t orphan_tick;       /* When it ends, if it has an owner and that does not consume it. */
 };
 
 static hop_listener *add_listener(hop_engine *engine, hop_queue *queue) {
@@ -29,13 +30,25 @@ static const hop_listener *topic_of(const hop_engine *engine, const hop_queue_re
     return topic != NULL && hop_is_topic(topic) ? topic : NULL;
 }
 
+/* The messages that it has kept are still of the topic's service, if the module has that. */
+static const hop_component_model *stand_in_for_topic(const hop_listener *listener,
+                                                     const hop_assembly *assembly) {
+    hop_component_model *holder = &listener->place->holder;
+    *holder = assembly->components[assembly->system_exception];
+    const hop_service_type *service =
+        hop_schema_service(assembly->schema, hop_queue_record_of(listener->queue)->service);
+    if (service != NULL)
+        holder->service = service;
+    return holder;
+}
+
 /* A subscription retries as its topic does. */
 static void make_model(hop_turn *turn, hop_listener *listener) {
     const hop_assembly *assembly = turn->engine->assembly;
     const hop_queue_record *record = hop_queue_record_of(listener->queue);
     const hop_listener *topic = record->retired ? NULL : topic_of(turn->engine, record);
     size_t pattern = topic == NULL ? assembly->system_exception : topic->index;
-    listener->target = &assembly->components[pattern];
+    listener->target = topic != NULL ? topic->target : stand_in_for_topic(listener, assembly);
     listener->meter = (hop_meter){0};
     listener->place->model = (hop_destination_model){
         .name = record->name,

@@ -102,6 +102,8 @@ static bool carry_out(exchange *self, hop_turn *turn, hop_error *error) {
     switch (step->kind_case) {
     case STEP(SUBSCRIBE):
         self->source = hop_subscribe(turn, self->lease, step->subscribe, error);
+        self->reply.stepped->is_new =
+            self->source != NULL && hop_queue_committed_record(self->source->queue)->retired;
         return self->source != NULL;
     case STEP(UNSUBSCRIBE):
         return hop_unsubscribe(turn, self->lease, step->unsubscribe, error);

@@ -33,9 +33,19 @@ static bool load(hop_engine *engine, hop_clock clock, hop_error *error) {
     return true;
 }
 
+/* A module that runs gets it from its assembly. */
+static void add_system_exception(hop_engine *engine) {
+    hop_queue_record record = TWOHOP__STORE__DESTINATION__INIT;
+    record.name = HOP_SYSTEM_EXCEPTION;
+    record.is_for_clients = true;
+    if (engine->assembly == NULL && hop_directory_find(&engine->directory, record.name) == NULL)
+        hop_directory_add(&engine->directory, record);
+}
+
 static bool upgrade(hop_engine *engine, hop_error *error) {
     for (bool has_more = true; has_more;) {
         hop_turn turn = hop_turn_begin(engine);
+        add_system_exception(engine);
         has_more = hop_upgrade_step(turn.transaction);
         if (!hop_turn_commit(&turn, error))
             return false;

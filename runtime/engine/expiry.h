@@ -1,5 +1,5 @@
 /* Messages that expire. They go when their time comes, wherever in their queue they lie, and
- * whether or not anybody consumes it. */
+ * whether or not anybody consumes it. Only in a full store do they wait to be taken. */
 #pragma once
 
 #include "runtime/engine/turn.h"

@@ -2,6 +2,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include "runtime/base/text.h"
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/retry.h"
 #include "runtime/schema/wire_headers.h"
@@ -102,18 +103,20 @@ hop_room hop_forwarder_room(const hop_forwarder *forwarder, hop_room worker_room
 }
 
 /* A reply destination is one of this module's, so it stays behind. */
-static hop_terms terms_to_forward(const hop_message *message) {
+static hop_terms terms_to_forward(const hop_forwarder *self, const hop_message *message) {
     const hop_terms *own = hop_message_terms(message);
     hop_terms terms = TWOHOP__WIRE__TERMS__INIT;
     terms.best_effort = own->best_effort;
     terms.discard = own->discard;
-    terms.type = own->type;
+    const hop_component_model *import = self->listener->target;
+    if (hop_text_starts_with(import->import->zmq->export_name, HOP_QUEUE_PREFIX))
+        terms.type = (char *)hop_message_type(message, import->service);
     return terms;
 }
 
 void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery,
                        const hop_message *message, uint64_t floor) {
-    hop_terms terms = terms_to_forward(message);
+    hop_terms terms = terms_to_forward(forwarder, message);
     size_t size = hop_delivery_packed_size(delivery);
     size_t terms_size = protobuf_c_message_get_packed_size(&terms.base);
     held_message *held = hop_reallocate(NULL, sizeof *held + size + terms_size);

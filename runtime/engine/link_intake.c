@@ -97,7 +97,7 @@ Twohop__Wire__Verdicts *hop_link_receive(hop_turn *turn, const Twohop__Wire__For
     reception self = {
         .turn = turn,
         .forward = forward,
-        .room = hop_room_for_link(turn),
+        .room = hop_room_with_reserve(turn),
         .reply = hop_arena_message(turn->arena, &twohop__wire__verdicts__descriptor),
     };
     const char *wait_reason = receive_all(&self);

@@ -70,9 +70,10 @@ static uint64_t next_retry(const hop_listener *listener, hop_room room) {
     return is_relay(listener) || has_room(room) ? hop_queue_next_retry(listener->queue) : HOP_NEVER;
 }
 
-/* What a session gives back is due a tick later, and is not to be overtaken meanwhile. */
+/* What a session gives back, or a topic has had no room for, is due a tick later. It is not to be
+ * overtaken meanwhile. */
 static bool lets_retries_go_first(const hop_listener *listener, uint64_t tick) {
-    return listener->destination->is_for_clients &&
+    return (listener->destination->is_for_clients || hop_is_topic(listener)) &&
            hop_queue_next_retry(listener->queue) <= tick + 1;
 }
 
@@ -114,9 +115,13 @@ static uint64_t take_out_of_turn(hop_shift *work, uint64_t position) {
     return due_tick;
 }
 
+static uint64_t allowed_tick(const hop_listener *listener) {
+    return hop_max(hop_pace_due_tick(listener), listener->publishing_tick);
+}
+
 static bool may_take(const hop_shift *work) {
     const hop_turn *turn = work->turn;
-    return hop_pace_due_tick(work->listener) <= turn->now.tick &&
+    return allowed_tick(work->listener) <= turn->now.tick &&
            !hop_suspect_stops_others(turn->engine, turn->suspect) &&
            hop_undeliverable_blocker(turn->engine, work->listener) == NULL;
 }
@@ -235,7 +240,7 @@ static uint64_t next_take(const hop_listener *listener, const hop_engine *engine
         hop_undeliverable_blocker(engine, listener) != NULL)
         return HOP_NEVER;
 
-    uint64_t due_tick = hop_max(next_due(listener, engine, tick), hop_pace_due_tick(listener));
+    uint64_t due_tick = hop_max(next_due(listener, engine, tick), allowed_tick(listener));
     if (!hop_is_held(listener, tick))
         return due_tick;
     return hop_min(hop_max(due_tick, next_probe(listener)), hop_hold_end_tick(listener));

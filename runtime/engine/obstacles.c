@@ -49,6 +49,8 @@ const char *hop_listener_obstacle(const hop_listener *listener, const hop_engine
         obstacle = describe_missing(listener, arena);
     if (obstacle == NULL)
         obstacle = hop_pressure_obstacle(engine, listener, arena);
+    if (obstacle == NULL && listener->publishing_tick > hop_engine_tick(engine))
+        obstacle = "the store has no room for the copies of its next message";
     const hop_listener *blocker = hop_undeliverable_blocker(engine, listener);
     if (obstacle == NULL && blocker != NULL)
         obstacle = hop_arena_printf(arena, "its exception destination %s",

@@ -31,7 +31,7 @@ bool hop_order_check(const hop_turn *turn, const hop_order *order, hop_error *er
         return hop_error_set(error, HOP_INVALID, "%s",
                              amends ? "a discard takes no changes" : "the edit changes nothing");
     return *order->destination == '\0' ||
-           hop_directory_choose(&turn->engine->directory, order->destination, error) != NULL;
+           hop_order_destination(order, &turn->engine->directory, error) != NULL;
 }
 
 static bool check_return(const hop_order *order, const hop_event *event, const hop_queue *queue,

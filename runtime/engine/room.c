@@ -116,7 +116,7 @@ hop_intake_room hop_room_for_intake(hop_turn *turn) {
     return room_up_to(turn, intake_limit(turn->engine->assembly));
 }
 
-hop_intake_room hop_room_for_link(hop_turn *turn) {
+hop_intake_room hop_room_with_reserve(hop_turn *turn) {
     uint64_t quota = turn->engine->assembly->quota;
     return room_up_to(turn, quota - quota / RESERVES_PER_QUOTA / 2);
 }

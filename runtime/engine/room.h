@@ -36,9 +36,10 @@ typedef struct {
 
 hop_intake_room hop_room_for_intake(hop_turn *turn);
 
-/* A link may use half of the quota's reserve too, or two modules that had filled their stores with
- * messages for each other could never empty them. */
-hop_intake_room hop_room_for_link(hop_turn *turn);
+/* The same, with half of the quota's reserve, for what a backlog needs in order to drain. Two
+ * modules that had filled their stores with messages for each other could otherwise never empty
+ * them. */
+hop_intake_room hop_room_with_reserve(hop_turn *turn);
 
 /* Takes a payload's share of `room`. Returns NULL, or else why its producer has to wait. */
 const char *hop_room_take(hop_intake_room *room, size_t payload_size);

@@ -73,7 +73,7 @@ static void route_from_topic(hop_shift *work, hop_slot slot, hop_message *messag
     const hop_operation_type *operation = admit(work, slot, message, payload);
     if (operation == NULL)
         return;
-    hop_publish(work->turn, work->listener, slot, message, operation, payload);
+    hop_publish(work, slot, message, operation, payload);
     hop_pace_count(work->listener, work->turn->now.tick);
 }
 

@@ -1,13 +1,14 @@
 /* One listener's work in one turn: what becomes of each message that it has taken. */
 #pragma once
 
-#include "runtime/engine/turn.h"
+#include "runtime/engine/room.h"
 
 typedef struct {
     hop_listener *listener;
     hop_turn *turn;
     hop_room room;
     uint64_t delivered_count;
+    hop_intake_room store_room; /* Of a topic. It is measured when its cause is still NULL. */
     bool may_bypass;
     bool is_awaited; /* A handler waits for the message at hand, so it cannot wait to run alone. */
 } hop_shift;

@@ -31,9 +31,11 @@ struct hop_listener {
     uint64_t in_flight;
     uint64_t head_tick; /* If it keeps order: when its first message is due. */
     bool awaits_exception_room;
-    bool has_expired_out;  /* Some message has expired on its way to a worker. */
-    uint64_t awaited_tick; /* When to look again for requests that handlers wait for. */
-    bool must_recall;      /* A hold or a pause has begun. */
+    uint64_t publishing_tick; /* Until then a topic rests, for want of room in the store. */
+    uint64_t expiring_tick;   /* Likewise its expiry. */
+    bool has_expired_out;     /* Some message has expired on its way to a worker. */
+    uint64_t awaited_tick;    /* When to look again for requests that handlers wait for. */
+    bool must_recall;         /* A hold or a pause has begun. */
     char hold_cause[256];
     /* Its share of the outcomes that wait for the store. */
     size_t waiting_count;

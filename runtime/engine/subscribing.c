@@ -24,10 +24,6 @@ static bool is_source(const hop_listener *listener, const hop_lease *lease) {
            (record->owner == 0 || record->owner == lease->producer.number);
 }
 
-static bool is_meant(const char *whole_name, const char *name) {
-    return hop_text_equals(whole_name, name) || hop_text_equals(strchr(whole_name, '.') + 1, name);
-}
-
 static hop_listener *find_source(const hop_engine *engine, const hop_lease *lease, const char *name,
                                  hop_error *error) {
     hop_hint hint = {.wanted = name};
@@ -38,7 +34,7 @@ static hop_listener *find_source(const hop_engine *engine, const hop_lease *leas
         if (!is_source(listener, lease))
             continue;
         hop_hint_offer(&hint, listener->destination->name);
-        if (is_meant(listener->destination->name, name)) {
+        if (hop_directory_means(&engine->directory, name, listener->queue)) {
             found = listener;
             count++;
         }
@@ -66,11 +62,16 @@ static bool check_same(const hop_engine *engine, const hop_listener *existing, h
                              "%s has a consumer of its own. Choose another name", wish.name);
     bool has_same_topic =
         wish.topic == NULL || model->topic == hop_listener_of(engine, wish.topic)->index;
-    return (has_same_topic && hop_text_equals(model->filter, wish.filter)) ||
-           hop_error_set(
-               error, HOP_INVALID,
-               "%s exists with another %s. Receive from it by that name, or remove it first",
-               wish.name, has_same_topic ? "filter" : "topic");
+    if (!has_same_topic)
+        return hop_error_set(
+            error, HOP_INVALID,
+            "%s exists with another topic. Receive from it by that name, or remove it first",
+            wish.name);
+    return hop_text_equals(model->filter, wish.filter) ||
+           hop_error_set(error, HOP_INVALID,
+                         "%s exists with another filter, \"%.512s\". Receive from it by that name, "
+                         "or remove it first",
+                         wish.name, model->filter);
 }
 
 static hop_listener *find_or_add(hop_turn *turn, hop_client_wish wish, hop_error *error) {

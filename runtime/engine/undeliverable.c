@@ -32,10 +32,17 @@ void hop_message_discard(hop_turn *turn, hop_queue *queue, const hop_message *me
                          const char *error) {
     hop_queue_amend(queue)->discarded++;
     hop_message_forget(turn, message, HOP_STATE(DISCARDED));
-    if (hop_message_wants_answer(message))
-        hop_answer_message(turn, message,
-                           hop_answer_failure(turn->arena, HOP_ANSWER(REJECTED),
-                                              "the request has been discarded: %s", error));
+    bool wants_answer = hop_message_wants_answer(message);
+    bool is_for_replier =
+        hop_queue_record_of(queue)->is_for_clients && *hop_message_terms(message)->reply_to != '\0';
+    if (!wants_answer && !is_for_replier)
+        return;
+    const hop_answer *answer = hop_answer_failure(turn->arena, HOP_ANSWER(REJECTED),
+                                                  "the request has been discarded: %s", error);
+    if (wants_answer)
+        hop_answer_message(turn, message, answer);
+    else
+        hop_reply_with_answer(turn, message, answer);
 }
 
 static const char *origin_name(const farewell *self) {
@@ -121,8 +128,10 @@ static void see_off(const farewell *self, hop_queue *target) {
     if (is_reported)
         report(self);
     if (hop_route_discards(message)) {
-        if (is_reported)
+        if (is_reported) { /* The report has told its sender. */
             message->reply_type = "";
+            message->terms->reply_to = "";
+        }
         hop_message_discard(self->turn, self->origin, message, self->why.error);
         note(self, HOP_LEVEL_WARNING, "drop", "discarded");
     } else if (target == NULL) {
@@ -163,7 +172,7 @@ static void see_off_to(hop_turn *turn, const hop_listener *listener, hop_message
     const hop_listener *target = listener_at(turn->engine, destination);
     farewell self = {turn, listener->queue, listener->target->service, message, why};
     if (hop_has_ended(listener))
-        hop_message_discard(turn, listener->queue, message, why.error);
+        hop_message_forget(turn, message, HOP_STATE(DISCARDED));
     else
         see_off(&self, target == NULL ? NULL : target->queue);
 }

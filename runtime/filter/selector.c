@@ -17,7 +17,21 @@ typedef struct {
     hop_arena *arena;
 } selector_names;
 
-static bool explain_missing_field(hop_field_search *search, hop_error *error) {
+static const char *suggest_field(const hop_service_type *service, hop_hint *hint) {
+    for (size_t index = 0; index < service->operation_count; index++) {
+        const hop_type *type = service->operations[index].input;
+        const ProtobufCMessageDescriptor *layout = hop_type_layout(type);
+        for (size_t field = 0; field < layout->n_fields; field++)
+            if (hop_type_is_promoted_at(type, layout->fields[field].name))
+                hop_hint_offer(hint, layout->fields[field].name);
+    }
+    return hop_hint_sentence(hint);
+}
+
+static bool explain_missing_field(const hop_field_search *search, const hop_service_type *service,
+                                  hop_error *error) {
+    hop_hint hint = {.wanted = search->first_names.wanted};
+    hop_hint_offer(&hint, "operation");
     if (search->is_found)
         return hop_error_set(
             error, HOP_INVALID,
@@ -30,7 +44,7 @@ static bool explain_missing_field(hop_field_search *search, hop_error *error) {
         error, HOP_INVALID,
         "no message of the topic has \"%.64s\" (text takes ' quotes, and a header is "
         "headers.NAME). %s",
-        search->first_names.wanted, hop_hint_sentence(&search->first_names));
+        hint.wanted, suggest_field(service, &hint));
 }
 
 static bool find_field(const selector_names *names, selector_key *key, hop_value_range *range,
@@ -43,7 +57,7 @@ static bool find_field(const selector_names *names, selector_key *key, hop_value
             HOP_PUSH(names->arena, key->types, key->type_count, type);
     }
     *range = search.range;
-    return key->type_count > 0 || explain_missing_field(&search, error);
+    return key->type_count > 0 || explain_missing_field(&search, names->service, error);
 }
 
 static selector_key key_of(const char *name) {

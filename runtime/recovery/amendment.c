@@ -66,12 +66,25 @@ static const hop_operation_type *choose_operation(const planning *self, const ho
     return NULL;
 }
 
+/* An event names its destination by a number, and that of a client's is used again. */
+hop_queue *hop_order_destination(const hop_order *order, const hop_directory *directory,
+                                 hop_error *error) {
+    hop_queue *queue = hop_directory_choose(directory, order->destination, error);
+    if (queue == NULL || !hop_queue_record_of(queue)->is_of_client)
+        return queue;
+    hop_error_set(
+        error, HOP_INVALID,
+        "%s is a client's, and cannot take a failed event. Name a destination of the descriptor",
+        hop_queue_record_of(queue)->name);
+    return NULL;
+}
+
 static bool redirect(planning *self, hop_error *error) {
     hop_amendment *result = self->plan;
     const hop_order *order = self->order;
     const hop_queue *former = result->queue;
     if (*order->destination != '\0') {
-        result->queue = hop_directory_choose(self->types->directory, order->destination, error);
+        result->queue = hop_order_destination(order, self->types->directory, error);
         if (result->queue == NULL)
             return false;
     }

@@ -38,3 +38,7 @@ hop_changes hop_amendment_changes(const hop_amendment *amendment, const hop_even
 /* The event still has to be saved. */
 void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transaction,
                          hop_event *event);
+
+/* Where an order that names a destination redirects to; or NULL, with HOP_INVALID. */
+HOP_MUST_USE hop_queue *hop_order_destination(const hop_order *order,
+                                              const hop_directory *directory, hop_error *error);

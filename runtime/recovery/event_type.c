@@ -79,11 +79,12 @@ const hop_type *hop_event_type(const hop_event_types *types, const hop_event *ev
 }
 
 bool hop_event_may_be_sensitive(const hop_event_types *types, const hop_event *event) {
-    const hop_service_type *service =
-        hop_event_types_service(types, hop_directory_resolve(types->directory, event->destination));
-    for (size_t index = 0; service != NULL && index < service->operation_count; index++)
-        if (hop_type_is_sensitive(service->operations[index].input))
-            return true;
+    const hop_queue *queue = hop_directory_resolve(types->directory, event->destination);
+    const hop_service_type *service = hop_event_types_service(types, queue);
+    bool has_lost_service =
+        service == NULL && queue != NULL && *hop_queue_record_of(queue)->service != '\0';
+    if (has_lost_service || hop_service_is_sensitive(service))
+        return true;
     hop_error ignored;
     const hop_type *type = hop_event_type(types, event, &ignored);
     if (type != NULL)

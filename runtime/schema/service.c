@@ -45,3 +45,10 @@ const hop_type *hop_operation_fault(const hop_operation_type *operation, const c
             return operation->faults[index];
     return NULL;
 }
+
+bool hop_service_is_sensitive(const hop_service_type *service) {
+    for (size_t index = 0; service != NULL && index < service->operation_count; index++)
+        if (hop_type_is_sensitive(service->operations[index].input))
+            return true;
+    return false;
+}

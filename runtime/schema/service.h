@@ -20,6 +20,9 @@ hop_service_admit(const hop_service_type *service, const char *name, bool takes_
                         : hop_service_select(service, name, error);
 }
 
+/* Whether the input of any operation can hold a sensitive field. `service` may be NULL. */
+bool hop_service_is_sensitive(const hop_service_type *service);
+
 /* Returns the first operation that has an answer, or NULL. */
 const hop_operation_type *hop_service_first_two_way(const hop_service_type *service);
 

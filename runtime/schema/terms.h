@@ -13,6 +13,10 @@
 #define HOP_SYSTEM_EXCEPTION "system.exception"
 #define HOP_SYSTEM_FAILED_NAME "system.failed"
 
+/* The type of bytes that were for a service with sensitive fields, but for none of its operations.
+ * No schema has it, so they stay withheld wherever they go. */
+#define HOP_WITHHELD_TYPE "twohop.Withheld"
+
 typedef Twohop__Wire__Terms hop_terms;
 
 /* Returns `terms`, or for NULL the defaults. */

@@ -1,18 +1,35 @@
 #include "runtime/schema/wire_headers.h"
+#include "runtime/base/buffer.h"
 
 #include <strings.h>
 
+#define OWN_PREFIX "twohop-"
+
+static bool is_taken_in(const char *name) {
+    return !hop_header_is_credential(name) && strcasecmp(name, HOP_REQUEST_KEY_HEADER) != 0;
+}
+
+/* twohop adds its own headers whatever the limits, so they are counted apart from the others. */
 bool hop_headers_of_wire(const Twohop__Wire__Message *message, hop_arena *arena, hop_bytes *headers,
                          hop_error *error) {
     *headers = (hop_bytes){0};
-    for (size_t index = 0; index < message->n_headers; index++) {
+    if (message->n_headers == 0)
+        return true;
+    hop_bytes own = {0};
+    hop_bytes others = {0};
+    hop_buffer all = {0};
+    bool is_sound = true;
+    for (size_t index = 0; is_sound && index < message->n_headers; index++) {
         hop_header_field header = {message->headers[index]->name, message->headers[index]->value};
-        if (!hop_header_is_credential(header.name) &&
-            strcasecmp(header.name, HOP_REQUEST_KEY_HEADER) != 0 &&
-            !hop_headers_add(headers, header, arena, error))
-            return false;
+        hop_bytes *kind =
+            strncasecmp(header.name, OWN_PREFIX, strlen(OWN_PREFIX)) == 0 ? &own : &others;
+        size_t former_size = kind->size;
+        is_sound = !is_taken_in(header.name) || hop_headers_add(kind, header, arena, error);
+        hop_buffer_append(&all, hop_bytes_after(*kind, former_size));
     }
-    return true;
+    *headers = hop_arena_copy(arena, hop_buffer_bytes(&all));
+    hop_buffer_free(&all);
+    return is_sound;
 }
 
 Twohop__Wire__Header *hop_header_to_wire(hop_header_field header, hop_arena *arena) {

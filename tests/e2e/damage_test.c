@@ -155,6 +155,7 @@ static void expect_to_open(int format) {
     EXPECT_TEXT(text_at(parse_json(output_of(TWOHOP("failed", "groups", "--json"))), "id"),
                 text_at(event, "group"));
     EXPECT_CONTAINS(output_of(TWOHOP("trace", text_at(event, "trace"))), text_at(event, "id"));
+    output_of(TWOHOP("messages", "list", "system.exception"));
     if (format >= 3)
         expect_history();
 

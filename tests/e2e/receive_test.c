@@ -27,7 +27,7 @@ Test(receive, it_takes_no_more_than_its_limit) {
                     "0 of 1 messages came");
 }
 
-Test(receive, what_it_cannot_write_stays) {
+Test(receive, what_it_cannot_write_comes_again) {
     start_engine(HOLDERS);
     send_jobs("queue.jobs", 1, "kept", "");
     EXPECT_CONTAINS(errors_of(run_shell("$TWOHOP receive jobs >/dev/full"), 1), "cannot write");
@@ -73,4 +73,16 @@ Test(receive, send_sets_the_terms) {
                      "--reply-to", "queue.any"));
     EXPECT_CONTAINS(output_of(TWOHOP("receive", "any", "--limit", "1", "--json")), "\"expired\"");
     EXPECT_NUMBER(depth_of("system.exception"), 0);
+}
+
+Test(receive, it_is_told_of_what_it_has_missed_while_it_was_away) {
+    start_engine(HOLDERS);
+    process *receiver = start_process(WORDS(TWOHOP_COMMAND, "receive", "news"));
+    AWAIT(count_of(output_of(TWOHOP("status")), "subscription.~") > 0);
+    send_jobs("topic.news", 1, "first", "");
+    AWAIT(count_of(read_whole(receiver->output_path), "first") > 0);
+    kill(receiver->pid, SIGSTOP);
+    AWAIT(count_of(output_of(TWOHOP("status")), "subscription.~") == 0);
+    kill(receiver->pid, SIGCONT);
+    EXPECT_CONTAINS(errors_of(finish_process(receiver), 1), "its messages are lost");
 }

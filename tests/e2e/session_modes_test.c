@@ -134,6 +134,17 @@ Test(session_modes, a_slow_consumer_outlasts_the_silence_of_its_lease) {
     EXPECT_NUMBER(depth_of("queue.work"), 0);
 }
 
+Test(session_modes, a_consumer_that_stalls_gives_back_what_it_has_fetched) {
+    start_engine(SESSION_MODULE);
+    fill("queue.work", 300);
+    hop_session *stalled = open_session(HOP_CLIENT_ACKNOWLEDGE, "work");
+    receive_summaries(stalled, 150);
+    ASSERT_OK(stalled, hop_session_acknowledge(stalled));
+    const char *rest = receive_summaries(open_session(HOP_AUTO_ACKNOWLEDGE, "work"), 149);
+    EXPECT_NUMBER(count_of(rest, "#1"), 149);
+    EXPECT_LACKS(rest, "*");
+}
+
 Test(session_modes, a_message_that_expires_in_the_prefetch_is_not_handed_out) {
     start_engine(SESSION_MODULE);
     hop_session *session = open_session(HOP_CLIENT_ACKNOWLEDGE, "work");

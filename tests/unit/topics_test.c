@@ -185,15 +185,14 @@ Test(topics, a_queue_is_the_target_of_wires_and_exports) {
 Test(topics, a_queue_with_a_service_hands_out_only_that_and_replies) {
     world *module = world_start("queues: {jobs: {service: probe.Step}}\n");
     Twohop__Wire__Message *message = job_for("queue.jobs", "", "");
-    message->terms->type = "probe.Note";
     message->payload = hop_field_of_bytes(hop_bytes_of_text("\xff"));
     world_send_message(module, message);
     EXPECT_TEXT(world_consume(module, "jobs"), "");
 
-    message->operation = "Ask";
+    message->terms->type = "probe.Note";
     const Twohop__Wire__Reply *reply =
         world_send_batch(module, world_enrol(module), 0, 1, MESSAGES(message));
-    EXPECT_CONTAINS(reply->receipt->refusal, "Ask");
+    EXPECT_CONTAINS(reply->receipt->refusal, "takes a probe.Job, and this is a probe.Note");
     HOP_PUSH(test_arena(), message->headers, message->n_headers,
              hop_header_to_wire((hop_header_field){HOP_REPLY_HEADER, "answer"}, test_arena()));
     world_send_message(module, message);
@@ -249,7 +248,10 @@ Test(topics, a_durable_subscription_outlasts_changes_of_its_topic) {
     world_send_message(module, job_for("topic.tidings", "after", ""));
     world_send_message(module, job_for("topic.tidings", "x", ""));
     world_restart(module, LONE_A(""));
-    EXPECT_TEXT(world_consume(module, "subscription.mine"), "before#1 after#1");
+    client = session_open(module);
+    session_subscribe(client, "mine", "", "");
+    EXPECT_TEXT(session_receive(client), "before#1 after#1");
+    EXPECT_TEXT(client->deliveries[0]->type, "probe.Job");
 }
 
 Test(topics, the_places_of_clients_destinations_are_used_again) {
@@ -304,4 +306,54 @@ Test(topics, a_session_can_drain_a_full_store) {
     for (size_t round = 0; round < 10; round++)
         world_enrol(module);
     cr_expect_neq(*world_consume(module, "jobs"), '\0');
+}
+
+#define THREE_COPIES "subscriptions: {x: {topic: news}, y: {topic: news}, z: {topic: news}}\n"
+
+static void publish_large(world *module, const char *label, size_t size) {
+    world_send_message(module, job_for("topic.news", label, repeated(" ", size)));
+}
+
+Test(topics, copies_wait_for_room_in_the_store) {
+    world *module = world_start("store: {quota: 8MiB}\n" NEWS("") THREE_COPIES);
+    publish_large(module, "huge", 3 << 20);
+    EXPECT_CONTAINS(world_only_event(module)->error, "its 3 copies cannot be made");
+    world_discard(module, world_only_event(module)->id);
+    world_settle(module);
+
+    publish_large(module, "first", 1800 << 10);
+    publish_large(module, "second", 1000 << 10);
+    world_send_message(module, job_for("topic.news", "third", ""));
+    world_advance_ms(module, 10000);
+    EXPECT_TEXT(world_destination(module, "topic.news")->state, "blocked");
+    EXPECT_TEXT(world_consume(module, "x"), "first#1");
+    world_advance_ms(module, 1000);
+    EXPECT_TEXT(world_consume(module, "y"), "first#1 second#1 third#1");
+}
+
+Test(topics, a_subscription_keeps_the_order_of_its_target) {
+    world *module =
+        world_start("components: {b: {implementation: leaf, exception_destination: none}}\n"
+                    "subscriptions: {s: {topic: news, target: b}}\n" NEWS(""));
+    world_send_message(module, job_for("topic.news", "first", "fail(no)"));
+    world_send_message(module, job_for("topic.news", "second", ""));
+    world_settle(module);
+    EXPECT_LACKS(world_log(module), "ran second");
+    EXPECT_NUMBER(world_status(module)->failed, 0);
+}
+
+Test(topics, a_clients_subscription_takes_no_name_and_no_failed_event) {
+    world *module = world_start(LONE_A("") NEWS(""));
+    session *client = session_open(module);
+    EXPECT_TEXT(session_subscribe(client, "news", "", "news"), "");
+    EXPECT_TEXT(session_subscribe(client, "news", "", "a"), "");
+    world_pause(module, "a");
+    EXPECT_TEXT(world_destination(module, "component.a")->state, "paused");
+    world_resume(module, "a");
+
+    world_send(module, "reject(no)");
+    world_run(module);
+    Twohop__Remedy__Order *order = ORDER(RESUBMIT);
+    order->destination = "subscription.a";
+    EXPECT_CONTAINS(world_act(module, world_only_event(module)->id, order, 0), "is a client's");
 }

@@ -1,5 +1,7 @@
 /* Where a message goes that cannot be delivered. */
+#include "runtime/base/bounds.h"
 #include "runtime/base/headers.h"
+#include "runtime/schema/wire_headers.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/reading.h"
 #include "tests/support/world_sessions.h"
@@ -325,4 +327,43 @@ Test(undeliverable, a_change_to_none_keeps_what_waited_for_room) {
     world_settle(module);
     EXPECT_NUMBER(world_status(module)->failed, 0);
     EXPECT_NUMBER(world_destination(module, "component.a")->completed, 1);
+}
+
+Test(undeliverable, expiry_stays_within_the_quota) {
+    world *module = world_start("store: {quota: 256KiB}\nqueues: {jobs: {}}\n");
+    char *producer = world_enrol(module);
+    Twohop__Wire__Message *message = job_for("queue.jobs", "", "");
+    message->terms->expires_ms = 1000;
+    uint64_t count = 0;
+    while (world_send_batch(module, producer, 0, count + 1, MESSAGES(message))
+               ->receipt->stored_through > count)
+        count++;
+    world_advance_ms(module, 60000);
+    cr_expect_gt(depth_of(module, "system.exception"), 0);
+    cr_expect_lt(world_status(module)->store_size, 256 << 10);
+}
+
+Test(undeliverable, the_sender_of_a_discarded_request_is_told) {
+    world *module = world_start("queues: {jobs: {}, answers: {}}\n");
+    Twohop__Wire__Message *message = job_for("queue.jobs", "", "");
+    message->terms->expires_ms = 1;
+    message->terms->discard = true;
+    message->terms->reply_to = "queue.answers";
+    world_send_message(module, message);
+    world_settle(module);
+    EXPECT_TEXT(header_of(world_consume_one(module, "answers"), HOP_REPLY_HEADER), "error");
+}
+
+Test(undeliverable, an_exception_with_many_headers_can_enter_again) {
+    world *module = world_start("queues: {jobs: {}}\n");
+    Twohop__Wire__Message *message = job_for("queue.jobs", "", "");
+    message->terms->expires_ms = 1;
+    for (size_t index = 0; index < HOP_MAX_HEADER_COUNT; index++)
+        HOP_PUSH(test_arena(), message->headers, message->n_headers,
+                 hop_header_to_wire((hop_header_field){text_of("h%zu", index), ""}, test_arena()));
+    world_send_message(module, message);
+    world_settle(module);
+    message = world_consume_one(module, "system.exception")->message;
+    message->export_name = "queue.jobs";
+    EXPECT_TEXT(refusal_of_send(module, message), "");
 }

@@ -22,6 +22,7 @@ static void conclude(sim_errand *errand, const Twohop__Admin__Response *response
              strand->id);
     ledger_cancel_remote(ledger, strand);
     strand->must_go = self->action == SIM_DISCARD || self->action == SIM_DELETION;
+    strand->is_deleted = self->action == SIM_DELETION;
     strand->is_failed_event = false;
     strand->is_resubmitted |= is_for_event;
     if (self->action == SIM_MOVE)

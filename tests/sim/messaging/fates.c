@@ -214,9 +214,16 @@ static bool may_be_dropped(const sim_ledger *self, const sim_strand *strand) {
             may_be_exhausted(self, strand, most_attempts(strand)));
 }
 
+/* A component would have answered it, or a session might have. */
+static bool is_awaited(const sim_ledger *self, const sim_strand *strand) {
+    return strand->wants_reply ||
+           (strand->role == SIM_ITSELF && !strand->is_remote && *strand->letter->reply_to != '\0' &&
+            survey_place(&self->survey, strand->place)->is_for_clients);
+}
+
 static void see_drop(sim_ledger *self, sim_strand *strand) {
     LEDGER_NOTE(SIM_DROP, strand);
-    if (strand->wants_reply && !strand->wants_report)
+    if (is_awaited(self, strand) && !strand->wants_report)
         expect_reply(self, strand, SIM_ITS_REPLY);
     see_off(self, strand);
 }
@@ -245,7 +252,7 @@ static void see_end_at_link(sim_ledger *self, sim_strand *strand) {
 static void see_absence(sim_ledger *self, sim_strand *strand) {
     const hop_destination_model *model = survey_model(&self->survey, strand->place);
     if (strand->must_go) {
-        if (strand->wants_reply) /* Only an operator ends a request so. */
+        if (strand->is_deleted ? is_awaited(self, strand) : strand->wants_reply)
             expect_reply(self, strand, SIM_ITS_REPLY);
     } else if (strand->is_failed_event) {
         LEDGER_REQUIRE(false, strand, "is lost from the failed events");

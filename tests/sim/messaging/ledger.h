@@ -60,6 +60,7 @@ struct sim_strand {
     bool is_ordered_about; /* An operator's order for it is on its way. */
     bool is_resubmitted;
     bool must_go; /* It is acknowledged or deleted, by the commit under review. */
+    bool is_deleted;
 };
 
 typedef struct {
