@@ -3,6 +3,7 @@
 
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/output.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 
@@ -23,6 +24,8 @@ static json_t *destination_json(const destination_status *destination) {
         hop_json_add_count(object, "consumers", destination->consumers);
     if (*destination->error != '\0')
         hop_json_add_text(object, "error", destination->error);
+    if (destination->opens_at_ms != 0)
+        hop_json_add_text(object, "opens_at", hop_format_time(destination->opens_at_ms).text);
     return object;
 }
 
@@ -74,6 +77,9 @@ static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
     hop_table_flush(&table);
     for (size_t index = 0; index < status->n_destinations; index++) {
         const destination_status *destination = status->destinations[index];
+        if (destination->opens_at_ms != 0)
+            printf("\n%s is closed until %s\n", destination->name,
+                   hop_format_time(destination->opens_at_ms).text);
         if (*destination->error != '\0')
             printf("\n%s is %s: %s\n", destination->name, destination->state,
                    hop_text_printable(arena, destination->error));

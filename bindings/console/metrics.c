@@ -70,6 +70,8 @@ static figure figure_of(const destination_status *of, size_t index) {
         {"scheduled", "gauge", "Messages whose delay is not over.", (double)of->scheduled},
         {"paused", "gauge", "Whether an operator has paused it.",
          hop_text_equals(of->state, "paused")},
+        {"closed", "gauge", "Whether it is outside its service window.",
+         hop_text_equals(of->state, "closed")},
         {"held", "gauge", "Whether it waits out an outage.", hop_text_equals(of->state, "held")},
         {"blocked", "gauge", "Whether something else holds it up.",
          hop_text_equals(of->state, "blocked")},

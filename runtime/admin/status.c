@@ -2,6 +2,7 @@
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/obstacles.h"
+#include "runtime/engine/opening_hours.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/splitting.h"
 #include "runtime/recovery/batches.h"
@@ -47,6 +48,12 @@ static destination_status *describe_listener(hop_turn *turn, hop_listener *liste
     status->consumers = listener->consumers.count;
     if (hop_is_paused(listener)) {
         status->state = "paused";
+        return status;
+    }
+    if (hop_is_closed(listener)) {
+        int64_t opening_ms = hop_hours_opening_ms(listener, turn->now.wall_ms);
+        status->state = "closed";
+        status->opens_at_ms = opening_ms == HOP_END_OF_TIME ? 0 : opening_ms;
         return status;
     }
     status->state = engine->is_draining ? "stopping" : "active";

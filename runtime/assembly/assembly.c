@@ -42,6 +42,7 @@ static void read_descriptor(hop_reader *reader, const char *path, hop_inspector 
     hop_read_subscriptions(reader, hop_node_get(root, "subscriptions"));
     hop_read_exports(reader, hop_node_get(root, "exports"));
     hop_read_exception_destinations(reader);
+    hop_read_backups(reader, hop_node_get(root, "imports"));
     hop_read_recovery(reader, root);
 }
 

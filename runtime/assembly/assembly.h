@@ -2,6 +2,7 @@
  * and every index and name in it is valid. */
 #pragma once
 
+#include "runtime/assembly/window.h"
 #include "runtime/filter/filter.h"
 #include "runtime/schema/schema.h"
 #include "runtime/schema/terms.h"
@@ -70,6 +71,9 @@ typedef struct {
     uint64_t interval_ns; /* Between deliveries, at its `rate`. 0 if there is no limit. */
     uint64_t hold_after;  /* UINT64_MAX if failures alone never hold it. */
     uint64_t max_hold_ms;
+    const hop_window *window; /* NULL if it is always open. */
+    bool has_backup;
+    size_t backup;             /* The import that takes over its messages. */
     const char **former_names; /* Whole, like `name`. */
     size_t former_name_count;
 

@@ -72,6 +72,7 @@ hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_
         .max_depth = UINT64_MAX,
         .hold_after = UINT64_MAX,
         .max_hold_ms = DEFAULT_MAX_HOLD_MS,
+        .window = hop_read_service_window(reader, hop_node_get(entry.value, "service_window")),
         .filter = "",
     };
     hop_read_retry(reader, entry.value, &destination.retry);

@@ -58,14 +58,19 @@ void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pai
         return;
     }
 
-    const char *const *zmq_keys = HOP_WORDS("service", "zmq", "export", "curve", HOP_TARGET_KEYS);
+    const char *const *zmq_keys =
+        HOP_WORDS("service", "zmq", "export", "curve", "backup", HOP_TARGET_KEYS);
     const char *const *http_keys =
-        HOP_WORDS("service", "http", "headers", "ca_file", "operations", HOP_TARGET_KEYS);
+        HOP_WORDS("service", "http", "headers", "ca_file", "operations", "backup", HOP_TARGET_KEYS);
     const hop_node *map = hop_read_map(findings, entry.value, what, is_zmq ? zmq_keys : http_keys);
     component->service =
         hop_read_service(reader, hop_require(findings, map, "service", "PACKAGE.SERVICE"));
     if (component->service != NULL)
         component->import->service = (char *)component->service->name;
+    /* Wires need to know this before the backup itself can be found. */
+    hop_assembly *assembly = reader->assembly;
+    assembly->destinations[component - assembly->components].has_backup =
+        hop_node_get(map, "backup") != NULL;
     if (is_zmq)
         component->import->zmq = read_zmq(findings, map);
     else

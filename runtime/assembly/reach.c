@@ -35,6 +35,8 @@ static void visit(search *self, size_t index) {
     follow_wires(self, destination->component);
     if (destination->kind == HOP_DESTINATION_TOPIC && self->crosses_async_wires)
         follow_subscriptions(self, index);
+    if (destination->has_backup && self->crosses_async_wires)
+        visit(self, destination->backup);
     self->reached[self->count++] = index;
 }
 

@@ -7,7 +7,8 @@
 #define HOP_UNSET_MAX_DELAY UINT64_MAX
 
 /* What hop_read_destination reads. */
-#define HOP_DELIVERY_KEYS "retry", "max_depth", "rate", "renamed_from", "exception_destination"
+#define HOP_DELIVERY_KEYS                                                                          \
+    "retry", "max_depth", "rate", "service_window", "renamed_from", "exception_destination"
 /* Those, and what else components and imports share. */
 #define HOP_TARGET_KEYS                                                                            \
     "style", "timeout", "concurrency", "hold_after", "max_hold", "events", HOP_DELIVERY_KEYS
@@ -21,6 +22,8 @@ typedef struct {
     hop_retry_policy default_retry;
     bool listens_for_http;
     const hop_node **exception_nodes; /* Of each destination. NULL if it names none. */
+    hop_zone *zones;                  /* Those that have been loaded. */
+    size_t zone_count;
 } hop_reader;
 
 /* module.c: the keys at the top, the library included. */
@@ -49,6 +52,12 @@ void hop_read_subscriptions(hop_reader *reader, const hop_node *subscriptions);
 
 /* exceptions.c: each `exception_destination`, once all destinations are known. */
 void hop_read_exception_destinations(hop_reader *reader);
+
+/* backups.c: each `backup`, once the exception destinations are known. */
+void hop_read_backups(hop_reader *reader, const hop_node *imports);
+
+/* service_window.c: `node` may be NULL, and so is the result then. */
+const hop_window *hop_read_service_window(hop_reader *reader, const hop_node *node);
 
 /* imports.c: the service that `node`, which may be NULL, names; or NULL. */
 const hop_service_type *hop_read_service(hop_reader *reader, const hop_node *node);

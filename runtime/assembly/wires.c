@@ -81,14 +81,30 @@ static hop_style read_style(hop_reader *reader, const hop_node *wire,
     return style;
 }
 
-/* Left to choose, an import stores what needs no answer, and all that its rate has to count. */
+/* Only a queue can keep to a service window. */
+static hop_style keep_to_window(hop_reader *reader, const hop_node *wire, size_t target,
+                                hop_style style) {
+    const hop_destination_model *destination = &reader->assembly->destinations[target];
+    if (destination->window == NULL)
+        return style;
+    if (style == HOP_STYLE_SYNC)
+        hop_findings_add(reader->findings, wire->place,
+                         "this wire is sync, so it would call \"%s\" outside its service_window. "
+                         "Make it async.",
+                         destination->short_name);
+    return HOP_STYLE_ASYNC;
+}
+
+/* Left to choose, an import stores what needs no answer, and all that its rate has to count or its
+ * backup to take over. */
 static void read_manner(hop_reader *reader, const hop_node *node, hop_wire_model *wire) {
     const hop_component_model *target = &reader->assembly->components[wire->target];
-    hop_style style = read_style(reader, node, target);
+    hop_style style = keep_to_window(reader, node, wire->target, read_style(reader, node, target));
     bool is_free_import = style == HOP_STYLE_ANY && target->import != NULL;
-    bool has_rate = reader->assembly->destinations[wire->target].interval_ns != 0;
+    const hop_destination_model *destination = &reader->assembly->destinations[wire->target];
+    bool needs_queue = destination->interval_ns != 0 || destination->has_backup;
     wire->queues_one_way = style == HOP_STYLE_ASYNC || is_free_import;
-    wire->queues_two_way = style == HOP_STYLE_ASYNC || (is_free_import && has_rate);
+    wire->queues_two_way = style == HOP_STYLE_ASYNC || (is_free_import && needs_queue);
     wire->delivers_at_call =
         hop_setting_choice(reader->findings, node, "deliver", HOP_WORDS("commit", "call"));
     wire->timeout_ms = UINT64_MAX;

@@ -93,15 +93,30 @@ static bool admit(open_call *self, hop_turn *turn, hop_error *error) {
            (!has_key(self) || check_key(self, turn, error));
 }
 
+/* How long until both the export and its target are within their service windows, or 0. */
+static uint64_t time_to_opening_ms(const hop_listener *export, const hop_turn *turn) {
+    const hop_listener *target = hop_target_listener(turn->engine, export);
+    int64_t opening_ms = hop_windows_meet(export->destination->window, target->destination->window,
+                                          turn->now.wall_ms);
+    return opening_ms == HOP_END_OF_TIME ? 0 : (uint64_t)(opening_ms - turn->now.wall_ms);
+}
+
+static const char *describe_halt(const hop_listener *halted, hop_turn *turn) {
+    const char *name = halted->destination->name;
+    return hop_is_paused(halted) ? hop_arena_printf(turn->arena, "%s is paused", name)
+                                 : hop_arena_printf(turn->arena, "%s is closed until %s", name,
+                                                    hop_format_time(halted->phase.ends_ms).text);
+}
+
 static const char *find_obstacle_to_call(const open_call *self, hop_turn *turn) {
     const hop_engine *engine = turn->engine;
     const hop_listener *export = self->made.export;
     if (engine->is_draining || engine->consumer.operations == NULL)
         return "the module is stopping";
-    const hop_listener *paused =
-        hop_is_paused(export) ? export : hop_target_listener(engine, export);
-    if (hop_is_paused(paused))
-        return hop_arena_printf(turn->arena, "%s is paused", paused->destination->name);
+    const hop_listener *halted =
+        hop_is_halted(export) ? export : hop_target_listener(engine, export);
+    if (hop_is_halted(halted))
+        return describe_halt(halted, turn);
     if (self->is_one_too_many ||
         (export->in_flight > 0 &&
          engine->consumer.operations->room(engine->consumer.self, export->index).bytes == 0))
@@ -127,6 +142,9 @@ static bool turn_away(open_call *self, hop_turn *turn) {
     hop_answer *answer = hop_answer_failure(turn->arena, HOP_ANSWER(UNAVAILABLE), "%s", obstacle);
     uint64_t due_tick = self->is_post ? 0 : hop_pace_due_tick(made->export);
     answer->retry_after_ms = due_tick - hop_min(due_tick, turn->now.tick + BURST_MS - 1);
+    if (!self->is_post)
+        answer->retry_after_ms =
+            hop_max(answer->retry_after_ms, time_to_opening_ms(made->export, turn));
     made->answer = answer;
     return true;
 }

@@ -9,6 +9,7 @@
 #include "runtime/engine/leases.h"
 #include "runtime/engine/listener.h"
 #include "runtime/engine/offers.h"
+#include "runtime/engine/opening_hours.h"
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/recall.h"
 #include "runtime/engine/splitting.h"
@@ -156,6 +157,7 @@ static uint64_t next_tick(const hop_engine *engine, uint64_t now_tick) {
     tick = hop_min(hop_max(tick, trouble->pause_tick),
                    trouble->count > 0 ? trouble->retry_tick : HOP_NEVER);
     tick = hop_min(tick, hop_min(hop_leases_next_tick(engine), hop_offers_next_tick(engine)));
+    tick = hop_min(tick, hop_hours_next_tick(engine));
     return engine->outcome_count > 0 ? 0 : hop_min(tick, hop_waiters_next_tick(engine));
 }
 
@@ -164,6 +166,7 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     if (engine->trouble.count > 0 && engine->trouble.retry_tick <= hop_engine_tick(engine))
         hop_settle_waiting(engine);
     uint64_t began_tick = hop_engine_tick(engine);
+    hop_hours_review(engine);
     hop_waiters_expire(engine, began_tick);
     hop_leases_expire(engine, began_tick);
     hop_offers_submit(engine, began_tick);

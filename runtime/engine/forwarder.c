@@ -49,6 +49,7 @@ struct hop_forwarder {
     uint64_t full_since_tick; /* 0 unless the remote export has been full ever since. */
     bool insists;
     hop_error outage;
+    bool is_stuck; /* What it holds has met that outage. */
 };
 
 hop_forwarder *hop_forwarder_new(hop_engine *engine, size_t destination, uint64_t link) {
@@ -151,6 +152,7 @@ static void log_line(const hop_forwarder *self, hop_level level, const char *eve
 }
 
 static void note_outage(hop_forwarder *self, const char *cause) {
+    self->is_stuck = true;
     bool is_news = self->outage.code == HOP_NO_ERROR;
     hop_error_set(&self->outage, HOP_UNREACHABLE, "the link to %s waits: %s",
                   remote_of(self)->endpoint, cause);
@@ -162,6 +164,7 @@ static void end_outage(hop_forwarder *self) {
     if (self->outage.code != HOP_NO_ERROR)
         log_line(self, HOP_LEVEL_INFO, "release", "the link works again");
     self->outage.code = HOP_NO_ERROR;
+    self->is_stuck = false;
 }
 
 static hop_delivery delivery_of(const held_message *held) {
@@ -214,7 +217,7 @@ static void fill_batch(const hop_forwarder *self, Twohop__Wire__Forward *forward
 }
 
 uint64_t hop_forwarder_wait_ms(const hop_forwarder *forwarder) {
-    if (forwarder->count == 0)
+    if (forwarder->count == 0 || hop_is_closed(forwarder->listener))
         return HOP_NEVER;
     return forwarder->due_tick - hop_min(forwarder->due_tick, hop_engine_tick(forwarder->engine));
 }
@@ -259,6 +262,31 @@ static void report(const hop_forwarder *self, const held_message *held,
             *verdict->error != '\0' ? verdict->error : "its reason was lost on the way")));
     }
     hop_engine_report(self->engine, outcome);
+}
+
+static void report_outage(const hop_forwarder *self, const held_message *held) {
+    hop_arena *inbox = hop_engine_inbox(self->engine);
+    hop_outcome *outcome = hop_arena_message(inbox, &twohop__worker__outcome__descriptor);
+    outcome->token = delivery_of(held).token;
+    outcome->result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
+    outcome->failure = hop_arena_message(inbox, &twohop__worker__failure__descriptor);
+    outcome->failure->is_unavailable = true;
+    outcome->failure->error =
+        hop_field_of_bytes(hop_arena_copy(inbox, hop_bytes_of_text(self->outage.text)));
+    hop_engine_report(self->engine, outcome);
+}
+
+void hop_forwarder_yield(hop_forwarder *forwarder) {
+    if (!forwarder->is_stuck || !forwarder->listener->destination->has_backup)
+        return;
+    while (forwarder->first != NULL) {
+        report_outage(forwarder, forwarder->first);
+        drop_at(forwarder, &forwarder->first);
+    }
+    /* The next probe gets as long to be answered. */
+    forwarder->is_stuck = false;
+    forwarder->silence_count = 0;
+    forwarder->due_tick = 0;
 }
 
 /* A verdict is for good, so it counts however late it comes. */

@@ -37,5 +37,9 @@ hop_room hop_forwarder_room(const hop_forwarder *forwarder, hop_room worker_room
 void hop_forwarder_add(hop_forwarder *forwarder, const hop_delivery *delivery,
                        const hop_message *message, uint64_t floor);
 
+/* In an outage, a link that has a backup reports what it holds as unavailable, so that its
+ * destination is held like any other. Those messages keep their numbers. */
+void hop_forwarder_yield(hop_forwarder *forwarder);
+
 /* Why its messages wait, or NULL. */
 const char *hop_forwarder_outage(const hop_forwarder *forwarder);

@@ -4,6 +4,7 @@
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
 #include "runtime/destinations/retry.h"
+#include "runtime/engine/backup.h"
 
 #define SHORTEST_PROBE_WAIT_MS 10
 #define PROBES_OF_THE_ENDS_ONLY 8
@@ -96,7 +97,8 @@ void hop_hold_note_success(hop_turn *turn, const hop_listener *listener) {
 
 void hop_hold_review(hop_turn *turn, const hop_listener *listener) {
     const hop_queue_record *record = hop_queue_record_of(listener->queue);
-    if (record->held_tick != 0 && record->depth == 0)
+    if (record->held_tick != 0 && record->depth == 0 &&
+        !hop_backup_stands_in(listener, turn->now.tick))
         lift(turn, listener, "the hold is lifted, as no message is left");
 }
 

@@ -25,7 +25,7 @@ bool hop_hold_absorbs(hop_turn *turn, hop_listener *listener, hop_message *messa
 
 void hop_hold_note_success(hop_turn *turn, const hop_listener *listener);
 
-/* Lifts a hold that has no message left to probe with. */
+/* Lifts a hold that has no message left to probe with, unless a backup has taken them. */
 void hop_hold_review(hop_turn *turn, const hop_listener *listener);
 
 /* Where the message for the next probe lies: the oldest and the newest take turns. In a long hold

@@ -1,6 +1,7 @@
 #include "runtime/engine/listener.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/engine/backup.h"
 #include "runtime/engine/client_listeners.h"
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
@@ -57,7 +58,7 @@ static bool may_bypass(const hop_listener *listener, const hop_engine *engine, u
     const hop_listener *target = hop_target_listener(engine, listener);
     return hop_is_export(listener) &&
            hop_route_may_bypass(engine->assembly, listener->destination) &&
-           !hop_is_held(target, tick) && !hop_is_paused(target);
+           !hop_is_held(target, tick) && !hop_is_halted(target);
 }
 
 /* What is only moved needs no room at the consumer. */
@@ -160,11 +161,12 @@ static void take_awaited(hop_shift *work) {
     work->is_awaited = true;
     for (const hop_inquiry *inquiry = work->turn->engine->inquiries; inquiry != NULL;
          inquiry = inquiry->next) {
-        if (inquiry->waiter.destination != listener->index)
+        uint64_t position = 0;
+        if (!hop_backup_locate(work->turn, listener, inquiry, &position))
             continue;
         uint64_t due_tick = hop_pace_due_tick(listener);
         if (due_tick <= work->turn->now.tick)
-            due_tick = take_out_of_turn(work, inquiry->position);
+            due_tick = take_out_of_turn(work, position);
         listener->awaited_tick = hop_min(listener->awaited_tick, due_tick);
     }
     work->is_awaited = false;
@@ -189,6 +191,13 @@ static void probe(hop_shift *work, size_t step_limit) {
         hop_hold_note_probe(work->turn, work->listener);
 }
 
+static void take_while_held(hop_shift *work, size_t step_limit) {
+    bool is_relieved = hop_backup_stands_in(work->listener, work->turn->now.tick);
+    probe(work, step_limit);
+    if (is_relieved)
+        hop_backup_relieve(work, step_limit);
+}
+
 void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     const hop_engine *engine = turn->engine;
     if (hop_has_ended(listener))
@@ -202,7 +211,7 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
     listener->awaited_tick = HOP_NEVER;
     listener->head_tick = 0;
     listener->awaits_exception_room = hop_undeliverable_blocker(engine, listener) != NULL;
-    if (!is_held && !hop_is_paused(listener))
+    if (!is_held && !hop_is_halted(listener))
         take_awaited(&work);
     if (engine->is_draining)
         return;
@@ -210,11 +219,11 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
     /* It has been taken already, and all else waits for it. */
     if (holds_suspect(listener, engine))
         hop_shift_deliver_suspect(&work);
-    if (hop_is_paused(listener))
+    if (hop_is_halted(listener))
         return;
     step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
     if (is_held)
-        probe(&work, step_limit);
+        take_while_held(&work, step_limit);
     else if (listener->destination->keeps_order)
         take_head(&work, step_limit);
     else
@@ -235,11 +244,13 @@ static uint64_t next_due(const hop_listener *listener, const hop_engine *engine,
 static uint64_t next_take(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
     if (holds_suspect(listener, engine))
         return 0;
-    if (hop_is_paused(listener) || hop_suspect_stops_others(engine, engine->suspect) ||
+    if (hop_is_halted(listener) || hop_suspect_stops_others(engine, engine->suspect) ||
         hop_pressure_allowance(engine, listener) == 0 ||
         hop_undeliverable_blocker(engine, listener) != NULL)
         return HOP_NEVER;
 
+    if (hop_backup_stands_in(listener, tick))
+        return hop_backup_next_tick(listener);
     uint64_t due_tick = hop_max(next_due(listener, engine, tick), allowed_tick(listener));
     if (!hop_is_held(listener, tick))
         return due_tick;

@@ -1,6 +1,7 @@
 #include "runtime/engine/obstacles.h"
 
 #include "runtime/base/text.h"
+#include "runtime/engine/backup.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
 #include "runtime/engine/pressure.h"
@@ -30,6 +31,11 @@ void hop_listener_remark_on_missing(hop_listener *listener, hop_turn *turn) {
 
 const char *hop_listener_outage(const hop_listener *listener, const hop_turn *turn) {
     const hop_listener *target = hop_target_listener(turn->engine, listener);
+    if (hop_backup_stands_in(listener, turn->now.tick))
+        return hop_arena_printf(
+            turn->arena, "its messages go to %s: %s",
+            turn->engine->listeners[listener->destination->backup].destination->name,
+            hop_hold_cause(listener));
     if (listener->forwarder != NULL && hop_forwarder_outage(listener->forwarder) != NULL)
         return hop_forwarder_outage(listener->forwarder);
     if (!hop_is_held(target, turn->now.tick))

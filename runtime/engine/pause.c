@@ -1,14 +1,12 @@
 #include "runtime/engine/pause.h"
 
+#include "runtime/engine/recall.h"
 #include "runtime/recovery/audit.h"
 
 static void set(hop_engine *engine, hop_queue *queue, bool is_paused) {
     hop_queue_amend(queue)->is_paused = is_paused;
-    for (size_t index = 0; is_paused && index < engine->listener_count; index++) {
-        hop_listener *listener = &engine->listeners[index];
-        listener->must_recall |= listener->queue == queue ||
-                                 (listener->governor != NULL && listener->governor->queue == queue);
-    }
+    if (is_paused)
+        hop_recall_mark(engine, queue);
 }
 
 /* `name` is NULL for all. */

@@ -3,8 +3,10 @@
 #include "runtime/destinations/retry.h"
 
 bool hop_route_calls_directly(const hop_assembly *assembly, const hop_destination_model *export) {
-    return assembly->components[export->component].style != HOP_STYLE_ASYNC &&
-           assembly->destinations[export->component].interval_ns == 0;
+    hop_style style = assembly->components[export->component].style;
+    const hop_destination_model *target = &assembly->destinations[export->component];
+    return style != HOP_STYLE_ASYNC && target->interval_ns == 0 &&
+           (style == HOP_STYLE_SYNC || !target->has_backup);
 }
 
 bool hop_route_may_bypass(const hop_assembly *assembly, const hop_destination_model *export) {
@@ -41,4 +43,9 @@ bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_mode
     const hop_destination_model *internal = &assembly->destinations[destination->component];
     return destination->kind == HOP_DESTINATION_EXPORT && has_run &&
            internal->retry.max_failed_deliveries == 1;
+}
+
+bool hop_route_tries_backup(const hop_destination_model *destination, Twohop__Reason reason) {
+    return destination->has_backup && reason != TWOHOP__REASON__REJECTED &&
+           reason != TWOHOP__REASON__DECODE && reason != TWOHOP__REASON__SELECTOR;
 }

@@ -28,3 +28,7 @@ size_t hop_route_exception(const hop_destination_model *destination, const hop_m
  * and the failure is counted. */
 bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,
                         const hop_message *message, Twohop__Reason reason);
+
+/* Whether such a message goes to a backup instead. What is wrong with the message itself would be
+ * wrong there too. */
+bool hop_route_tries_backup(const hop_destination_model *destination, Twohop__Reason reason);

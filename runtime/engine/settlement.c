@@ -6,6 +6,7 @@
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/retry.h"
 #include "runtime/engine/answers.h"
+#include "runtime/engine/backup.h"
 #include "runtime/engine/call_outcome.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
@@ -136,7 +137,9 @@ void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, h
     hop_turn_note(turn, line, message, "attempt %" PRIu64 " failed (%s%s%s): %s", attempt->number,
                   hop_reason_name(attempt->reason), gives_up ? "" : ", retry in ",
                   gives_up ? "" : hop_format_duration(wait_ms).text, attempt->error);
-    if (gives_up)
+    if (gives_up && hop_route_tries_backup(destination, attempt->reason))
+        hop_backup_take_over(turn, listener, slot, message);
+    else if (gives_up)
         give_up(turn, listener, slot, message,
                 hop_text_repair(turn->arena, hop_bytes_of_field(failure->cause)));
     else
@@ -175,11 +178,11 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
     hop_turn_note(turn, line, message, "request dropped: %s", error);
 }
 
-/* What an outage has turned back waits it out in the target's own queue. What a pause has,
- * stays where it is. */
+/* What an outage has turned back waits it out in the target's own queue. What a halted
+ * export has recalled stays where it is. */
 static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                              hop_message *message, uint64_t wait_ms) {
-    if (hop_is_export(listener) && !hop_is_paused(listener))
+    if (hop_is_export(listener) && !hop_is_halted(listener))
         hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message),
                            wait_ms);
     else
@@ -210,6 +213,11 @@ static void settle_setback(hop_turn *turn, hop_listener *listener, hop_slot slot
     }
 }
 
+/* A message that a link has yielded may have arrived, so it is sent again under its number. */
+static bool has_verdict(const hop_outcome *outcome) {
+    return outcome->failure == NULL || !outcome->failure->is_unavailable;
+}
+
 static void settle_link_number(hop_turn *turn, const hop_listener *listener,
                                const hop_dispatch *dispatch) {
     uint64_t link = hop_forwarder_link(listener->forwarder);
@@ -228,6 +236,6 @@ void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
         settle_success(turn, listener, dispatch, outcome);
     else
         settle_setback(turn, listener, dispatch->slot, outcome);
-    if (dispatch->link_number != 0)
+    if (dispatch->link_number != 0 && has_verdict(outcome))
         settle_link_number(turn, listener, dispatch);
 }

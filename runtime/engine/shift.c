@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/headers.h"
 #include "runtime/engine/answers.h"
+#include "runtime/engine/backup.h"
 #include "runtime/engine/departure.h"
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
@@ -124,6 +125,8 @@ void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
         route_from_topic(work, slot, message, payload);
     else if (listener->destination->is_for_clients)
         route_to_session(work, slot, message, payload);
+    else if (work->is_for_backup && !hop_request_is_abandoned(turn, message))
+        hop_backup_take_over(turn, listener, slot, message);
     else if (hop_is_forwarded(listener, message))
         deliver(work, slot, message, payload);
     else
@@ -143,6 +146,12 @@ void hop_shift_deliver_suspect(hop_shift *work) {
         return;
     }
 
+    if (hop_is_closed(work->listener)) { /* It has closed while the others came to an end. */
+        hop_queue_postpone(work->listener->queue, turn->transaction, turn->suspect.slot, message,
+                           turn->now.tick + 1);
+        turn->suspect.state = HOP_SUSPECT_NONE;
+        return;
+    }
     hop_suspect_review(turn->engine, queue, turn->suspect.slot, message);
     hop_log_line line = {.level = HOP_LEVEL_WARNING,
                          .event = "suspect",

@@ -11,6 +11,7 @@ typedef struct {
     hop_intake_room store_room; /* Of a topic. It is measured when its cause is still NULL. */
     bool may_bypass;
     bool is_awaited; /* A handler waits for the message at hand, so it cannot wait to run alone. */
+    bool is_for_backup; /* What it takes goes there. */
 } hop_shift;
 
 /* How much the listener's consumers would take now. */

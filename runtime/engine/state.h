@@ -24,8 +24,9 @@ struct hop_listener {
     const hop_component_model *target;
     hop_queue *queue;
     hop_forwarder *forwarder; /* NULL unless it feeds a link. */
-    hop_listener *governor; /* Of a subscription: its target's, whose pause and rate hold for it. */
-    hop_client_place *place; /* NULL unless a client has made its destination. */
+    hop_listener *governor;   /* Of a subscription: its target's, whose pause, window and rate hold
+                                 for it too. */
+    hop_client_place *place;  /* NULL unless a client has made its destination. */
     hop_consumers consumers;
     uint64_t joined_in_turn; /* The last in which a session has subscribed to it. */
     uint64_t in_flight;
@@ -35,8 +36,9 @@ struct hop_listener {
     uint64_t expiring_tick;   /* Likewise its expiry. */
     bool has_expired_out;     /* Some message has expired on its way to a worker. */
     uint64_t awaited_tick;    /* When to look again for requests that handlers wait for. */
-    bool must_recall;         /* A hold or a pause has begun. */
+    bool must_recall;         /* It has just been held or halted. */
     char hold_cause[256];
+    hop_window_phase phase; /* Of its own service window. */
     /* Its share of the outcomes that wait for the store. */
     size_t waiting_count;
     size_t waiting_size;
@@ -80,6 +82,12 @@ typedef struct {
     uint64_t last_id; /* They take turns. */
 } hop_batch_plan;
 
+/* A time on the wall clock in which no service window opens or closes. See opening_hours.h. */
+typedef struct {
+    int64_t began_ms;
+    int64_t ends_ms;
+} hop_hours;
+
 /* See offers.h. */
 typedef struct {
     hop_task task;
@@ -107,6 +115,7 @@ struct hop_engine {
     uint32_t run;
     const char *module;
     hop_timeline timeline;
+    hop_hours hours;
     hop_directory directory;
     hop_schema_cache schemas;
     hop_buffer levels; /* See runtime/base/levels.h. */
@@ -186,6 +195,16 @@ static inline bool hop_is_paused(const hop_listener *listener) {
     return hop_queue_record_of(listener->queue)->is_paused ||
            (listener->governor != NULL &&
             hop_queue_record_of(listener->governor->queue)->is_paused);
+}
+
+static inline bool hop_is_closed(const hop_listener *listener) {
+    return listener->phase.is_closed ||
+           (listener->governor != NULL && listener->governor->phase.is_closed);
+}
+
+/* Whether it only takes messages in. */
+static inline bool hop_is_halted(const hop_listener *listener) {
+    return hop_is_paused(listener) || hop_is_closed(listener);
 }
 
 /* Both return NULL if there is none. The first takes a whole name. */

@@ -95,6 +95,9 @@ static const hop_answer *explain_giving_up(const hop_waiter *waiter) {
         return hop_answer_failure(arena, HOP_ANSWER(TIMEOUT), HOP_STOPPED_TEXT);
     if (hop_is_paused(listener) && !is_running(waiter))
         return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is paused", target);
+    if (hop_is_closed(listener) && !is_running(waiter))
+        return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is closed until %s",
+                                  target, hop_format_time(listener->phase.ends_ms).text);
     if (hop_is_held(listener, tick) && !is_running(waiter))
         return hop_answer_failure(arena, HOP_ANSWER(UNAVAILABLE), "\"%s\" is held: %s", target,
                                   hop_hold_cause(listener));

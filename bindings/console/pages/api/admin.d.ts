@@ -45,6 +45,7 @@ declare namespace Admin {
     is_for_clients: boolean;
     consumers: Long;
     error: string;
+    opens_at_ms: Long;
     meter?: { successes: Long; failures: Long[] };
   }
 

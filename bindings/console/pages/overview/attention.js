@@ -106,7 +106,7 @@ export function attention(status, groups, assembly) {
       'p',
       'callout good',
       tag('strong', '', 'Nothing needs attention.'),
-      ' Every destination is active, and no failed event is open.',
+      ' No destination is held up, and no failed event is open.',
     );
   }
   const causes = counted(groups.groups.length, 'cause');

@@ -1,13 +1,18 @@
 // The table of destinations, where they are paused and resumed, and which leads to their messages.
 import { messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
-import { count, rate, roughDuration } from '../ui/format.js';
+import { count, rate, roughDuration, time } from '../ui/format.js';
 import { commandAndTell } from '../ui/notice.js';
 import { badge, button, link, panel, table, unseen } from '../ui/widgets.js';
 
 /** @param {string} text Zeros recede, so that the other figures stand out. */
 function figure(text) {
   return tag('span', /[1-9]/.test(text) ? '' : 'muted', text);
+}
+
+/** @param {Admin.Destination} destination */
+function remarkOn({ error, opens_at_ms: opening }) {
+  return opening === '0' ? error : `until ${time(opening)} UTC`;
 }
 
 /**
@@ -42,7 +47,7 @@ export function destinationsPanel(status, rates, canAct, refresh) {
     tools,
     table(status.destinations, (row) => row.name, [
       ['Destination', (row) => link(messagesAddress(row.name), row.name), 'tight'],
-      ['State', (row) => [badge(row.state), ' ', tag('span', 'muted', row.error)]],
+      ['State', (row) => [badge(row.state), ' ', tag('span', 'muted', remarkOn(row))]],
       ['Depth', (row) => figure(count(row.depth)), 'number'],
       [
         'Oldest',

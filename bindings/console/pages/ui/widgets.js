@@ -13,6 +13,7 @@ const TONES = {
   running: 'busy',
   counting: 'busy',
   paused: 'busy',
+  closed: 'busy',
   in_flight: 'busy',
   scheduled: 'busy',
   retrying: 'warning',
