@@ -105,20 +105,27 @@ static void add_holder(const hop_turn *turn, const hop_listener *listener,
                  describe_holder(turn, listener));
 }
 
-/* An export that follows its target adds nothing to the picture. */
-static void add_diversion(const hop_turn *turn, const hop_destination_model *from,
+static void add_diversion(const hop_turn *turn, const hop_destination_model *from, size_t to,
                           Twohop__Admin__Assembly *view) {
+    Twohop__Admin__Assembly__Diversion *diversion =
+        hop_arena_message(turn->arena, &twohop__admin__assembly__diversion__descriptor);
+    diversion->from = (char *)from->name;
+    diversion->to = (char *)turn->engine->assembly->destinations[to].name;
+    HOP_PUSH(turn->arena, view->diversions, view->n_diversions, diversion);
+}
+
+/* An export that follows its target adds nothing to the picture. */
+static void add_diversions(const hop_turn *turn, const hop_destination_model *from,
+                           Twohop__Admin__Assembly *view) {
     const hop_assembly *assembly = turn->engine->assembly;
     size_t to = from->exception_destination;
+    if (from->has_backup && from->backup != to)
+        add_diversion(turn, from, from->backup, view);
     if (to == HOP_TO_FAILED_EVENTS || to == assembly->system_exception ||
         (from->kind == HOP_DESTINATION_EXPORT &&
          to == assembly->destinations[from->component].exception_destination))
         return;
-    Twohop__Admin__Assembly__Diversion *diversion =
-        hop_arena_message(turn->arena, &twohop__admin__assembly__diversion__descriptor);
-    diversion->from = (char *)from->name;
-    diversion->to = (char *)assembly->destinations[to].name;
-    HOP_PUSH(turn->arena, view->diversions, view->n_diversions, diversion);
+    add_diversion(turn, from, to, view);
 }
 
 void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
@@ -141,6 +148,6 @@ void *hop_admin_get_assembly(hop_errand *errand, hop_error *error) {
         if (!hop_has_ended(&turn->engine->listeners[index]))
             add_holder(turn, &turn->engine->listeners[index], view);
     for (size_t index = 0; index < assembly->destination_count; index++)
-        add_diversion(turn, &assembly->destinations[index], view);
+        add_diversions(turn, &assembly->destinations[index], view);
     return view;
 }

@@ -4,3 +4,4 @@ find_package(twohop REQUIRED)
 twohop_add_module(shop IMPORT_DIRS shop PROTOS shop/shop.proto SOURCES shop/shop.c
   DESCRIPTOR shop/shop.yaml)
 configure_file(shop/queues.yaml queues.yaml COPYONLY)
+configure_file(shop/window.yaml window.yaml COPYONLY)

@@ -1,6 +1,7 @@
 /* The scenario of handlers: requests, callbacks, outages, failed events and batches. */
 #include "probe.pb-c.h"
 #include "runtime/base/bounds.h"
+#include "tests/sim/hours.h"
 #include "tests/sim/state.h"
 
 #define MOST_CALM_STEPS 20000
@@ -24,7 +25,7 @@
 static const char *const descriptors[] = {
     "components:\n"
     "  a: {implementation: relay, references: {next: b}}\n"
-    "  b: {implementation: leaf, style: async}\n"
+    "  b: {implementation: leaf, style: async, " SIM_WINDOW "}\n"
     "  c: {implementation: leaf, rate: 20/s}\n"
     "  q: {implementation: answerer, max_hold: 1m}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: b}}\n" LINK("far", "away"),
@@ -41,7 +42,7 @@ static const char *const descriptors[] = {
 
     "retry: {max_failed_deliveries: 1}\n"
     "components:\n"
-    "  a: {implementation: leaf, retry: {max_failed_deliveries: 3, delay: 0s}}\n"
+    "  a: {implementation: leaf, retry: {max_failed_deliveries: 3, delay: 0s}, " SIM_WINDOW "}\n"
     "  d: {implementation: leaf, renamed_from: [b]}\n" TRIAGE
     "exports: {in: {target: a}, side: {target: d}}\n" LINK("away", "far"),
 

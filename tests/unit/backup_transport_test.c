@@ -110,6 +110,13 @@ Test(backup_transport, subscription_has_the_backup_of_its_target) {
     EXPECT_NUMBER(world_destination(module, "import.spare")->completed, 1);
 }
 
+Test(backup_transport, diagram_leads_to_the_backup) {
+    const Twohop__Admin__Assembly *view =
+        WORLD_ADMIN(world_start(WITH_BACKUP), GET_ASSEMBLY, NULL)->assembly;
+    cr_assert_eq(view->n_diversions, 1);
+    EXPECT_TEXT(view->diversions[0]->to, "import.spare");
+}
+
 Test(backup_transport, check_refuses_a_wrong_backup) {
     const char *const cases[][2] = {
         {IMPORTS("backup: spar", ""), "\"spar\" is none. Did you mean \"spare\"?"},

@@ -5,6 +5,7 @@
 #include "tests/support/descriptors.h"
 #include "tests/support/reading.h"
 #include "tests/support/world.h"
+#include "tests/support/world_sessions.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -230,6 +231,14 @@ Test(service_window, each_destination_on_the_way_has_its_own) {
     }
     leap_to(module, "2027-01-15T11:30");
     EXPECT_TEXT(world_take_runs(module), "a<subscription.s#1");
+}
+
+Test(service_window, closed_queue_gives_sessions_nothing) {
+    world *module = world_start("queues: {jobs: {service: probe.Step, " FROM_NINE "}}\n");
+    world_send_message(module, job_for("queue.jobs", "early", ""));
+    EXPECT_TEXT(world_consume(module, "queue.jobs"), "");
+    leap_to(module, "2027-01-15T09:00");
+    EXPECT_CONTAINS(world_consume(module, "queue.jobs"), "early");
 }
 
 Test(service_window, closed_link_sends_nothing_that_it_holds) {
