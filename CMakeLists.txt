@@ -42,8 +42,11 @@ pkg_check_modules(lmdb REQUIRED IMPORTED_TARGET lmdb)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(xml REQUIRED IMPORTED_TARGET libxml-2.0)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zmq REQUIRED IMPORTED_TARGET libzmq)
+find_library(TWOHOP_LIBCSV csv REQUIRED)
 find_program(TWOHOP_PROTOC protoc REQUIRED)
 
 # The build tree places the programs as an installation does, so the command finds its worker.

@@ -37,7 +37,7 @@ twohop_compile_protos(twohop_plugin_format ${CMAKE_CURRENT_BINARY_DIR}/plugin
                       google/protobuf/compiler/plugin.proto)
 target_link_libraries(twohop_plugin_format PUBLIC twohop_types)
 
-install(FILES twohop/options.proto twohop/recovery.proto twohop/wire.proto
+install(FILES twohop/options.proto twohop/recovery.proto twohop/stage.proto twohop/wire.proto
         DESTINATION ${CMAKE_INSTALL_DATADIR}/twohop/proto/twohop)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/types DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/twohop
         FILES_MATCHING PATTERN "*.h")

@@ -48,6 +48,7 @@ static void print_summary(const hop_assembly *assembly) {
            counts[HOP_DESTINATION_EXPORT], hop_plural(counts[HOP_DESTINATION_EXPORT]));
     counts[HOP_DESTINATION_QUEUE]--; /* Nobody has written system.exception. */
     static const char *const words[] = {[HOP_DESTINATION_IMPORT] = "import",
+                                        [HOP_DESTINATION_PIPELINE] = "pipeline",
                                         [HOP_DESTINATION_QUEUE] = "queue",
                                         [HOP_DESTINATION_TOPIC] = "topic",
                                         [HOP_DESTINATION_SUBSCRIPTION] = "subscription"};

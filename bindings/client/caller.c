@@ -29,6 +29,7 @@ static Twohop__Wire__Call *make_call(const hop_remote_call *call, hop_arena *are
     message->headers = hop_headers_to_wire(call->headers, &message->n_headers, arena);
     Twohop__Wire__Call *made = hop_arena_message(arena, &twohop__wire__call__descriptor);
     made->message = message;
+    made->only_stores = call->only_stores;
     if (call->idempotency_key != NULL)
         made->idempotency_key = (char *)call->idempotency_key;
     return made;

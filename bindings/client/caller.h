@@ -12,6 +12,7 @@ typedef struct {
     const char *idempotency_key; /* May be NULL. */
     uint64_t connect_timeout_ms; /* How much of the next may go on finding an engine. */
     uint64_t timeout_ms;
+    bool only_stores; /* It is answered once the export has the message. */
 } hop_remote_call;
 
 /* Returns the answer in `arena`; silence is a TIMEOUT. Only a call with a key is sent more than

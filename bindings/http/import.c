@@ -102,8 +102,9 @@ static struct curl_slist *list_headers(const hop_api_call *call, const hop_impor
     add_header(&lines, (hop_header_field){"Idempotency-Key", outward->idempotency_key},
                call->arena);
     add_header(&lines, (hop_header_field){"Accept", "application/json"}, call->arena);
+    const char *media_type = outward->media_type != NULL ? outward->media_type : "application/json";
     if (has_body(call->mapping))
-        add_header(&lines, (hop_header_field){"Content-Type", "application/json"}, call->arena);
+        add_header(&lines, (hop_header_field){"Content-Type", media_type}, call->arena);
     hop_bytes rest = outward->headers;
     for (hop_header_field header; hop_headers_next(&rest, &header);)
         if (!hop_header_is_of_transport(header.name))
@@ -111,21 +112,25 @@ static struct curl_slist *list_headers(const hop_api_call *call, const hop_impor
     return lines;
 }
 
-static void prepare(http_import *self, hop_api_call *call, uint64_t timeout_ms) {
+static void prepare(http_import *self, hop_api_call *call, const hop_import_call *outward) {
     CURL *handle = self->handle;
     self->body = &call->body;
     self->has_connected = false;
     self->is_too_large = false;
     curl_easy_reset(handle);
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, call->mapping->method);
-    if (has_body(call->mapping))
-        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, call->json);
+    if (has_body(call->mapping)) {
+        hop_bytes body =
+            outward->media_type != NULL ? outward->document : hop_bytes_of_text(call->json);
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, (long)body.size);
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body.data);
+    }
     if (*self->api->ca_file != '\0')
         curl_easy_setopt(handle, CURLOPT_CAINFO, self->api->ca_file);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "twohop");
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)timeout_ms);
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)outward->timeout_ms);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, self);
@@ -166,7 +171,7 @@ static hop_answer *explain_failure(const http_import *self, CURLcode code, uint6
 static hop_answer *perform(http_import *self, hop_api_call *call, const char *url,
                            const hop_import_call *outward) {
     struct curl_slist *headers = list_headers(call, outward);
-    prepare(self, call, outward->timeout_ms);
+    prepare(self, call, outward);
     curl_easy_setopt(self->handle, CURLOPT_URL, url);
     curl_easy_setopt(self->handle, CURLOPT_HTTPHEADER, headers);
     CURLcode code = curl_easy_perform(self->handle);

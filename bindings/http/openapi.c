@@ -3,6 +3,7 @@
 #include "bindings/http/exchange.h"
 #include "bindings/http/openapi_types.h"
 #include "runtime/base/bounds.h"
+#include "runtime/schema/document.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,8 @@ static json_t *describe_type(hop_openapi_types *types, const hop_type *type) {
 }
 
 static json_t *describe_content(hop_openapi_types *types, const hop_type *type) {
+    if (hop_layout_is_document(hop_type_layout(type)))
+        return json_pack("{s:{}}", "*/*");
     return json_pack("{s:{s:o}, s:{}}", HOP_JSON_TYPE, "schema", describe_type(types, type),
                      HOP_PROTOBUF_TYPE);
 }

@@ -8,6 +8,7 @@
 #include "runtime/schema/json.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/wire_headers.h"
+#include "runtime/schema/document.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -60,6 +61,10 @@ static bool refuse_path(hop_http_exchange *exchange) {
                            exchange->path, hop_hint_sentence(&hint));
 }
 
+static bool takes_document(const hop_operation_type *operation) {
+    return hop_layout_is_document(hop_type_layout(operation->input));
+}
+
 static bool find_operation(hop_http_exchange *exchange) {
     const hop_assembly *assembly = exchange->assembly;
     for (size_t index = assembly->first_export; index < assembly->destination_count; index++) {
@@ -71,6 +76,8 @@ static bool find_operation(hop_http_exchange *exchange) {
         exchange->export = export;
         exchange->operation =
             *rest == '/' ? hop_export_operation(export, rest + 1, &ignored) : NULL;
+        if (*rest == '\0' && export->operation_count == 1 && takes_document(export->operations[0]))
+            exchange->operation = export->operations[0];
         if (exchange->operation != NULL)
             return true;
     }
@@ -81,20 +88,42 @@ static bool is_media_type(const char *header, const char *type) {
     return strcspn(header, "; \t") == strlen(type) && strncasecmp(header, type, strlen(type)) == 0;
 }
 
+static bool check_encoding(hop_http_exchange *exchange) {
+    const char *encoding = hop_http_header(exchange, "Content-Encoding");
+    return *encoding == '\0' || strcasecmp(encoding, "identity") == 0 ||
+           hop_http_refuse(exchange, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
+                           "the Content-Encoding is \"%.100s\". Send the body as it is", encoding);
+}
+
+/* A document has any type. A web page can post some of those without asking, and a browser on this
+ * machine would pass for a client; but it tells on the page, with an Origin. */
+static bool check_document(hop_http_exchange *exchange) {
+    const hop_assembly *assembly = exchange->assembly;
+    exchange->wants_json = true;
+    if (assembly->listen.tokens.count == 0 && *hop_http_header(exchange, "Origin") != '\0')
+        return hop_http_refuse(exchange, MHD_HTTP_FORBIDDEN,
+                               "a web page can send a document only with a token. Set listen.token");
+
+    const char *encoding = hop_http_header(exchange, "Content-Encoding");
+    bool begins_with_gunzip =
+        assembly->components[exchange->export->component].pipeline->stages[0]->kind ==
+        TWOHOP__WORKER__PIPELINE__STAGE__KIND__GUNZIP;
+    return (begins_with_gunzip && strcasecmp(encoding, "gzip") == 0) || check_encoding(exchange);
+}
+
 /* The answer takes the form of the request, unless Accept names only the other. */
 static bool choose_forms(hop_http_exchange *exchange) {
+    if (takes_document(exchange->operation))
+        return check_document(exchange);
     const char *type = hop_http_header(exchange, "Content-Type");
-    const char *encoding = hop_http_header(exchange, "Content-Encoding");
     exchange->sends_json = is_media_type(type, HOP_JSON_TYPE);
     if (!exchange->sends_json && !is_media_type(type, HOP_PROTOBUF_TYPE) &&
         !is_media_type(type, "application/protobuf"))
         return hop_http_refuse(
             exchange, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
             "the Content-Type is \"%.100s\". Send " HOP_JSON_TYPE " or " HOP_PROTOBUF_TYPE, type);
-    if (*encoding != '\0' && strcasecmp(encoding, "identity") != 0)
-        return hop_http_refuse(exchange, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
-                               "the Content-Encoding is \"%.100s\". Send the body as it is",
-                               encoding);
+    if (!check_encoding(exchange))
+        return false;
 
     const char *accepted = hop_http_header(exchange, "Accept");
     bool names_json = strcasestr(accepted, HOP_JSON_TYPE) != NULL;

@@ -159,7 +159,8 @@ static void submit(exchange *next) {
     open_call *call = hop_reallocate(NULL, sizeof *call + next->peer.size);
     *call = (open_call){.export = export, .tag = next->request->tag, .peer_size = next->peer.size};
     hop_bytes_write(call->peer, next->peer);
-    hop_engine_call(export->engine, next->request->call, (hop_caller){send_answer, call});
+    (next->request->call->only_stores ? hop_engine_post : hop_engine_call)(
+        export->engine, next->request->call, (hop_caller){send_answer, call});
 }
 
 static hop_bytes bytes_of(zmq_msg_t *frame) {

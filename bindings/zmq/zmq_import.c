@@ -1,5 +1,5 @@
-/* The calls of an import that has `zmq`, in a worker. Its one-way messages take the link instead.
- */
+/* The calls of an import that has `zmq`, in a worker. Its one-way messages take the link instead,
+ * unless a pipeline makes documents of them. */
 #include "bindings/client/caller.h"
 #include "components/container/import.h"
 #include "runtime/base/memory.h"
@@ -29,13 +29,15 @@ static void *open_import(const Twohop__Worker__Plan *plan, const Twohop__Worker_
 /* A key costs the other module two commits, so a call that is never repeated goes without. */
 static hop_answer *call_remote(void *argument, const hop_import_call *call, hop_arena *arena) {
     const zmq_import *self = argument;
+    bool is_document = call->media_type != NULL;
     hop_remote_call outward = {.export_name = self->remote->export_name,
                                .operation = call->operation,
-                               .payload = call->payload,
+                               .payload = is_document ? call->document : call->payload,
                                .headers = call->headers,
                                .idempotency_key = call->may_repeat ? call->idempotency_key : NULL,
                                .connect_timeout_ms = CONNECT_TIMEOUT_MS,
-                               .timeout_ms = call->timeout_ms};
+                               .timeout_ms = call->timeout_ms,
+ .only_stores = is_document};
     hop_error error;
     hop_answer *answer = hop_connection_call(self->connection, &outward, arena, &error);
     return answer != NULL ? answer

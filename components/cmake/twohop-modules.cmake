@@ -65,7 +65,7 @@ function(_twohop_generate target protos roots wanted)
     list(FILTER outputs INCLUDE REGEX "${wanted}")
     target_sources(${target} PRIVATE ${outputs})
     target_include_directories(${target} PUBLIC "${directory}")
-    target_link_libraries(${target} PUBLIC twohop::component twohop::types)
+    target_link_libraries(${target} PUBLIC twohop::component twohop::stage twohop::types)
     target_compile_features(${target} PUBLIC c_std_11)
 endfunction()
 

@@ -24,7 +24,7 @@ hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
     return status;
 }
 
-static hop_status call_directly(const hop_outgoing *call) {
+hop_status hop_call_directly(const hop_outgoing *call) {
     hop_ctx *caller = call->ctx;
     hop_hosted_component *target = call->target;
     if (caller->depth == HOP_MAX_CALL_DEPTH)
@@ -66,7 +66,7 @@ static hop_status call_along_wire(const hop_outgoing *call, hop_call_style style
     bool is_one_way = call->operation->output == NULL;
     bool is_wired_async = is_one_way ? call->wire->queues_one_way : call->wire->queues_two_way;
     if (style == HOP_CALL_SYNC || (style == HOP_CALL_AS_WIRED && !is_wired_async))
-        return call_directly(call);
+        return hop_call_directly(call);
     if (style == HOP_CALL_WITH_CALLBACK)
         return hop_call_with_callback(call);
     if (!is_one_way)

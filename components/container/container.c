@@ -18,7 +18,7 @@ static const hop_component *find_implementation(const hop_module_contents *modul
 
 static bool implement(hop_container *container, hop_hosted_component *component) {
     const Twohop__Worker__Plan__Component *plan = component->plan;
-    if (plan->import != NULL || plan->only_holds)
+    if (plan->import != NULL || plan->pipeline != NULL || plan->only_holds)
         return true;
     hop_component *implementation = &component->implementation;
     hop_read_sized(implementation, sizeof *implementation,
@@ -103,6 +103,8 @@ void hop_container_close(hop_container *container) {
     for (size_t index = 0; index < container->options.plan->n_components; index++)
         if (container->components[index].binding != NULL)
             container->components[index].binding->close(container->components[index].self);
+    if (container->pipelines_self != NULL)
+        container->pipelines->close(container->pipelines_self);
     hop_arena_free(&container->arena);
     free(container);
 }

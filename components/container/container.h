@@ -5,6 +5,7 @@
 #include <twohop/generated.h>
 
 #include "components/container/import.h"
+#include "components/container/pipeline.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/delivery.h"
@@ -30,6 +31,7 @@ typedef struct {
                              hop_arena *arena);
     const hop_import_binding *(*find_binding)(const Twohop__Worker__Import *import,
                                               hop_error *error);
+    const hop_pipeline_library *(*find_pipelines)(hop_error *error);
     void *self;
 } hop_container_options;
 

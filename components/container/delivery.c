@@ -57,6 +57,8 @@ static hop_status run_handler(hop_ctx *ctx, hop_answer **answer) {
 static hop_status run_entry(hop_ctx *ctx, hop_answer **answer) {
     if (ctx->component->plan->import != NULL)
         return hop_run_import(ctx, answer);
+    if (ctx->component->plan->pipeline != NULL)
+        return hop_run_pipeline(ctx, answer);
     return ctx->unit->delivery->callback.size > 0 ? hop_run_callback(ctx)
                                                   : run_handler(ctx, answer);
 }

@@ -13,6 +13,9 @@ typedef struct {
     const char *idempotency_key; /* The same on every try. */
     bool may_repeat;             /* Whether there can be another try. */
     uint64_t timeout_ms;
+    /* If the import has a pipeline, what that has made of the payload, which goes in its place. */
+    const char *media_type; /* NULL if it has none. */
+    hop_bytes document;
 } hop_import_call;
 
 typedef struct {

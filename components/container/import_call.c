@@ -14,6 +14,42 @@ static bool open_binding(const hop_container *container, hop_hosted_component *i
     return import->binding != NULL;
 }
 
+static hop_answer *transmit(const hop_ctx *ctx, hop_import_call call) {
+    hop_unit *unit = ctx->unit;
+    hop_hosted_component *import = ctx->component;
+    hop_error error;
+    if (import->binding == NULL && !open_binding(unit->container, import, &error))
+        return hop_answer_failure(unit->arena, HOP_ANSWER(UNAVAILABLE), "%s", error.text);
+    call.timeout_ms = hop_min(call.timeout_ms, hop_time_to_wait_ms(unit));
+    return import->binding->call(import->self, &call, unit->arena);
+}
+
+static hop_answer *answer_of_exception(const hop_exception *exception, hop_arena *arena) {
+    hop_answer_kind kind = exception->reason == TWOHOP__REASON__REJECTED ? HOP_ANSWER(REJECTED)
+                                                                         : HOP_ANSWER(EXCEPTION);
+    return hop_answer_failure(arena, exception->is_unavailable ? HOP_ANSWER(UNAVAILABLE) : kind,
+                              "%s", (const char *)exception->error.data);
+}
+
+/* Each document is a call of its own, and the last has the answer. */
+static hop_answer *transmit_documents(hop_ctx *ctx, hop_import_call call) {
+    hop_arena *arena = ctx->unit->arena;
+    hop_documents documents = {0};
+    if (hop_make_documents(ctx, &call, &documents) != HOP_OK)
+        return answer_of_exception(ctx->exception, arena);
+
+    const char *key = call.idempotency_key;
+    call.media_type = ctx->component->plan->pipeline->media_type;
+    hop_answer *answer = hop_answer_new(arena);
+    for (size_t index = 0; index < documents.count && answer->kind == HOP_ANSWER(DONE); index++) {
+        call.document = documents.items[index];
+        if (index > 0)
+            call.idempotency_key = hop_arena_printf(arena, "%s-%zu", key, index + 1);
+        answer = transmit(ctx, call);
+    }
+    return answer;
+}
+
 static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import, uint32_t depth,
                                 hop_import_call call) {
     hop_unit *unit = ctx->unit;
@@ -24,14 +60,8 @@ static hop_answer *call_binding(const hop_ctx *ctx, hop_hosted_component *import
     hop_enter(unit, import, depth);
     hop_visit_begin(&visit);
     call.headers = hop_continue_trace(&callee, call.headers);
-    hop_error error;
-    hop_answer *answer = NULL;
-    if (import->binding != NULL || open_binding(unit->container, import, &error)) {
-        call.timeout_ms = hop_min(call.timeout_ms, hop_time_to_wait_ms(unit));
-        answer = import->binding->call(import->self, &call, unit->arena);
-    } else {
-        answer = hop_answer_failure(unit->arena, HOP_ANSWER(UNAVAILABLE), "%s", error.text);
-    }
+    hop_answer *answer = import->plan->pipeline == NULL ? transmit(&callee, call)
+                                                        : transmit_documents(&callee, call);
     hop_leave(unit, depth);
     uint64_t max_message_size = unit->container->options.plan->max_message_size;
     if (answer->payload.len > max_message_size)

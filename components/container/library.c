@@ -71,18 +71,26 @@ bool hop_library_load(const char *path, hop_library *library, hop_error *error) 
     return true;
 }
 
-const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import, hop_error *error) {
+static const void *load_own(const char *file, const char *symbol, hop_error *error) {
     char program[PATH_MAX] = {0};
     const char *last_slash =
         readlink("/proc/self/exe", program, sizeof program - 1) > 0 ? strrchr(program, '/') : NULL;
     char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%.*s/%s-import.so",
-             last_slash == NULL ? 0 : (int)(last_slash - program), program,
-             import->http != NULL ? "http" : "zmq");
+    snprintf(path, sizeof path, "%.*s/%s", last_slash == NULL ? 0 : (int)(last_slash - program),
+             program, file);
+
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const hop_import_binding *binding =
-        handle == NULL ? NULL : dlsym(handle, HOP_IMPORT_BINDING_NAME);
-    if (binding == NULL)
+    const void *found = handle == NULL ? NULL : dlsym(handle, symbol);
+    if (found == NULL)
         hop_error_set(error, HOP_SYSTEM_FAILED, "%s. Install twohop again", dlerror());
-    return binding;
+    return found;
+}
+
+const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import, hop_error *error) {
+    return load_own(import->http != NULL ? "http-import.so" : "zmq-import.so",
+                    HOP_IMPORT_BINDING_NAME, error);
+}
+
+const hop_pipeline_library *hop_pipelines_load(hop_error *error) {
+    return load_own("pipelines.so", HOP_PIPELINE_LIBRARY_NAME, error);
 }

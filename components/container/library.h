@@ -1,10 +1,11 @@
-/* The shared libraries of a module and of its imports' bindings, loaded into this process for good.
- */
+/* The shared libraries of a module, of its imports and of its pipelines, loaded into this process
+ * for good. */
 #pragma once
 
 #include <twohop/generated.h>
 
 #include "components/container/import.h"
+#include "components/container/pipeline.h"
 #include "runtime/base/error.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 
 HOP_MUST_USE bool hop_library_load(const char *path, hop_library *library, hop_error *error);
 
-/* The bindings lie beside this program. */
+/* These two lie beside this program. */
 HOP_MUST_USE const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import,
                                                         hop_error *error);
+HOP_MUST_USE const hop_pipeline_library *hop_pipelines_load(hop_error *error);

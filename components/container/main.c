@@ -123,6 +123,7 @@ static bool load(worker *self, const Twohop__Worker__Plan *plan) {
                                      .observe = send_observation,
                                      .ask = ask_engine,
                                      .find_binding = hop_binding_load,
+                                     .find_pipelines = hop_pipelines_load,
                                      .self = self};
     self->container = hop_container_new(options, &error);
     if (self->container == NULL)

@@ -42,8 +42,7 @@ static bool check_terms(const hop_outgoing *call, const hop_terms *terms, hop_er
                          terms->reply_to);
 }
 
-/* A header that the send sets itself wins. */
-static bool propagate_headers(const hop_unit *unit, hop_bytes *headers, hop_error *error) {
+bool hop_propagate_headers(const hop_unit *unit, hop_bytes *headers, hop_error *error) {
     const Twohop__Worker__Plan *plan = unit->container->options.plan;
     hop_bytes received = unit->delivery->headers;
     for (size_t index = 0; received.size > 0 && index < plan->n_propagated_headers; index++) {
@@ -64,7 +63,7 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     hop_bytes headers = {0};
     if (!check_send(unit, protobuf_c_message_get_packed_size(call->input), &options, error) ||
         !hop_read_send_options(&options, unit->arena, &headers, &send->terms, error) ||
-        !check_terms(call, send->terms, error) || !propagate_headers(unit, &headers, error))
+        !check_terms(call, send->terms, error) || !hop_propagate_headers(unit, &headers, error))
         return false;
     hop_bytes payload = hop_arena_pack(unit->arena, call->input);
     send->target = call->target->index;

@@ -34,6 +34,8 @@ struct hop_container {
     hop_hosted_component *components;
     hop_hosted_component **opened; /* In the order of opening. */
     size_t opened_count;
+    const hop_pipeline_library *pipelines;
+    void *pipelines_self; /* NULL until a pipeline has been used. */
     hop_arena arena;
 };
 
@@ -145,6 +147,10 @@ HOP_MUST_USE bool hop_ensure_open(hop_unit *unit, hop_hosted_component *componen
 /* call.c: runs the handler of `ctx`, and judges its result. */
 hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input);
 
+/* call.c: the call as a function call. It needs no reference or wire, unless it is of an import. */
+hop_status hop_call_directly(const hop_outgoing *call);
+/* send.c: adds the headers that go on from the unit's message, unless `headers` have them. */
+HOP_MUST_USE bool hop_propagate_headers(const hop_unit *unit, hop_bytes *headers, hop_error *error);
 /* send.c: the call as a message, with its headers; or NULL, with an exception. */
 Twohop__Worker__Send *hop_pack_send(const hop_outgoing *call);
 
@@ -188,6 +194,16 @@ hop_status hop_run_callback(hop_ctx *ctx);
 /* import_call.c: calls an import directly; and serves a delivery that is for one. */
 hop_status hop_call_import(const hop_outgoing *call);
 hop_status hop_run_import(hop_ctx *ctx, hop_answer **answer);
+
+typedef struct {
+    hop_bytes *items;
+    size_t count;
+} hop_documents;
+
+/* pipeline_call.c: serves a delivery that is a document. */
+hop_status hop_run_pipeline(hop_ctx *ctx, hop_answer **answer);
+/* pipeline_call.c: adds what the pipeline of the import of `ctx` makes of a call. */
+hop_status hop_make_documents(hop_ctx *ctx, const hop_import_call *call, hop_documents *documents);
 
 /* Keeps the progress up to date while `component` runs at `depth`. */
 static inline void hop_enter(const hop_unit *unit, const hop_hosted_component *component,

@@ -31,7 +31,9 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *implementation;
-    Twohop__Worker__Import *import;  /* NULL unless it is one. */
+    Twohop__Worker__Import *import; /* NULL unless it is one. */
+    /* NULL unless it is an import that has one, or the component that runs that of an export. */
+    Twohop__Worker__Pipeline *pipeline;
     bool only_holds;                 /* It is a queue or a topic. */
     const hop_service_type *service; /* With no name and no operations for a queue of any type. */
     hop_style style;
@@ -51,6 +53,7 @@ typedef struct {
 typedef enum {
     HOP_DESTINATION_COMPONENT,
     HOP_DESTINATION_IMPORT,
+    HOP_DESTINATION_PIPELINE, /* Of the component that runs the pipeline of an export. */
     HOP_DESTINATION_QUEUE,
     HOP_DESTINATION_TOPIC,
     HOP_DESTINATION_SUBSCRIPTION,
@@ -65,6 +68,7 @@ typedef struct {
     const char *short_name; /* Such as "applications". */
     hop_destination_kind kind;
     size_t component; /* The one that it delivers to. For clients, the one whose service it has. */
+    size_t final_target; /* The same, but where that runs a receive pipeline, its target. */
     bool is_for_clients;
     hop_retry_policy retry;
     uint64_t max_depth;   /* UINT64_MAX if there is no limit. */
@@ -156,7 +160,8 @@ typedef struct {
     size_t watch_count;
     size_t level_count;
 
-    hop_component_model *components; /* Then the imports, system.exception, queues and topics. */
+    hop_component_model
+        *components; /* Then imports, pipelines, system.exception, queues, topics. */
     size_t component_count;
     /* The internal queue of each component has that component's index. The subscriptions follow,
      * and then the exports. */
@@ -198,8 +203,9 @@ static inline bool hop_component_takes_any_type(const hop_component_model *compo
 /* Whether its one-way messages are forwarded to another module, and not handed to a worker. */
 static inline bool hop_destination_feeds_link(const hop_assembly *assembly,
                                               const hop_destination_model *destination) {
-    const Twohop__Worker__Import *import = assembly->components[destination->component].import;
-    return destination->kind != HOP_DESTINATION_EXPORT && import != NULL && import->zmq != NULL;
+    const hop_component_model *target = &assembly->components[destination->component];
+    return destination->kind != HOP_DESTINATION_EXPORT && target->import != NULL &&
+           target->import->zmq != NULL && target->pipeline == NULL;
 }
 
 /* Sets HOP_INVALID unless a module or a destination may be called `name`. */

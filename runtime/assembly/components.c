@@ -78,6 +78,15 @@ hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kin
     return component;
 }
 
+void hop_read_runner_limits(hop_findings *findings, const hop_node *map,
+                            hop_component_model *component) {
+    if (component->timeout_ms == 0)
+        component->timeout_ms = DEFAULT_HANDLER_TIMEOUT_MS;
+    hop_setting_duration(findings, map, "timeout", 1, &component->timeout_ms);
+    component->concurrency = UINT64_MAX;
+    hop_setting_count(findings, map, "concurrency", 1, MOST_CONCURRENCY, &component->concurrency);
+}
+
 /* What components and imports share. */
 static hop_component_model *add_runner(hop_reader *reader, hop_destination_kind kind,
                                        const hop_node *section, hop_pair entry) {
@@ -85,12 +94,9 @@ static hop_component_model *add_runner(hop_reader *reader, hop_destination_kind 
     hop_component_model *component = hop_add_target(reader, kind, section, entry);
     component->style =
         hop_setting_choice(findings, entry.value, "style", HOP_WORDS("any", "sync", "async"));
-    component->timeout_ms =
-        kind == HOP_DESTINATION_IMPORT ? HOP_DEFAULT_TIMEOUT_MS : DEFAULT_HANDLER_TIMEOUT_MS;
-    hop_setting_duration(findings, entry.value, "timeout", 1, &component->timeout_ms);
-    component->concurrency = UINT64_MAX;
-    hop_setting_count(findings, entry.value, "concurrency", 1, MOST_CONCURRENCY,
-                      &component->concurrency);
+    if (kind == HOP_DESTINATION_IMPORT)
+        component->timeout_ms = HOP_DEFAULT_TIMEOUT_MS;
+    hop_read_runner_limits(findings, entry.value, component);
     return component;
 }
 
@@ -138,7 +144,8 @@ void hop_read_components(hop_reader *reader, const hop_node *root) {
     const hop_node *components = hop_node_get(root, "components");
     const hop_node *imports = hop_node_get(root, "imports");
     size_t count = count_entries(reader, root, "components");
-    assembly->system_exception = count + count_entries(reader, root, "imports");
+    assembly->system_exception = count + count_entries(reader, root, "imports") +
+                                 hop_count_pipelines(hop_node_get(root, "exports"));
     size_t total = assembly->system_exception + 1 + count_entries(reader, root, "queues") +
                    count_entries(reader, root, "topics");
     assembly->components = HOP_NEW_ARRAY(&assembly->arena, hop_component_model, total);
@@ -148,10 +155,11 @@ void hop_read_components(hop_reader *reader, const hop_node *root) {
     for (size_t index = 0; index < count; index++)
         implementations[index] = read_component(reader, components, components->children[index]);
     read_section(reader, imports, read_import);
-    for (size_t index = 0; index < assembly->system_exception; index++)
+    for (size_t index = 0; index < assembly->component_count; index++)
         hop_read_watches(reader, &assembly->components[index],
                          index < count ? components->children[index]
                                        : imports->children[index - count]);
+    read_section(reader, hop_node_get(root, "exports"), hop_add_pipeline);
     hop_add_system_exception(reader);
     read_section(reader, hop_node_get(root, "queues"), hop_read_queue);
     read_section(reader, hop_node_get(root, "topics"), hop_read_topic);

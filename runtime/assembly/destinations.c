@@ -8,11 +8,9 @@
 #define DEFAULT_MAX_HOLD_MS (UINT64_C(24) * 3600 * 1000)
 
 static const char *const prefixes[] = {
-    [HOP_DESTINATION_COMPONENT] = "component",
-    [HOP_DESTINATION_IMPORT] = "import",
-    [HOP_DESTINATION_QUEUE] = "queue",
-    [HOP_DESTINATION_TOPIC] = "topic",
-    [HOP_DESTINATION_SUBSCRIPTION] = "subscription",
+    [HOP_DESTINATION_COMPONENT] = "component", [HOP_DESTINATION_IMPORT] = "import",
+    [HOP_DESTINATION_PIPELINE] = "pipeline",   [HOP_DESTINATION_QUEUE] = "queue",
+    [HOP_DESTINATION_TOPIC] = "topic",         [HOP_DESTINATION_SUBSCRIPTION] = "subscription",
     [HOP_DESTINATION_EXPORT] = "export",
 };
 
@@ -68,6 +66,7 @@ hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_
         .short_name = entry.key->text,
         .kind = kind,
         .component = component,
+        .final_target = component,
         .retry = reader->default_retry,
         .max_depth = UINT64_MAX,
         .hold_after = UINT64_MAX,

@@ -3,6 +3,7 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/service.h"
 
+#define EXPORT_KEYS "target", "operations", "http", "pipeline", HOP_DELIVERY_KEYS
 #define PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/"
 
 static void read_operation(hop_findings *findings, hop_destination_model *export,
@@ -64,8 +65,11 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
     hop_findings *findings = reader->findings;
     hop_check_name(findings, entry.key->place, entry.key->text);
     const char *what = hop_arena_printf(findings->arena, "export \"%s\"", entry.key->text);
-    const hop_node *map = hop_read_map(
-        findings, entry.value, what, HOP_WORDS("target", "operations", "http", HOP_DELIVERY_KEYS));
+    bool has_pipeline = hop_node_get(entry.value, "pipeline") != NULL;
+    const char *const *keys = HOP_WORDS(EXPORT_KEYS);
+    const char *const *pipeline_keys = HOP_WORDS(EXPORT_KEYS, "timeout", "concurrency", "events");
+    const hop_node *map =
+        hop_read_map(findings, entry.value, what, has_pipeline ? pipeline_keys : keys);
     const hop_node *target_node = hop_node_get(map, "target");
     if (target_node == NULL && (map != NULL || entry.value->kind == HOP_NODE_EMPTY))
         hop_findings_add(findings, entry.key->place,
@@ -79,6 +83,8 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
     if (target != HOP_NO_COMPONENT && reader->assembly->components[target].service != NULL)
         read_operations(findings, export, reader->assembly->components[target].service,
                         hop_node_get(map, "operations"));
+    if (has_pipeline)
+        hop_read_receive_pipeline(reader, export, entry);
 }
 
 void hop_read_exports(hop_reader *reader, const hop_node *exports) {

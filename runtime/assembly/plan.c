@@ -23,6 +23,7 @@ static Twohop__Worker__Plan__Component *plan_component(const hop_component_model
     component->is_isolated = model->is_isolated;
     component->timeout_ms = model->timeout_ms;
     component->import = model->import;
+    component->pipeline = model->pipeline;
     component->only_holds = model->only_holds;
     component->service = (char *)model->service->name;
     component->needs = model->needs;
@@ -57,7 +58,8 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
     for (size_t index = 0; index < assembly->component_count; index++) {
         const hop_component_model *component = &assembly->components[index];
         HOP_PUSH(arena, plan->components, plan->n_components, plan_component(component, arena));
-        if (component->import != NULL && component->import->http != NULL)
+        if (component->pipeline != NULL ||
+            (component->import != NULL && component->import->http != NULL))
             plan->schema = hop_field_of_bytes(assembly->descriptor_set);
     }
     for (size_t index = 0; index < assembly->destination_count; index++)

@@ -42,6 +42,9 @@ void hop_read_components(hop_reader *reader, const hop_node *root);
 hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kind,
                                     const hop_node *section, hop_pair entry);
 
+/* components.c: `timeout`, over a default that it may have, and `concurrency`. */
+void hop_read_runner_limits(hop_findings *findings, const hop_node *map,
+                            hop_component_model *component);
 /* queues.c */
 void hop_add_system_exception(hop_reader *reader);
 void hop_read_queue(hop_reader *reader, const hop_node *queues, hop_pair entry);
@@ -98,5 +101,13 @@ void hop_read_watches(hop_reader *reader, hop_component_model *component, hop_pa
 /* recovery.c: `retention` and `on_failed_event`, once the components are known. */
 void hop_read_recovery(hop_reader *reader, const hop_node *root);
 
+/* pipelines.c: each export with a `pipeline` has a component that runs it. These two make room for
+ * them, and add that of one entry if it has any. */
+size_t hop_count_pipelines(const hop_node *exports);
+void hop_add_pipeline(hop_reader *reader, const hop_node *exports, hop_pair entry);
+/* pipelines.c: leads `export` through its pipeline. Its operations are those of its target. */
+void hop_read_receive_pipeline(hop_reader *reader, hop_destination_model *export, hop_pair entry);
+/* pipelines.c: the `pipeline` in the `map` of an import, once its binding is known. */
+void hop_read_send_pipeline(hop_reader *reader, hop_component_model *import, const hop_node *map);
 /* exports.c */
 void hop_read_exports(hop_reader *reader, const hop_node *exports);

@@ -5,6 +5,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/document.h"
 
 #define MAX_VARINT_SIZE 10
 #define MAX_TAG_SIZE 5
@@ -165,5 +166,5 @@ static bool check_message(const ProtobufCMessageDescriptor *type, hop_bytes byte
 
 bool hop_payload_check(const ProtobufCMessageDescriptor *type, hop_bytes payload,
                        hop_error *error) {
-    return check_message(type, payload, 1, error);
+    return hop_layout_is_document(type) || check_message(type, payload, 1, error);
 }

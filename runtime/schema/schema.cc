@@ -22,6 +22,7 @@
 extern "C" {
 #include "runtime/base/bounds.h"
 #include "runtime/base/hint.h"
+#include "runtime/schema/document.h"
 #include "runtime/schema/json.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/schema.h"
@@ -40,6 +41,7 @@ struct hop_type {
     std::vector<ProtobufCFieldDescriptor> fields;
     std::vector<hop_field_type> field_types;
     std::list<std::vector<const char *>> choice_lists;
+    std::list<std::vector<int32_t>> choice_number_lists;
 };
 
 struct hop_schema {
@@ -55,6 +57,7 @@ struct hop_schema {
     std::vector<const char *> sensitive_fields;
     std::set<const Descriptor *> sensitive_types; // Those that can hold one of them.
     std::map<const Descriptor *, hop_type> types;
+    std::map<string, hop_type> document_types;
     std::map<string, service> services;
 };
 
@@ -169,9 +172,12 @@ const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor);
 hop_field_type describe_field(hop_type *parent, const FieldDescriptor *field) {
     const FieldDescriptor *item = item_of(field);
     std::vector<const char *> &choices = parent->choice_lists.emplace_back();
+    std::vector<int32_t> &choice_numbers = parent->choice_number_lists.emplace_back();
     for (int index = 0; item->enum_type() != nullptr && index < item->enum_type()->value_count();
-         index++)
+         index++) {
         choices.push_back(item->enum_type()->value(index)->name().c_str());
+        choice_numbers.push_back(item->enum_type()->value(index)->number());
+    }
     const protobuf::OneofDescriptor *oneof = field->real_containing_oneof();
     return {field->name().c_str(),
             field->json_name().c_str(),
@@ -180,8 +186,11 @@ hop_field_type describe_field(hop_type *parent, const FieldDescriptor *field) {
             oneof == nullptr ? "" : oneof->name().c_str(),
             item->message_type() == nullptr ? nullptr
                                             : type_of(parent->schema, item->message_type()),
+            field->is_map() ? type_of(parent->schema, field->message_type()) : nullptr,
             choices.data(),
+            choice_numbers.data(),
             choices.size(),
+            static_cast<uint32_t>(field->number()),
             field->is_repeated() && !field->is_map(),
             field->has_presence(),
             is_sensitive(field)};
@@ -239,10 +248,47 @@ std::vector<const hop_type *> faults_of(hop_schema *schema,
     return faults;
 }
 
+// ---- Documents
+
+// It shares the descriptor of its records, which tells whether it is sensitive.
+const hop_type *document_of(const hop_type *record) {
+    auto &[name, type] = *record->schema->document_types
+                              .try_emplace(HOP_DOCUMENT_TYPE_PREFIX + string(record->layout.name))
+                              .first;
+    if (type.schema != nullptr)
+        return &type;
+    type.schema = record->schema;
+    type.descriptor = record->descriptor;
+    type.layout.magic = HOP_DOCUMENT_MAGIC;
+    type.layout.name = name.c_str();
+    return &type;
+}
+
+const hop_service_type *documents_for(hop_schema *schema, const hop_service_type *records) {
+    auto [entry, is_new] =
+        schema->services.try_emplace(HOP_DOCUMENT_SERVICE_PREFIX + string(records->name));
+    hop_schema::service &service = entry->second;
+    for (size_t index = 0; is_new && index < records->operation_count; index++) {
+        hop_operation_type operation = records->operations[index];
+        operation.input = document_of(operation.input);
+        if (operation.is_one_way)
+            service.operations.push_back(operation);
+    }
+    service.type = {entry->first.c_str(), service.operations.data(), service.operations.size()};
+    return &service.type;
+}
+
+bool check_has_fields(const hop_type *type, hop_error *error) {
+    return !hop_layout_is_document(&type->layout) ||
+           hop_error_set(error, HOP_INVALID,
+                         "a document is bytes, with no fields and no JSON. Give it whole, with "
+                         "--raw FILE");
+}
+
 // ---- Messages
 
 std::unique_ptr<Message> decode(const hop_type *type, hop_bytes payload, hop_error *error) {
-    if (!hop_payload_check(&type->layout, payload, error))
+    if (!check_has_fields(type, error) || !hop_payload_check(&type->layout, payload, error))
         return nullptr;
     std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
     if (message->ParseFromArray(payload.data, static_cast<int>(payload.size)))
@@ -544,6 +590,8 @@ bool explain(const Descriptor *type, const string &complaint, hop_error *error) 
 
 bool parse_json(const hop_type *type, hop_bytes json, bool ignores_unknown_fields, hop_arena *arena,
                 hop_bytes *payload, hop_error *error) {
+    if (!check_has_fields(type, error))
+        return false;
     std::unique_ptr<Message> message(type->schema->factory.GetPrototype(type->descriptor)->New());
     protobuf::util::JsonParseOptions options;
     options.ignore_unknown_fields = ignores_unknown_fields;
@@ -799,9 +847,13 @@ void hop_schema_free(hop_schema *schema) {
 }
 
 const hop_service_type *hop_schema_service(hop_schema *schema, const char *name) {
-    const protobuf::ServiceDescriptor *descriptor = schema->pool.FindServiceByName(name);
+    bool takes_documents = hop_service_takes_documents(name);
+    const protobuf::ServiceDescriptor *descriptor = schema->pool.FindServiceByName(
+        takes_documents ? name + strlen(HOP_DOCUMENT_SERVICE_PREFIX) : name);
     if (descriptor == nullptr)
         return nullptr;
+    if (takes_documents)
+        return documents_for(schema, hop_schema_service(schema, descriptor->full_name().c_str()));
     auto [entry, is_new] = schema->services.try_emplace(name);
     hop_schema::service &service = entry->second;
     for (int index = 0; is_new && index < descriptor->method_count(); index++) {
@@ -817,8 +869,13 @@ const hop_service_type *hop_schema_service(hop_schema *schema, const char *name)
 }
 
 const hop_type *hop_schema_type(hop_schema *schema, const char *name) {
-    const Descriptor *descriptor = schema->pool.FindMessageTypeByName(name);
-    return descriptor == nullptr ? nullptr : type_of(schema, descriptor);
+    size_t prefix_length = strlen(HOP_DOCUMENT_TYPE_PREFIX);
+    bool is_document = strncmp(name, HOP_DOCUMENT_TYPE_PREFIX, prefix_length) == 0;
+    const Descriptor *descriptor =
+        schema->pool.FindMessageTypeByName(is_document ? name + prefix_length : name);
+    if (descriptor == nullptr)
+        return nullptr;
+    return is_document ? document_of(type_of(schema, descriptor)) : type_of(schema, descriptor);
 }
 
 const ProtobufCMessageDescriptor *hop_type_layout(const hop_type *type) {

@@ -31,12 +31,15 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *json_name;
-    const char *kind;     /* As in a .proto file, or "enum" or "message". */
-    const char *key_kind; /* "" unless it is a map. */
-    const char *oneof;    /* "" unless it is in one. */
-    const hop_type *type; /* NULL unless it is a message. */
+    const char *kind;      /* As in a .proto file, or "enum" or "message". */
+    const char *key_kind;  /* "" unless it is a map. */
+    const char *oneof;     /* "" unless it is in one. */
+    const hop_type *type;  /* NULL unless it is a message. */
+    const hop_type *entry; /* Of a map: the message of one key and its value. Else NULL. */
     const char *const *choices;
+    const int32_t *choice_numbers;
     size_t choice_count;
+    uint32_t number;
     bool is_list;
     bool has_presence;
     bool is_sensitive;
@@ -46,7 +49,7 @@ typedef struct {
 HOP_MUST_USE hop_schema *hop_schema_load(hop_bytes descriptor_set, hop_error *error);
 void hop_schema_free(hop_schema *schema);
 
-/* Both take a full name, and return NULL if there is no such thing. */
+/* Both take a full name, and return NULL if there is no such thing. See also document.h. */
 const hop_service_type *hop_schema_service(hop_schema *schema, const char *name);
 const hop_type *hop_schema_type(hop_schema *schema, const char *name);
 
