@@ -5,10 +5,10 @@
 #include "runtime/base/hint.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/document.h"
 #include "runtime/schema/json.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/wire_headers.h"
-#include "runtime/schema/document.h"
 
 #include <microhttpd.h>
 #include <stdlib.h>
@@ -101,8 +101,9 @@ static bool check_document(hop_http_exchange *exchange) {
     const hop_assembly *assembly = exchange->assembly;
     exchange->wants_json = true;
     if (assembly->listen.tokens.count == 0 && *hop_http_header(exchange, "Origin") != '\0')
-        return hop_http_refuse(exchange, MHD_HTTP_FORBIDDEN,
-                               "a web page can send a document only with a token. Set listen.token");
+        return hop_http_refuse(
+            exchange, MHD_HTTP_FORBIDDEN,
+            "a web page can send a document only with a token. Set listen.token");
 
     const char *encoding = hop_http_header(exchange, "Content-Encoding");
     bool begins_with_gunzip =

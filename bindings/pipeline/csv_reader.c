@@ -47,10 +47,11 @@ static bool check_width(const csv_reader *self, hop_error *error) {
     size_t needed = header->columns[header->column_count - 1].position + 1;
     if (row->width >= needed && row->cells[row->cell_count - 1].position < header->width)
         return true;
-    return hop_error_set(error, HOP_INVALID, "the row has %zu cell%s, and there are %zu columns. %s",
-                         row->width, hop_plural(row->width), needed,
-                         row->width < needed ? "Complete it, or remove it"
-                                             : "Put quotes around a value that holds the separator");
+    return hop_error_set(
+        error, HOP_INVALID, "the row has %zu cell%s, and there are %zu columns. %s", row->width,
+        hop_plural(row->width), needed,
+        row->width < needed ? "Complete it, or remove it"
+                            : "Put quotes around a value that holds the separator");
 }
 
 static bool fill_fields(csv_reader *self, hop_draft *draft, hop_error *error) {

@@ -27,7 +27,8 @@ static void write_cell(const csv_writer *self, hop_buffer *line, const char *tex
         return;
     }
     size_t size = csv_write(NULL, 0, bytes.data, bytes.size);
-    hop_buffer_extend(line, csv_write(hop_buffer_reserve(line, size), size, bytes.data, bytes.size));
+    hop_buffer_extend(line,
+                      csv_write(hop_buffer_reserve(line, size), size, bytes.data, bytes.size));
 }
 
 /* A fourth decimal keeps 1.234 from being read as thousands, where a comma could be the mark. */
@@ -46,7 +47,8 @@ static const char *text_of(const csv_writer *self, hop_json_part value) {
     if (value.is_collection)
         return value.text.size > strlen("[]") ? text : "";
     bool is_number = value.text.size > 0 && strchr("-0123456789", value.text.data[0]) != NULL;
-    bool is_any_value = value.type != NULL && hop_text_equals(hop_type_short_name(value.type), "Value");
+    bool is_any_value =
+        value.type != NULL && hop_text_equals(hop_type_short_name(value.type), "Value");
     return is_number && !is_any_value ? spell_number(self, text) : text;
 }
 
@@ -105,10 +107,10 @@ static bool write_document(csv_writer *self, hop_buffer *output, hop_error *erro
                              "each column of the message is empty, and no reader takes a blank "
                              "row for a record");
     const char *row = hop_buffer_text(&self->row);
-    hop_bytes text = hop_bytes_of_text(
-        hop_csv_lacks_header(options)
-            ? hop_arena_printf(self->stage->arena, "%s\n", row)
-            : hop_arena_printf(self->stage->arena, "%s\n%s\n", hop_buffer_text(&self->header), row));
+    hop_bytes text = hop_bytes_of_text(hop_csv_lacks_header(options)
+                                           ? hop_arena_printf(self->stage->arena, "%s\n", row)
+                                           : hop_arena_printf(self->stage->arena, "%s\n%s\n",
+                                                              hop_buffer_text(&self->header), row));
     if (*options->encoding != '\0')
         return hop_recode(text, "UTF-8", options->encoding, output, error);
     hop_buffer_append(output, text);

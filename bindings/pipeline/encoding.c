@@ -37,8 +37,8 @@ bool hop_recode(hop_bytes text, const char *from, const char *to, hop_buffer *ou
         hop_buffer_extend(output, whole_room - room);
     }
     iconv_close(converter);
-    return !is_stuck ||
-           hop_error_set(error, HOP_INVALID, "a character does not convert from %s to %s", from, to);
+    return !is_stuck || hop_error_set(error, HOP_INVALID,
+                                      "a character does not convert from %s to %s", from, to);
 }
 
 static bool is_line_end(uint8_t byte) {

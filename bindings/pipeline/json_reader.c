@@ -103,8 +103,9 @@ static bool convert(json_reader *self, hop_bytes json, hop_error *error) {
     if (strstr(error->text, " has no field ") == NULL)
         withhold_quotation(self, ": ", error->text);
     else
-        hop_error_set(error, HOP_INVALID, "%s Or give the stage the option %sunknown_fields: ignore",
-                      error->text, self->has_found_records ? "" : "record, or ");
+        hop_error_set(error, HOP_INVALID,
+                      "%s Or give the stage the option %sunknown_fields: ignore", error->text,
+                      self->has_found_records ? "" : "record, or ");
     return false;
 }
 

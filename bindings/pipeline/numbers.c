@@ -23,8 +23,8 @@ typedef struct {
 
 /* Spaces of each width and apostrophes, which only ever divide thousands. */
 static size_t spacer_size(const char *text) {
-    static const char *const spacers[] = {" ",           "'",           "\xC2\xA0", "\xE2\x80\xAF",
-                                          "\xE2\x80\x89", "\xE2\x80\x99"};
+    static const char *const spacers[] = {
+        " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89", "\xE2\x80\x99"};
     for (size_t index = 0; index < HOP_COUNT(spacers); index++)
         if (hop_text_starts_with(text, spacers[index]))
             return strlen(spacers[index]);

@@ -1,5 +1,5 @@
-/* The stage `xml` of an export, on libxml2's streaming parser. That builds no tree here. It stops at
- * a DOCTYPE, so no entity is ever declared, and no file or address is ever fetched. */
+/* The stage `xml` of an export, on libxml2's streaming parser. That builds no tree here. It stops
+ * at a DOCTYPE, so no entity is ever declared, and no file or address is ever fetched. */
 #include "bindings/pipeline/encoding.h"
 #include "bindings/pipeline/xml_records.h"
 #include "runtime/base/bounds.h"
@@ -79,8 +79,9 @@ static void end_element(void *argument, const xmlChar *name, const xmlChar *pref
 
 static void take_text(void *argument, const xmlChar *text, int size) {
     xml_reader *self = argument;
-    stop_unless(self, self->has_failed ||
-                          hop_xml_text(self->records, hop_bytes_at(text, (size_t)size), self->error));
+    stop_unless(self,
+                self->has_failed ||
+                    hop_xml_text(self->records, hop_bytes_at(text, (size_t)size), self->error));
 }
 
 static void refuse_doctype(void *argument, const xmlChar *name, const xmlChar *public_id,
@@ -113,8 +114,9 @@ static void feed(xml_reader *self, hop_bytes step, bool is_last) {
         return;
     const xmlParserInput *input = self->parser->input;
     if (status != XML_ERR_OK)
-        stop_unless(self, hop_error_set(self->error, HOP_INVALID,
-                                        "not XML: the text is not in the encoding that it declares"));
+        stop_unless(self,
+                    hop_error_set(self->error, HOP_INVALID,
+                                  "not XML: the text is not in the encoding that it declares"));
     else if (self->parser->instate == XML_PARSER_START_TAG &&
              (size_t)(input->end - input->cur) > LONGEST_TAG)
         stop_unless(self, hop_error_set(self->error, HOP_INVALID,

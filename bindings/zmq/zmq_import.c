@@ -37,7 +37,7 @@ static hop_answer *call_remote(void *argument, const hop_import_call *call, hop_
                                .idempotency_key = call->may_repeat ? call->idempotency_key : NULL,
                                .connect_timeout_ms = CONNECT_TIMEOUT_MS,
                                .timeout_ms = call->timeout_ms,
- .only_stores = is_document};
+                               .only_stores = is_document};
     hop_error error;
     hop_answer *answer = hop_connection_call(self->connection, &outward, arena, &error);
     return answer != NULL ? answer

@@ -60,8 +60,8 @@ void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pai
 
     const char *const *zmq_keys =
         HOP_WORDS("service", "zmq", "export", "curve", "backup", "pipeline", HOP_TARGET_KEYS);
-    const char *const *http_keys =
-        HOP_WORDS("service", "http", "headers", "ca_file", "operations", "backup", "pipeline", HOP_TARGET_KEYS);
+    const char *const *http_keys = HOP_WORDS("service", "http", "headers", "ca_file", "operations",
+                                             "backup", "pipeline", HOP_TARGET_KEYS);
     const hop_node *map = hop_read_map(findings, entry.value, what, is_zmq ? zmq_keys : http_keys);
     component->service =
         hop_read_service(reader, hop_require(findings, map, "service", "PACKAGE.SERVICE"));
