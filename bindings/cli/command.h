@@ -54,6 +54,7 @@ typedef enum {
     HOP_OPTION_CORRELATION_ID,
     HOP_OPTION_TYPE,
     HOP_OPTION_DURABLE,
+    HOP_OPTION_SYMMETRIC,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -111,6 +112,8 @@ hop_command_function hop_command_send;
 hop_command_function hop_command_receive;
 hop_command_function hop_command_call;
 hop_command_function hop_command_keygen;
+hop_command_function hop_command_encrypt;
+hop_command_function hop_command_decrypt;
 hop_command_function hop_command_wait;
 hop_command_function hop_command_status;
 hop_command_function hop_command_failed_list;

@@ -59,6 +59,7 @@ static const struct {
     [HOP_OPTION_CORRELATION_ID] = {"--correlation-id", true},
     [HOP_OPTION_TYPE] = {"--type", true},
     [HOP_OPTION_DURABLE] = {"--durable", true},
+    [HOP_OPTION_SYMMETRIC] = {"--symmetric", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

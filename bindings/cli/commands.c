@@ -44,11 +44,12 @@
     "  --dry-run           count them, and change nothing\n"                                       \
     "  --revision N        with one id: only if the event is still as \"failed show\" had it\n"    \
     "  --json              print the result as JSON\n"
-#define WITH_CHANGES (WITH(SET) | WITH(PAYLOAD) | WITH(TO) | WITH(OPERATION))
+#define WITH_CHANGES (WITH(SET) | WITH(PAYLOAD) | WITH(RAW) | WITH(TO) | WITH(OPERATION))
 #define CHANGES_HELP                                                                               \
     "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"            \
     "                      or labels[colour]; may be repeated\n"                                   \
     "  --payload JSON      replace the whole payload\n"                                            \
+    "  --raw FILE          replace it with these bytes, such as a mended document\n"               \
     "  --to DESTINATION    redirect it, if its payload fits there\n"                               \
     "  --operation NAME    make it a message of another operation, likewise\n"
 #define MESSAGE_SEARCH_HELP                                                                        \
@@ -61,6 +62,11 @@
     "  --all               every message that is there now\n" MESSAGE_SEARCH_HELP                  \
     "  --dry-run           count them, and change nothing\n"                                       \
     "  --json              print the result as JSON\n"
+
+#define CIPHER_USAGE "INPUT [OUTPUT] --secret-key FILE"
+#define CIPHER_HELP                                                                                \
+    "  --secret-key FILE   what \"twohop keygen --symmetric\" has written\n"                       \
+    "  An INPUT of - is standard input. With no OUTPUT, it goes to standard output.\n"
 
 const hop_command hop_commands[] = {
     {
@@ -89,7 +95,7 @@ const hop_command hop_commands[] = {
     {
         .name = "send",
         .function = hop_command_send,
-        .least_operands = 2,
+        .least_operands = 1,
         .most_operands = 3,
         .options = WITH(JSON) | WITH(FILE) | WITH(RAW) | WITH(REPEAT) | WITH(WINDOW) | WITH_TERMS |
                    WITH_REMOTE,
@@ -98,6 +104,8 @@ const hop_command hop_commands[] = {
         .details =
             "  --file FILE         in place of JSON: one message a line; - is standard input\n"
             "  --raw FILE          in place of JSON: the bytes of one message, unchecked\n"
+            "                      To an export with a pipeline, both send FILE as one document,\n"
+            "                      and OPERATION can be left out if it offers only one\n"
             "  --repeat N          send it all N times\n"
             "  --window N          how many may be unconfirmed (default 1024)\n" TERMS_HELP
                 REMOTE_HELP "  --timeout DURATION  how long to try without progress (default 30s)\n"
@@ -139,11 +147,34 @@ const hop_command hop_commands[] = {
         .function = hop_command_keygen,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH(SYMMETRIC),
         .usage = "NAME",
         .summary = "Make a pair of CURVE keys: NAME.key, which is secret, and NAME.pub",
-        .details = "  --json              print the public key and the files as JSON\n",
+        .details = "  --symmetric         make only NAME.key, for the stages encrypt and decrypt\n"
+                   "  --json              print the public key and the files as JSON\n",
         .example = "twohop keygen server",
+    },
+    {
+        .name = "encrypt",
+        .function = hop_command_encrypt,
+        .least_operands = 1,
+        .most_operands = 2,
+        .options = WITH(SECRET_KEY),
+        .usage = CIPHER_USAGE,
+        .summary = "Encrypt a document for the stage decrypt",
+        .details = CIPHER_HELP,
+        .example = "twohop encrypt batch.csv.gz batch.enc --secret-key partner.key",
+    },
+    {
+        .name = "decrypt",
+        .function = hop_command_decrypt,
+        .least_operands = 1,
+        .most_operands = 2,
+        .options = WITH(SECRET_KEY),
+        .usage = CIPHER_USAGE,
+        .summary = "Decrypt a document of the stage encrypt",
+        .details = CIPHER_HELP,
+        .example = "twohop decrypt batch.enc --secret-key partner.key | gunzip",
     },
     {
         .name = "wait",
@@ -223,10 +254,12 @@ const hop_command hop_commands[] = {
         .function = hop_command_failed_show,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON) | WITH(REVEAL),
+        .options = WITH(JSON) | WITH(REVEAL) | WITH(RAW),
         .usage = "ID",
         .summary = "Show a failed event's payload and every attempt",
-        .details = "  --reveal            with its sensitive fields, which is audited\n" JSON_HELP,
+        .details = "  --reveal            with its sensitive fields, which is audited\n"
+                   "  --raw FILE          only write its document to FILE; - is standard "
+                   "output\n" JSON_HELP,
         .example = "twohop failed show 5f0c21aa-17",
     },
     {

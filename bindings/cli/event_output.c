@@ -7,6 +7,8 @@
 #include "runtime/base/text.h"
 #include "runtime/destinations/message.h"
 
+#define LARGEST_PRINTED_SIZE 4096
+
 void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event) {
     hop_table_add(table, "%s", event->id);
     hop_table_add(table, "%s", hop_format_time(event->time_ms).text);
@@ -107,6 +109,9 @@ void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *
         printf("%s: %" PRIu64 " byte%s, which cannot be shown as a message and may be sensitive; "
                "see them with --reveal\n",
                heading, payload->hidden_size, hop_plural(payload->hidden_size));
+    } else if (payload->raw.len > LARGEST_PRINTED_SIZE) {
+        printf("%s: %zu bytes, which cannot be shown as a message; --json has them in base64\n",
+               heading, payload->raw.len);
     } else {
         printf("%s: %zu byte%s, which cannot be shown as a message; in base64\n  %s\n", heading,
                payload->raw.len, hop_plural(payload->raw.len),

@@ -2,6 +2,7 @@
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/event_output.h"
 #include "bindings/cli/event_search.h"
+#include "bindings/cli/files.h"
 
 /* `table` is NULL for JSON. */
 static void print_page(const Twohop__Admin__EventPage *page, hop_table *table) {
@@ -44,10 +45,23 @@ bool hop_command_failed_list(const hop_command_line *line, hop_error *error) {
     return response != NULL;
 }
 
+static bool write_payload(const Twohop__Admin__Event *event, const char *path, hop_error *error) {
+    const Twohop__Admin__Payload *payload = event->payload;
+    if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_RAW)
+        return hop_file_write(path, hop_bytes_of_field(payload->raw), error);
+    return hop_error_set(error, HOP_INVALID,
+                         payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_JSON
+                             ? "%s holds a message, and no document. Leave --raw out"
+                             : "the bytes of %s may be sensitive. Add --reveal",
+                         event->id);
+}
+
 bool hop_command_failed_show(const hop_command_line *line, hop_error *error) {
     const Twohop__Admin__Event *event = hop_admin_ask_event(line, line->operands.items[0], error);
     if (event == NULL)
         return false;
+    if (hop_has_option(line, HOP_OPTION_RAW))
+        return write_payload(event, hop_option_value(line, HOP_OPTION_RAW), error);
     if (hop_has_option(line, HOP_OPTION_JSON))
         hop_event_print_json(event);
     else

@@ -3,10 +3,25 @@
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/batches.h"
 #include "bindings/cli/event_search.h"
+#include "bindings/cli/files.h"
 #include "bindings/cli/output.h"
 
 #define IDS_PER_REQUEST 256
 #define REFUSALS_SHOWN 20
+
+static bool read_raw_payload(const hop_command_line *line, Twohop__Remedy__Order *order,
+                             hop_error *error) {
+    const char *path = hop_option_value(line, HOP_OPTION_RAW);
+    hop_bytes payload = {0};
+    if (path == NULL)
+        return true;
+    if (hop_has_option(line, HOP_OPTION_PAYLOAD))
+        return hop_error_set(error, HOP_USAGE, "give --payload or --raw, not both");
+    if (!hop_file_read(path, line->arena, &payload, error))
+        return false;
+    order->payload = hop_field_of_bytes(payload);
+    return payload.size > 0 || hop_error_set(error, HOP_INVALID, "%s is empty", path);
+}
 
 Twohop__Remedy__Order *hop_order_read(const hop_command_line *line,
                                       Twohop__Remedy__Order__Action action, hop_error *error) {
@@ -30,7 +45,7 @@ Twohop__Remedy__Order *hop_order_read(const hop_command_line *line,
         }
         HOP_PUSH(line->arena, order->assignments, order->n_assignments, assignment);
     }
-    return order;
+    return read_raw_payload(line, order, error) ? order : NULL;
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <twohop/client.h>
 #include <unistd.h>
@@ -12,9 +13,11 @@
 #include "bindings/cli/remote.h"
 #include "bindings/cli/spool.h"
 #include "runtime/base/bounds.h"
+#include "runtime/base/hint.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/stream.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/document.h"
 #include "runtime/schema/json.h"
 
 #define DEFAULT_WINDOW 1024
@@ -47,7 +50,7 @@ static bool read_terms(sending *self, hop_error *error) {
 
 static bool read_arguments(sending *self, hop_error *error) {
     const hop_command_line *line = self->line;
-    size_t source_count = line->operands.count - 2 + line->options[HOP_OPTION_FILE].count +
+    size_t source_count = (line->operands.count > 2) + line->options[HOP_OPTION_FILE].count +
                           line->options[HOP_OPTION_RAW].count;
     if (source_count != 1)
         return hop_error_set(error, HOP_USAGE,
@@ -173,10 +176,68 @@ static bool send_json_lines(sending *self, int descriptor, const char *name, hop
     return is_sent;
 }
 
+static bool takes_documents(const sending *self) {
+    return hop_service_takes_documents(self->remote.description->service);
+}
+
+/* A document's operation is that of its records. Where there is only one, it can be left out. */
+static bool check_operation(sending *self, hop_error *error) {
+    hop_remote *remote = &self->remote;
+    const Twohop__Wire__Description *description = remote->description;
+    bool is_given = self->line->operands.count > 1;
+    if (!takes_documents(self))
+        return is_given ||
+               hop_error_set(error, HOP_USAGE, "name the OPERATION, after %s", remote->export_name);
+    if (!is_given && description->n_operations == 1)
+        remote->operation = description->operations[0];
+
+    hop_hint hint = {.wanted = remote->operation};
+    for (size_t index = 0; index < description->n_operations; index++) {
+        if (hop_text_equals(description->operations[index], remote->operation))
+            return true;
+        hop_hint_offer(&hint, description->operations[index]);
+    }
+    return hop_error_set(error, is_given ? HOP_INVALID : HOP_USAGE,
+                         "after %s, name the operation of the document's records, which is one "
+                         "of: %s",
+                         remote->export_name, hop_hint_names(&hint));
+}
+
+static bool send_operand(sending *self, const char *json, hop_error *error) {
+    if (!takes_documents(self))
+        return send_json(self, json, error);
+    return hop_error_set(error, HOP_USAGE,
+                         "export \"%s\" has a pipeline, and takes documents. Name a file with "
+                         "--file FILE, or pipe one into --file -",
+                         self->remote.export_name);
+}
+
+static bool has_ending_of_document(const char *path) {
+    static const char *const endings[] = {".csv", ".tsv", ".xml", ".gz"};
+    const char *ending = strrchr(path, '.');
+    for (size_t index = 0; ending != NULL && index < HOP_COUNT(endings); index++)
+        if (strcasecmp(ending, endings[index]) == 0)
+            return true;
+    return false;
+}
+
+static bool send_file(sending *self, int descriptor, const char *name, hop_error *error) {
+    if (takes_documents(self) || hop_has_option(self->line, HOP_OPTION_RAW))
+        return send_raw(self, descriptor, name, error);
+    if (send_json_lines(self, descriptor, name, error))
+        return true;
+    if (self->client == NULL && has_ending_of_document(name))
+        hop_error_set(error, error->code,
+                      "%s. %s has no pipeline, so --file takes JSON Lines. For such a document, "
+                      "give an export one, like \"pipeline: [csv]\"",
+                      error->text, self->remote.export_name);
+    return false;
+}
+
 static bool send_input(sending *self, hop_error *error) {
     if (self->line->operands.count > 2)
         return hop_remote_describe(&self->remote, error) &&
-               send_json(self, self->line->operands.items[2], error);
+               send_operand(self, self->line->operands.items[2], error);
 
     bool is_raw = hop_has_option(self->line, HOP_OPTION_RAW);
     const char *path = hop_option_value(self->line, is_raw ? HOP_OPTION_RAW : HOP_OPTION_FILE);
@@ -185,8 +246,8 @@ static bool send_input(sending *self, hop_error *error) {
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return hop_error_set_errno(error, "cannot read %s", name);
-    bool is_sent = hop_remote_describe(&self->remote, error) &&
-                   (is_raw ? send_raw : send_json_lines)(self, descriptor, name, error);
+    bool is_sent = hop_remote_describe(&self->remote, error) && check_operation(self, error) &&
+                   send_file(self, descriptor, name, error);
     close(descriptor);
     return is_sent;
 }

@@ -35,7 +35,7 @@ static char *describe(const Twohop__Admin__Start *start, const hop_event_scan *s
         hop_buffer_printf(&text, ", to %s", order->destination);
     if (*order->operation != '\0')
         hop_buffer_printf(&text, ", as %s", order->operation);
-    if (*order->payload_json != '\0')
+    if (hop_order_replaces(order))
         hop_buffer_printf(&text, ", with a new payload");
     for (size_t index = 0; index < order->n_assignments; index++) {
         const char *field = order->assignments[index]->field;

@@ -12,7 +12,6 @@
 #define DEFAULT_SHUTDOWN_GRACE_MS 10000
 #define SMALLEST_QUOTA (256 * HOP_KIB)
 #define LARGEST_SIZE (HOP_MIB * HOP_MIB)
-#define LARGEST_MESSAGE_SIZE (128 * HOP_MIB)
 
 static const hop_retry_policy default_retry = {
     .max_failed_deliveries = 5, .delay_ms = 1000, .factor = 2, .max_delay_ms = HOP_UNSET_MAX_DELAY};
@@ -129,7 +128,7 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
     assembly->shutdown_grace_ms = DEFAULT_SHUTDOWN_GRACE_MS;
     hop_setting_duration(reader->findings, root, "shutdown_grace", 0, &assembly->shutdown_grace_ms);
     assembly->max_message_size = HOP_DEFAULT_MESSAGE_SIZE;
-    hop_setting_size(reader->findings, root, "max_message_size", 1, LARGEST_MESSAGE_SIZE,
+    hop_setting_size(reader->findings, root, "max_message_size", 1, HOP_LARGEST_MESSAGE_SIZE,
                      &assembly->max_message_size);
     if (hop_item_count(hop_node_get(root, "components")) == 0 &&
         hop_node_get(root, "queues") == NULL && hop_node_get(root, "topics") == NULL)

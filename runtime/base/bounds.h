@@ -8,6 +8,7 @@
 #define HOP_MIB (1024 * HOP_KIB)
 
 #define HOP_DEFAULT_MESSAGE_SIZE (16 * HOP_MIB)
+#define HOP_LARGEST_MESSAGE_SIZE (128 * HOP_MIB)
 #define HOP_MAX_UNIT_SENDS_SIZE (256 * HOP_MIB)
 /* What a send counts for beside its payload, so that this limit bounds empty ones too. */
 #define HOP_SEND_OVERHEAD 64

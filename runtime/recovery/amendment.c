@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/document.h"
 #include "runtime/schema/json.h"
 #include "runtime/schema/masking.h"
 #include "runtime/schema/payload.h"
@@ -143,6 +144,10 @@ static bool retype(planning *self, hop_error *error) {
 }
 
 static bool replace_whole(planning *self, hop_error *error) {
+    if (self->order->payload.len > 0) {
+        self->plan->payload = hop_bytes_of_field(self->order->payload);
+        return true;
+    }
     hop_bytes json = hop_text_skip_mark(hop_bytes_of_text(self->order->payload_json));
     hop_bytes original = changes_type(self->plan) ? (hop_bytes){0} : self->plan->old_payload;
     if (hop_type_is_sensitive(self->plan->type) &&
@@ -173,8 +178,8 @@ static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assi
 
 static bool rewrite(planning *self, hop_error *error) {
     const hop_order *order = self->order;
-    if (*order->payload_json != '\0' ? !replace_whole(self, error)
-                                     : changes_type(self->plan) && !retype(self, error))
+    if (hop_order_replaces(order) ? !replace_whole(self, error)
+                                  : changes_type(self->plan) && !retype(self, error))
         return false;
     if (!hop_payload_check(hop_type_layout(self->plan->type), self->plan->payload, error))
         return hop_error_prefix(error, "it does not decode, so replace it whole, with --payload");
@@ -205,7 +210,7 @@ bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
     if ((hop_order_redirects(order) && !redirect(&self, error)) || amendment->type == NULL ||
         !rewrite(&self, error))
         return false;
-    amendment->is_replaced = *order->payload_json != '\0';
+    amendment->is_replaced = hop_order_replaces(order);
     amendment->has_payload = hop_order_edits(order) || changes_type(amendment);
     return true;
 }
@@ -239,7 +244,8 @@ static hop_bytes size_of(hop_bytes payload, hop_arena *arena) {
 static void compare_payloads(hop_changes *changes, const hop_amendment *amendment,
                              bool may_be_sensitive, hop_arena *arena) {
     hop_bytes old = amendment->old_payload;
-    if (hop_max(old.size, amendment->payload.size) > LARGEST_COMPARED_SIZE) {
+    if (hop_max(old.size, amendment->payload.size) > LARGEST_COMPARED_SIZE ||
+        hop_layout_is_document(hop_type_layout(amendment->type))) {
         hop_changes_add(changes, "(payload)", size_of(old, arena),
                         size_of(amendment->payload, arena), arena);
         return;

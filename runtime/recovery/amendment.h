@@ -22,8 +22,12 @@ static inline bool hop_order_redirects(const hop_order *order) {
     return *order->destination != '\0' || *order->operation != '\0';
 }
 
+static inline bool hop_order_replaces(const hop_order *order) {
+    return *order->payload_json != '\0' || order->payload.len > 0;
+}
+
 static inline bool hop_order_edits(const hop_order *order) {
-    return *order->payload_json != '\0' || order->n_assignments > 0;
+    return hop_order_replaces(order) || order->n_assignments > 0;
 }
 
 /* Works it out, against the types, and writes nothing. Sets HOP_INVALID if it cannot be done. */
