@@ -234,8 +234,11 @@ static bool end_field(hop_xml_records *self, element *ended, hop_error *error) {
 
 bool hop_xml_end(hop_xml_records *records, hop_error *error) {
     element *ended = &records->open[records->depth--];
-    if (ended->role == ROLE_FIELD)
-        return end_field(records, ended, error);
+    if (ended->role == ROLE_FIELD) {
+        bool is_set = end_field(records, ended, error);
+        hop_buffer_clear(&records->text);
+        return is_set;
+    }
     if (ended->role == ROLE_MESSAGE && ended->owner == NULL)
         return records->taker.take(records->taker.self, hop_draft_pack(ended->message), error);
     return records->depth > 0 || records->record_name != NULL || !records->has_other_elements ||

@@ -84,9 +84,10 @@ static void list_kind(hop_turn *turn, Twohop__Admin__Status *status, const char 
 
 /* In the order in which a message may meet them. */
 static void list_destinations(hop_turn *turn, Twohop__Admin__Status *status) {
-    static const char *const prefixes[] = {
-        "export.",        "component.",        "import.", HOP_TOPIC_PREFIX, HOP_SUBSCRIPTION_PREFIX,
-        HOP_QUEUE_PREFIX, HOP_SYSTEM_EXCEPTION};
+    static const char *const prefixes[] = {"export.",        "pipeline.",
+                                           "component.",     "import.",
+                                           HOP_TOPIC_PREFIX, HOP_SUBSCRIPTION_PREFIX,
+                                           HOP_QUEUE_PREFIX, HOP_SYSTEM_EXCEPTION};
     for (size_t index = 0; index < HOP_COUNT(prefixes); index++)
         list_kind(turn, status, prefixes[index]);
 }

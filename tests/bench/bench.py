@@ -7,13 +7,14 @@ from backlogs import backlog, retries
 from bindings import answers, http, link
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
+from pipelines import pipelines
 from recovery import events, failed
 from report import ROUNDS
 from rig import Build
 from sessions import sessions, topics
 
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
-FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
+FEATURE_CASES = (answers, http, link, failed, events, sessions, topics, pipelines)
 CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES)}
 
 

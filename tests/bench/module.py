@@ -68,7 +68,8 @@ def started(
         "module": "workload",
         "library": str(build.part("libworkload.so")),
         "listen": {"zmq": endpoint} | ({"http": address} if serves_http else {}),
-        "exports": {"in": {"target": "first"} | ({"http": "/in"} if serves_http else {})},
+        "exports": settings.get("exports", {})
+        | {"in": {"target": "first"} | ({"http": "/in"} if serves_http else {})},
     }
     (folder / "module.yaml").write_text(json.dumps(descriptor))
     began = time.monotonic()

@@ -22,3 +22,5 @@ target_compile_definitions(e2e-tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 add_dependencies(e2e-tests awkward credit credit-sender message_sender decisions credit-payer)
 target_compile_definitions(e2e-tests PRIVATE DOOMED_CONSUMER="$<TARGET_FILE:doomed-consumer>")
 add_dependencies(e2e-tests doomed-consumer)
+target_compile_definitions(e2e-tests PRIVATE PAPER_LIBRARY="$<TARGET_FILE:paper>")
+add_dependencies(e2e-tests loan paper)

@@ -1,6 +1,7 @@
-set(targets descriptor wire payload outcome record filter edit)
+set(targets descriptor wire payload outcome record filter edit document)
 list(TRANSFORM targets APPEND _target.c OUTPUT_VARIABLE target_sources)
-twohop_library(test_fuzz_targets SOURCES rig.c session_rig.c ${target_sources} USES test_fakes)
+twohop_library(test_fuzz_targets SOURCES rig.c session_rig.c ${target_sources} 
+  USES test_fakes twohop_pipeline)
 
 add_executable(fuzz-tests mutation_test.c)
 target_link_libraries(fuzz-tests PRIVATE test_fuzz_targets test_suite twohop_container)

@@ -93,3 +93,7 @@ Test(mutations, filter_is_judged_or_names_its_mistake) {
 Test(mutations, edit_shows_no_hidden_value) {
     expect_to_withstand(&fuzz_edit, 20000);
 }
+
+Test(mutations, document_gives_sound_messages_or_names_its_line) {
+    expect_to_withstand(&fuzz_document, 20000);
+}

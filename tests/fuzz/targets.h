@@ -24,6 +24,7 @@ extern const fuzz_target fuzz_outcome;
 extern const fuzz_target fuzz_filter;
 extern const fuzz_target fuzz_record;
 extern const fuzz_target fuzz_edit;
+extern const fuzz_target fuzz_document;
 
 static inline void fuzz_add(fuzz_examples *examples, hop_bytes example) {
     HOP_PUSH(examples->arena, examples->items, examples->count,

@@ -16,3 +16,10 @@ twohop_library(test_processes SOURCES command.c module.c
 target_compile_definitions(test_processes PUBLIC
   TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>")
 add_dependencies(test_processes twohop probe)
+
+# A second module, for pipelines.
+twohop_add_module(paper PROTOS paper/paper.proto IMPORT_DIRS paper SOURCES paper/components.c)
+twohop_library(test_documents SOURCES documents.c USES test_suite twohop_host twohop_pipeline)
+target_compile_definitions(test_documents PRIVATE
+  PAPER_LIBRARY="$<TARGET_FILE:paper>" WORKER_PROGRAM="$<TARGET_FILE:twohop-worker>")
+add_dependencies(test_documents paper twohop-worker)
