@@ -20,8 +20,12 @@ static void print_json(const hop_assembly *assembly, const hop_mistakes *mistake
     json_t *lines = json_array();
     for (size_t index = 0; index < mistakes->count; index++)
         json_array_append_new(lines, json_string(mistakes->lines[index]));
-    hop_print_json(json_pack("{s:s?, s:o}", "module", assembly == NULL ? NULL : assembly->module,
-                             "mistakes", lines));
+    json_t *warnings = json_array();
+    for (size_t index = 0; assembly != NULL && index < assembly->warnings.count; index++)
+        json_array_append_new(warnings, json_string(assembly->warnings.items[index]));
+    hop_print_json(json_pack("{s:s?, s:o, s:o}", "module",
+                             assembly == NULL ? NULL : assembly->module, "mistakes", lines,
+                             "warnings", warnings));
 }
 
 hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error) {
@@ -62,6 +66,8 @@ bool hop_command_check(const hop_command_line *line, hop_error *error) {
     hop_assembly *assembly = hop_load_descriptor(line, error);
     if (assembly == NULL)
         return false;
+    for (size_t index = 0; index < assembly->warnings.count; index++)
+        fprintf(stderr, "%s\n", assembly->warnings.items[index]);
     if (!hop_has_option(line, HOP_OPTION_JSON))
         print_summary(assembly);
     hop_assembly_free(assembly);

@@ -19,7 +19,7 @@ static bool check_ready(const Twohop__Admin__Status *status, hop_error *error) {
 static bool check_idle(const Twohop__Admin__Status *status, hop_error *error) {
     for (size_t index = 0; index < status->n_destinations; index++) {
         const Twohop__Admin__Status__Destination *destination = status->destinations[index];
-        uint64_t count = destination->depth - destination->scheduled;
+        uint64_t count = destination->depth - destination->scheduled - destination->awaiting_order;
         if (count > 0 && !destination->is_for_clients)
             return hop_error_set(error, HOP_CONFLICT, "%s is %s, and has %" PRIu64 " message%s",
                                  destination->name, destination->state, count, hop_plural(count));

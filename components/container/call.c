@@ -37,6 +37,10 @@ hop_status hop_call_directly(const hop_outgoing *call) {
             caller, TWOHOP__REASON__REJECTED,
             "\"%s\" is a queue or a topic, so it cannot be called directly. Queue the call",
             target->plan->name);
+    if (target->plan->keeps_order)
+        return hop_raise(caller, TWOHOP__REASON__REJECTED,
+                         "\"%s\" keeps order, so it cannot be called directly. Queue the call",
+                         target->plan->name);
     if (target->plan->import != NULL)
         return hop_call_import(call);
     if (target->plan->is_isolated && target != caller->unit->entry)

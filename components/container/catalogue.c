@@ -34,6 +34,8 @@ static implementation_entry *describe(const hop_component *declared, hop_arena *
     entry->has_open = component.open != NULL;
     if (component.properties != NULL)
         entry->properties = (char *)component.properties->name;
+    if (component.state != NULL)
+        entry->state = (char *)component.state->name;
     if (component.service != NULL)
         list_handlers(entry, component.service, arena);
     if (component.references != NULL)

@@ -59,6 +59,7 @@ static hop_status run_entry(hop_ctx *ctx, hop_answer **answer) {
         return hop_run_import(ctx, answer);
     if (ctx->component->plan->pipeline != NULL)
         return hop_run_pipeline(ctx, answer);
+    HOP_TRY(hop_wake_instance(ctx));
     return ctx->unit->delivery->callback.size > 0 ? hop_run_callback(ctx)
                                                   : run_handler(ctx, answer);
 }
@@ -91,6 +92,7 @@ Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE) {
         outcome->sends = unit.sends;
         outcome->n_sends = unit.send_count;
+        outcome->step = unit.step;
         outcome->answer = delivery->wants_answer ? answer : NULL;
     } else {
         outcome->failure = unit.open_failure != NULL ? unit.open_failure : ctx.exception;

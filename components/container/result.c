@@ -55,6 +55,15 @@ hop_status hop_unavailable(hop_ctx *ctx, const char *format, ...) {
     return status;
 }
 
+hop_status hop_abort(hop_ctx *ctx, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    hop_status status = raise_exception(ctx, TWOHOP__REASON__REJECTED, format, arguments);
+    va_end(arguments);
+    ctx->exception->aborts = hop_is_instance(ctx);
+    return status;
+}
+
 /* Returns a copy that has passed the same check as a payload, or NULL with an exception. */
 static ProtobufCMessage *copy_result(hop_ctx *ctx, const ProtobufCMessage *message,
                                      const char *what) {

@@ -63,7 +63,8 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     hop_bytes headers = {0};
     if (!check_send(unit, protobuf_c_message_get_packed_size(call->input), &options, error) ||
         !hop_read_send_options(&options, unit->arena, &headers, &send->terms, error) ||
-        !check_terms(call, send->terms, error) || !hop_propagate_headers(unit, &headers, error))
+        !check_terms(call, send->terms, error) || !hop_propagate_headers(unit, &headers, error) ||
+        (options.name != NULL && !hop_check_timer(call, options.name, error)))
         return false;
     hop_bytes payload = hop_arena_pack(unit->arena, call->input);
     send->target = call->target->index;
@@ -71,6 +72,8 @@ static bool fill_send(const hop_outgoing *call, Twohop__Worker__Send *send, hop_
     send->payload = hop_field_of_bytes(payload);
     send->headers = hop_field_of_bytes(hop_continue_trace(call->ctx, headers));
     send->delay_ms = options.delay_ms;
+    if (options.name != NULL)
+        send->name = hop_arena_text(unit->arena, hop_bytes_of_text(options.name));
     if (send->terms != NULL)
         send->terms->reply_to =
             hop_arena_text(unit->arena, hop_bytes_of_text(send->terms->reply_to));
@@ -93,8 +96,8 @@ hop_status hop_queue_send(const hop_outgoing *call, Twohop__Worker__Send *send) 
         return hop_deliver_at_call(call, send);
     hop_unit *unit = call->ctx->unit;
     HOP_PUSH(unit->arena, unit->sends, unit->send_count, send);
-    unit->sends_size +=
-        send->payload.len + send->headers.len + strlen(send->operation) + HOP_SEND_OVERHEAD;
+    unit->sends_size += send->payload.len + send->headers.len + strlen(send->operation) +
+                        strlen(send->name) + HOP_SEND_OVERHEAD;
     if (send->callback != NULL)
         unit->sends_size += protobuf_c_message_get_packed_size(&send->callback->base);
     if (send->terms != NULL)

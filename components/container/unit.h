@@ -58,6 +58,8 @@ typedef struct {
     hop_early_call *early_calls;
     size_t early_call_count;
     const Twohop__Callback *callback; /* If the message brings an answer. */
+    ProtobufCMessage *state;          /* If it has an instance. */
+    Twohop__Worker__Step *step;       /* NULL until it changes that. */
 
     /* These are set only if the delivery has levels. */
     hop_trace trace;
@@ -186,6 +188,17 @@ hop_status hop_raise_answer(hop_ctx *ctx, const hop_hosted_component *origin,
 /* reply.c: the other way, for the handler at which a unit has begun. NULL comes with an exception.
  */
 hop_answer *hop_pack_answer(hop_ctx *ctx, hop_status status);
+
+/* Whether `ctx` is of the handler that an instance's message has come to. */
+static inline bool hop_is_instance(const hop_ctx *ctx) {
+    return ctx->caller == NULL && ctx->unit->delivery != NULL && ctx->unit->delivery->has_instance;
+}
+
+/* instance.c: unpacks the state, if the delivery has one. */
+hop_status hop_wake_instance(hop_ctx *ctx);
+
+/* instance.c: sets HOP_INVALID unless `call` can be a timer with this name. */
+HOP_MUST_USE bool hop_check_timer(const hop_outgoing *call, const char *name, hop_error *error);
 
 /* callback.c */
 hop_status hop_call_with_callback(const hop_outgoing *call);

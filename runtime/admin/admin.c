@@ -42,11 +42,18 @@ static const operation operations[] = {
     [REQUEST(PREPARE_LOAD)] = {hop_admin_prepare_load, RESPONSE(LOAD_TARGET), false},
     [REQUEST(LOAD_MESSAGES)] = {hop_admin_load_messages, RESPONSE(MESSAGE_RESULT), true},
     [REQUEST(UNSUBSCRIBE)] = {hop_admin_unsubscribe, RESPONSE(MESSAGE_RESULT), true},
+    [REQUEST(LIST_INSTANCES)] = {hop_admin_list_instances, RESPONSE(INSTANCES), false},
+    [REQUEST(SHOW_INSTANCE)] = {hop_admin_show_instance, RESPONSE(INSTANCE), false},
+    [REQUEST(STEER_INSTANCE)] = {hop_admin_steer_instance, RESPONSE(INSTANCE), true},
+    [REQUEST(LIST_BREAKPOINTS)] = {hop_admin_list_breakpoints, RESPONSE(BREAKPOINTS), false},
+    [REQUEST(SET_BREAKPOINT)] = {hop_admin_set_breakpoint, RESPONSE(BREAKPOINTS), true},
 };
 
 bool hop_admin_only_reads(const Twohop__Admin__Request *request) {
     if (request->kind_case == REQUEST(LIST_MESSAGES))
         return !request->list_messages->reveal;
+    if (request->kind_case == REQUEST(SHOW_INSTANCE))
+        return !request->show_instance->reveal;
     return request->kind_case == REQUEST(SHOW_EVENT) ? !request->show_event->reveal
                                                      : !operations[request->kind_case].changes;
 }

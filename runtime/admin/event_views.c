@@ -1,6 +1,7 @@
 /* One failed event, as an operator reads it. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/recovery/audit.h"
 #include "runtime/recovery/groups.h"
 #include "runtime/schema/wire_headers.h"
@@ -21,7 +22,10 @@ Twohop__Admin__Event *hop_admin_summarise(const hop_turn *turn, const hop_event 
     view->reason = event->reason;
     view->error = event->error;
     view->attempts = event->message->attempts;
-    view->resumable = !event->message->is_abandoned;
+    view->resumable = hop_message_is_resumable(event->message);
+    view->key = event->message->key;
+    hop_line line;
+    view->holds_key = event->state == HOP_STATE(OPEN) && hop_line_held_by(turn, event, &line);
     view->group = event->group == 0 ? "" : copy(turn, hop_group_format(event->group).text);
     view->trace = copy(turn, hop_trace_format(hop_message_trace(event->message)).text);
     view->revision = event->revision;

@@ -1,11 +1,13 @@
 /* Moving and deleting messages, a page of a selection at a time. */
 #include "runtime/admin/message_fit.h"
 #include "runtime/admin/message_scan.h"
+#include "runtime/admin/message_states.h"
 #include "runtime/admin/running_audit.h"
 #include "runtime/base/headers.h"
 #include "runtime/base/text.h"
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/requests.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/engine/remedy.h"
 #include "runtime/engine/slice.h"
 #include "runtime/engine/undeliverable.h"
@@ -33,7 +35,7 @@ static bool check_free(const acting *self, const hop_found_message *found, const
         return hop_error_set(
             error, HOP_CONFLICT,
             "%s stays: it may have reached the other module, which has yet to say so", id);
-    return found->facts.state != HOP_MESSAGE_IN_FLIGHT ||
+    return !hop_message_state_is_out(found->facts.state) ||
            hop_error_set(
                error, HOP_CONFLICT,
                "%s stays: it is out with a consumer. Pause %s, and try again once it is back", id,
@@ -42,10 +44,11 @@ static bool check_free(const acting *self, const hop_found_message *found, const
 
 static void take_out(const acting *self, const hop_found_message *found) {
     hop_transaction *transaction = self->turn->transaction;
-    if (found->facts.state == HOP_MESSAGE_SCHEDULED)
+    if (found->due_tick != 0)
         hop_queue_unschedule(self->scan.queue, transaction, found->due_tick, found->id_number);
     else
         hop_queue_withdraw(self->scan.queue, transaction, found->position, found->message);
+    hop_line_note_gone(self->turn, self->scan.queue, (hop_lined){found->message, found->position});
 }
 
 static const char *action_of(const acting *self) {
@@ -161,8 +164,9 @@ static void move_one(const acting *self, const hop_found_message *found, const c
     message->terms = hop_terms_if_any(plan->terms);
     message->link_number = 0;
     hop_message_fit(message, plan->service, turn->arena);
+    hop_message_unbind(message);
     hop_message_begin_again(message, turn->now.wall_ms);
-    if (found->facts.state == HOP_MESSAGE_SCHEDULED)
+    if (found->due_tick != 0)
         hop_queue_schedule(plan->target, turn->transaction, message, found->due_tick);
     else
         hop_queue_append(plan->target, turn->transaction, message);
@@ -197,6 +201,8 @@ static bool read_order(acting *self, hop_error *error) {
     bool has_target = *order->destination != '\0';
     if (order->action != ACTION(MOVE) && (order->action != ACTION(DELETE) || has_target))
         return hop_error_set(error, HOP_INVALID, "the order makes no sense");
+    if (order->selection != NULL && order->selection->instance != 0)
+        return hop_error_set(error, HOP_INVALID, "the messages of an instance can only be listed");
     self->target =
         has_target ? hop_admin_choose_queue(self->turn, order->destination, error) : NULL;
     if ((has_target && self->target == NULL) ||

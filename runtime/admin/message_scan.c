@@ -1,7 +1,9 @@
 #include "runtime/admin/message_scan.h"
 
+#include "runtime/admin/message_states.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/remedy.h"
+#include "runtime/instances/tracking.h"
 #include "runtime/store/counter.h"
 
 #define MOST_IDS 256
@@ -95,12 +97,43 @@ static hop_message *next_scheduled(hop_message_scan *scan, hop_found_message *fo
     return is_newcomer ? NULL : message;
 }
 
-/* Nothing of a stopped module is out, whatever a crash has left. */
-static hop_message_state state_in_queue(const hop_message_scan *scan,
-                                        const hop_found_message *found) {
-    if (hop_queue_is_taken(scan->queue, found->position, found->message))
-        return scan->turn->engine->assembly == NULL ? HOP_MESSAGE_READY : HOP_MESSAGE_IN_FLIGHT;
-    return found->message->retry_tick == 0 ? HOP_MESSAGE_READY : HOP_MESSAGE_RETRYING;
+/* The front may lie anywhere in the queue, and comes first. */
+static hop_lined next_of_line(hop_selection *selection, hop_line *line) {
+    hop_lined front = hop_line_front(line);
+    bool has_passed_front = selection->has_passed_front;
+    selection->has_passed_front = true;
+    if (!has_passed_front && front.message != NULL)
+        return front;
+    hop_lined next = hop_line_waiting(line, selection->position);
+    if (next.message != NULL && hop_line_has_in_front(line, next.position))
+        next = hop_line_waiting(line, next.position + 1);
+    selection->position = next.position + 1;
+    return next;
+}
+
+static void find_of_instance(hop_message_scan *scan, hop_found_message *found) {
+    hop_selection *selection = &scan->selection;
+    hop_transaction *transaction = scan->turn->transaction;
+    hop_line line = hop_line_open(scan->queue, transaction, selection->key);
+    if (line.record->instance != NULL && line.record->instance->number == selection->instance) {
+        hop_lined next = next_of_line(selection, &line);
+        found->message = next.message;
+        found->position = next.position;
+    } else if (hop_tracking_get(&line, selection->instance) != NULL) {
+        found->message = hop_leftover_next(transaction, selection->instance, &selection->position);
+        found->is_left_over = true;
+        selection->position++;
+    }
+    scan->has_ended = found->message == NULL;
+}
+
+static hop_message_state state_of(const hop_message_scan *scan, const hop_found_message *found) {
+    if (found->is_left_over)
+        return HOP_MESSAGE_NOT_RESUMABLE;
+    if (found->due_tick != 0)
+        return HOP_MESSAGE_SCHEDULED;
+    return hop_message_state_of(scan->turn, scan->queue,
+                                (hop_lined){found->message, found->position});
 }
 
 /* Takes the message's id off those that are yet to be found, however often it is there. */
@@ -121,14 +154,17 @@ static bool tick_off(hop_message_scan *scan, const hop_message *message) {
 
 bool hop_message_scan_step(hop_message_scan *scan, hop_found_message *found) {
     hop_selection *selection = &scan->selection;
-    bool is_queued = selection->position < selection->end_position;
     *found = (hop_found_message){0};
-    found->message = is_queued ? next_queued(scan, found) : next_scheduled(scan, found);
+    if (selection->instance != 0)
+        find_of_instance(scan, found);
+    else if (selection->position < selection->end_position)
+        found->message = next_queued(scan, found);
+    else
+        found->message = next_scheduled(scan, found);
     if (found->message == NULL || (scan->is_by_ids && !tick_off(scan, found->message)))
         return false;
     found->facts =
-        hop_message_facts_of(&scan->types, scan->queue, found->message,
-                             is_queued ? state_in_queue(scan, found) : HOP_MESSAGE_SCHEDULED);
+        hop_message_facts_of(&scan->types, scan->queue, found->message, state_of(scan, found));
     if (scan->filter != NULL &&
         !hop_message_matches(&found->facts, scan->filter, &scan->types, selection->began_ms))
         return false;

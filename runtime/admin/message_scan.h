@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
     hop_message *message;
     hop_message_facts facts;
-    uint64_t position; /* Unless it is scheduled. Then it lies under the next two. */
+    uint64_t position; /* Unless it has a due tick. Then it lies under the next two. */
     uint64_t due_tick;
     uint64_t id_number;
+    bool is_left_over; /* By an instance that has ended. Then it lies in no queue. */
 } hop_found_message;
 
 /* The destination that an operator means. Returns NULL with HOP_INVALID, also for system.failed. */

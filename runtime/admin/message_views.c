@@ -34,10 +34,11 @@ static message_view *summarise(const hop_message_scan *scan, const hop_found_mes
     view->time_ms = message->arrived_at_ms;
     view->destination = scan->selection.destination;
     view->operation = message->operation;
+    view->key = message->key;
     view->type = or_empty(facts->type);
     view->attempts = facts->attempts;
-    view->due_ms = wall_time_of(turn, facts->state == HOP_MESSAGE_RETRYING ? message->retry_tick
-                                                                           : found->due_tick);
+    view->due_ms = wall_time_of(
+        turn, facts->state == HOP_MESSAGE_AWAITING_RETRY ? message->retry_tick : found->due_tick);
     view->expiry_ms = wall_time_of(turn, message->expiry_tick);
     view->trace =
         hop_arena_printf(turn->arena, "%s", hop_trace_format(hop_message_trace(message)).text);

@@ -37,6 +37,11 @@ hop_admin_operation hop_admin_act_on_messages;   /* message_actions.c */
 hop_admin_operation hop_admin_prepare_load;      /* message_loads.c */
 hop_admin_operation hop_admin_load_messages;     /* message_loads.c */
 hop_admin_operation hop_admin_unsubscribe;       /* controls.c */
+hop_admin_operation hop_admin_list_instances;    /* instance_lists.c */
+hop_admin_operation hop_admin_show_instance;     /* instance_views.c */
+hop_admin_operation hop_admin_steer_instance;    /* instance_actions.c */
+hop_admin_operation hop_admin_list_breakpoints;  /* instance_actions.c */
+hop_admin_operation hop_admin_set_breakpoint;    /* instance_actions.c */
 
 /* event_lists.c: a filter on a sensitive field tells of its values, so it is refused and audited as
  * revealing them is. `subject` may be empty. */

@@ -21,6 +21,10 @@ static destination_status *describe_queue(hop_turn *turn, const hop_queue *queue
     status->is_for_clients = record->is_for_clients;
     status->retrying = record->retrying;
     status->scheduled = record->scheduled;
+    status->awaiting_order = record->lined;
+    status->has_instances = *record->state_type != '\0';
+    status->instances = record->instances;
+    status->stopped_instances = record->stopped_instances;
     const hop_message *oldest = hop_queue_oldest(queue, turn->transaction);
     if (oldest != NULL && oldest->arrived_at_ms < turn->now.wall_ms)
         status->oldest_age_ms = (uint64_t)(turn->now.wall_ms - oldest->arrived_at_ms);

@@ -44,6 +44,8 @@ static void read_descriptor(hop_reader *reader, const char *path, hop_inspector 
     hop_read_exception_destinations(reader);
     hop_read_backups(reader, hop_node_get(root, "imports"));
     hop_read_recovery(reader, root);
+    if (reader->findings->count == 0)
+        hop_follow_order(reader, hop_node_get(root, "components"));
 }
 
 hop_assembly *hop_assembly_load(const char *path, hop_inspector inspector, hop_mistakes *mistakes) {

@@ -4,6 +4,7 @@
 
 #include "runtime/assembly/window.h"
 #include "runtime/filter/filter.h"
+#include "runtime/schema/key_field.h"
 #include "runtime/schema/schema.h"
 #include "runtime/schema/terms.h"
 #include "twohop/worker.pb-c.h"
@@ -60,6 +61,22 @@ typedef enum {
     HOP_DESTINATION_EXPORT,
 } hop_destination_kind;
 
+typedef struct {
+    hop_key_field key; /* None if the operation is only for timers. */
+    bool starts;
+} hop_keyed_operation;
+
+/* How a destination keeps order: by `key`, or as a whole. */
+typedef struct {
+    hop_keyed_operation *operations; /* One for each of the service. NULL without a key. */
+    bool skips_failures;
+
+    /* The rest is of one that has instances. */
+    const char *state_type;
+    bool discards_unknown;
+    const hop_operation_type *fallback; /* The operation that `on_unknown` names, or NULL. */
+} hop_ordering;
+
 /* In place of the index of a destination. */
 #define HOP_TO_FAILED_EVENTS SIZE_MAX
 
@@ -83,7 +100,9 @@ typedef struct {
 
     size_t exception_destination; /* A destination, or HOP_TO_FAILED_EVENTS. */
     bool retries_for_ever;        /* Then only what expires goes there. */
-    bool keeps_order;
+    bool keeps_order;             /* Only its first message is ever tried. */
+    const hop_ordering *ordering; /* NULL unless it has `key` or `ordered`. */
+    bool feeds_ordering;          /* Its target has, so it only moves its messages there. */
 
     bool fails_unrouted; /* Of a topic. */
 
@@ -130,6 +149,7 @@ typedef struct {
 typedef struct {
     uint64_t closed_events_ms;
     uint64_t audit_ms;
+    uint64_t instances_ms;
     uint64_t observations_ms;
     uint64_t observations_size;
 } hop_retention;
@@ -159,6 +179,7 @@ typedef struct {
     hop_watch **watches;
     size_t watch_count;
     size_t level_count;
+    hop_texts warnings; /* Lines like those of mistakes. */
 
     hop_component_model
         *components; /* Then imports, pipelines, system.exception, queues, topics. */

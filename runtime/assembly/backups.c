@@ -4,7 +4,7 @@
 #include "runtime/base/text.h"
 
 static bool is_ordered(const hop_destination_model *destination) {
-    return destination->keeps_order;
+    return destination->keeps_order || destination->ordering != NULL;
 }
 
 /* Returns HOP_NO_COMPONENT after a mistake. */

@@ -106,9 +106,9 @@ static const hop_implementation *read_component(hop_reader *reader, const hop_no
     hop_component_model *component =
         add_runner(reader, HOP_DESTINATION_COMPONENT, components, entry);
     const char *what = hop_arena_printf(findings->arena, "component \"%s\"", component->name);
-    const hop_node *map = hop_read_map(
-        findings, entry.value, what,
-        HOP_WORDS("implementation", "references", "properties", "isolated", HOP_TARGET_KEYS));
+    const hop_node *map = hop_read_map(findings, entry.value, what,
+                                       HOP_WORDS("implementation", "references", "properties",
+                                                 "isolated", "instance", HOP_TARGET_KEYS));
     const hop_node *named = hop_node_get(map, "implementation");
     component->implementation =
         named == NULL ? component->name : hop_read_text(findings, named, "implementation");
@@ -120,11 +120,14 @@ static const hop_implementation *read_component(hop_reader *reader, const hop_no
         return NULL;
     bind_implementation(reader, component, entry, implementation);
     hop_read_properties(reader, component, entry, implementation);
+    hop_read_ordering(reader, component, entry, implementation);
     return implementation;
 }
 
 static void read_import(hop_reader *reader, const hop_node *imports, hop_pair entry) {
-    hop_read_import(reader, add_runner(reader, HOP_DESTINATION_IMPORT, imports, entry), entry);
+    hop_component_model *import = add_runner(reader, HOP_DESTINATION_IMPORT, imports, entry);
+    hop_read_import(reader, import, entry);
+    hop_read_ordering(reader, import, entry, NULL);
 }
 
 static size_t count_entries(hop_reader *reader, const hop_node *root, const char *name) {

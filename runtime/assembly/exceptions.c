@@ -52,9 +52,9 @@ static void read_named(hop_reader *reader, hop_destination_model *destination,
     if (name == NULL)
         return;
     const hop_destination_model *named = hop_assembly_destination(assembly, name);
-    destination->keeps_order = strcasecmp(name, "none") == 0;
-    destination->retries_for_ever = destination->keeps_order;
-    if (destination->keeps_order)
+    destination->retries_for_ever = strcasecmp(name, "none") == 0;
+    destination->keeps_order = destination->retries_for_ever && destination->ordering == NULL;
+    if (destination->retries_for_ever)
         return;
     if (hop_text_equals(name, HOP_SYSTEM_FAILED_NAME)) {
         destination->exception_destination = HOP_TO_FAILED_EVENTS;

@@ -47,3 +47,11 @@ void hop_findings_report(hop_findings *findings, hop_mistakes *mistakes) {
                  hop_text_printable(&mistakes->arena, line));
     }
 }
+
+void hop_findings_warn(const hop_findings *findings, hop_assembly *assembly, hop_place place,
+                       const char *text) {
+    hop_arena *arena = &assembly->arena;
+    hop_finding warning = {place, hop_arena_printf(arena, "warning: %s", text)};
+    HOP_PUSH(arena, assembly->warnings.items, assembly->warnings.count,
+             hop_text_printable(arena, format_finding(&warning, findings->path, arena)));
+}

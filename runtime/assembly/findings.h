@@ -24,3 +24,7 @@ void hop_findings_add(hop_findings *findings, hop_place place, const char *forma
 
 /* Sorts the findings, and writes each of them once. */
 void hop_findings_report(hop_findings *findings, hop_mistakes *mistakes);
+
+/* Adds a line to the assembly's warnings, which do not keep it from loading. */
+void hop_findings_warn(const hop_findings *findings, hop_assembly *assembly, hop_place place,
+                       const char *text);

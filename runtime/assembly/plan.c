@@ -58,6 +58,7 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
     for (size_t index = 0; index < assembly->component_count; index++) {
         const hop_component_model *component = &assembly->components[index];
         HOP_PUSH(arena, plan->components, plan->n_components, plan_component(component, arena));
+        plan->components[index]->keeps_order = assembly->destinations[index].ordering != NULL;
         if (component->pipeline != NULL ||
             (component->import != NULL && component->import->http != NULL))
             plan->schema = hop_field_of_bytes(assembly->descriptor_set);

@@ -11,7 +11,8 @@
     "retry", "max_depth", "rate", "service_window", "renamed_from", "exception_destination"
 /* Those, and what else components and imports share. */
 #define HOP_TARGET_KEYS                                                                            \
-    "style", "timeout", "concurrency", "hold_after", "max_hold", "events", HOP_DELIVERY_KEYS
+    "style", "timeout", "concurrency", "hold_after", "max_hold", "events", "key", "ordered",       \
+        "on_failure", HOP_DELIVERY_KEYS
 
 typedef Twohop__Worker__Catalogue__Implementation hop_implementation;
 
@@ -94,6 +95,14 @@ void hop_read_retry(hop_reader *reader, const hop_node *map, hop_retry_policy *p
 hop_destination_model *hop_read_destination(hop_reader *reader, hop_destination_kind kind,
                                             const hop_node *section, hop_pair entry,
                                             size_t component);
+
+/* ordering.c: `key`, `ordered`, `on_failure` and `instance` of the component or import that has
+ * just been added, and has its service if it ever will. `implementation` may be NULL. */
+void hop_read_ordering(hop_reader *reader, hop_component_model *component, hop_pair entry,
+                       const hop_implementation *implementation);
+
+/* order_paths.c: what follows for all that leads to those, once the assembly is sound. */
+void hop_follow_order(hop_reader *reader, const hop_node *components);
 
 /* watches.c: the `events` of a component or an import, which has its service if it ever will. */
 void hop_read_watches(hop_reader *reader, hop_component_model *component, hop_pair entry);

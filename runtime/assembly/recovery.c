@@ -9,14 +9,17 @@
 static void read_retention(hop_findings *findings, const hop_node *root, hop_retention *retention) {
     const hop_node *map =
         hop_read_map(findings, hop_node_get(root, "retention"), "retention",
-                     HOP_WORDS("closed_events", "audit", "events", "events_size"));
+                     HOP_WORDS("closed_events", "audit", "events", "events_size", "instances"));
     *retention = (hop_retention){.closed_events_ms = 7 * DAY_MS,
                                  .audit_ms = 365 * DAY_MS,
+                                 .instances_ms = 7 * DAY_MS,
                                  .observations_ms = DAY_MS,
                                  .observations_size = 256 * HOP_MIB};
     hop_setting_duration(findings, map, "closed_events", SHORTEST_RETENTION_MS,
                          &retention->closed_events_ms);
     hop_setting_duration(findings, map, "audit", SHORTEST_RETENTION_MS, &retention->audit_ms);
+    hop_setting_duration(findings, map, "instances", SHORTEST_RETENTION_MS,
+                         &retention->instances_ms);
     hop_setting_duration(findings, map, "events", SHORTEST_RETENTION_MS,
                          &retention->observations_ms);
     hop_setting_size(findings, map, "events_size", HOP_KIB, HOP_MIB * HOP_MIB,

@@ -13,6 +13,8 @@ typedef struct {
     uint8_t level; /* How many handlers wait above it. */
     bool is_extra; /* A call or an awaited request, which takes none of its consumer's room. */
     bool wants_answer;
+    bool has_key;
+    bool has_instance;
     bool redelivered;
 
     /* Borrowed. In the packed form their bytes follow all that is above. */
@@ -20,6 +22,8 @@ typedef struct {
     hop_bytes headers;
     hop_bytes callback; /* A packed twohop.Callback, if the message brings an answer. */
     hop_bytes levels;   /* See levels.h. */
+    hop_bytes key;
+    hop_bytes state; /* Of its instance. */
     hop_bytes payload;
 } hop_delivery;
 

@@ -106,6 +106,7 @@ void hop_message_arrive(hop_message *message, int64_t wall_ms) {
     message->retry_tick = 0;
     message->out_in_start = 0;
     message->is_doomed = false;
+    message->lined_tick = 0;
 }
 
 void hop_message_begin_again(hop_message *message, int64_t wall_ms) {
@@ -115,6 +116,15 @@ void hop_message_begin_again(hop_message *message, int64_t wall_ms) {
     message->interrupted &= message->attempts == 0;
     message->unclean_stops = 0;
     message->failed_in_epoch = 0;
+    message->is_aborted = false;
+    message->timer = 0;
+}
+
+void hop_message_unbind(hop_message *message) {
+    message->key = (char *)protobuf_c_empty_string;
+    message->is_bound = false;
+    message->instance = 0;
+    message->is_fallback = false;
 }
 
 static const hop_operation_type *operation_of(const hop_message *message,

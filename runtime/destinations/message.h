@@ -36,6 +36,15 @@ static inline bool hop_message_is_tied(const hop_message *message) {
     return message->is_request || message->notice != NULL || message->callback != NULL;
 }
 
+static inline bool hop_message_is_in_line(const hop_message *message) {
+    return message->lined_tick != 0;
+}
+
+/* Whether its failed event can be resubmitted as it is. */
+static inline bool hop_message_is_resumable(const hop_message *message) {
+    return !message->is_abandoned && !message->is_aborted;
+}
+
 static inline const hop_terms *hop_message_terms(const hop_message *message) {
     return hop_terms_or_defaults(message->terms);
 }
@@ -65,6 +74,9 @@ void hop_message_arrive(hop_message *message, int64_t wall_ms);
 
 /* The same for one that has ended where it was, so that its attempts count from 1 again. */
 void hop_message_begin_again(hop_message *message, int64_t wall_ms);
+
+/* Makes it forget the key and the instance that it had, as it goes to another destination. */
+void hop_message_unbind(hop_message *message);
 
 /* Readies the terms of a message, whose operation is set, for a destination with `service`. Where
  * that tells the type, the message no longer does; and it is answered if it has a `reply_to`. A

@@ -3,14 +3,13 @@
 #include "runtime/base/bounds.h"
 #include "runtime/store/record.h"
 
-#define PARKED_TICK (UINT64_C(1) << 62)
-
 typedef struct {
     hop_queue_record record;
     bool is_changed;
     uint64_t untried_cursor;
     uint64_t untried_taken_count;
     hop_slot retry_cursor;
+    uint64_t ready_cursor; /* Like the record's `next_ready`. */
     uint64_t next_retry_tick;
     uint64_t next_scheduled_tick;
     uint64_t next_expiry_tick;
@@ -23,7 +22,7 @@ struct hop_queue {
 
     /* The newest messages, which the open transaction has appended. Under load most messages are
      * taken in the turn that brings them, and these spare reading them back. One that it has
-     * removed again is NULL. */
+     * removed or changed since is NULL. */
     hop_message **fresh;
     size_t fresh_count;
 };
@@ -76,8 +75,10 @@ static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t
     if (message->retry_tick == 0)
         return;
     hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
-    hop_record_put_bytes(transaction, retry_key(queue, slot), (hop_bytes){0});
-    hop_queue_amend(queue)->retrying++;
+    /* The entry repeats the key, so that damage to the message does not block its line. */
+    size_t key_size = hop_message_is_in_line(message) ? strlen(message->key) + 1 : 0;
+    hop_record_put_bytes(transaction, retry_key(queue, slot), hop_bytes_at(message->key, key_size));
+    ++*hop_wait_count(hop_queue_amend(queue), slot.retry_tick);
     queue->state.next_retry_tick = hop_min(queue->state.next_retry_tick, slot.retry_tick);
 }
 
@@ -104,6 +105,12 @@ void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const ho
 
 uint64_t hop_queue_next_untried(const hop_queue *queue) {
     return queue->state.untried_cursor < queue->state.record.next_position ? 0 : HOP_NEVER;
+}
+
+uint64_t hop_queue_next_ready(const hop_queue *queue) {
+    const queue_state *state = &queue->state;
+    return state->record.ready > 0 && state->ready_cursor < state->record.next_ready ? 0
+                                                                                     : HOP_NEVER;
 }
 
 uint64_t hop_queue_next_retry(const hop_queue *queue) {
@@ -139,7 +146,7 @@ static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slo
         return;
     }
     hop_record_remove(transaction, retry_key(queue, slot));
-    hop_queue_amend(queue)->retrying--;
+    --*hop_wait_count(hop_queue_amend(queue), slot.retry_tick);
 }
 
 static hop_message **fresh_place(const hop_queue *queue, uint64_t position) {
@@ -152,6 +159,12 @@ static hop_message **fresh_place(const hop_queue *queue, uint64_t position) {
 static hop_message *find_fresh(const hop_queue *queue, uint64_t position) {
     hop_message **place = fresh_place(queue, position);
     return place == NULL ? NULL : *place;
+}
+
+static void spoil_fresh(const hop_queue *queue, uint64_t position) {
+    hop_message **place = fresh_place(queue, position);
+    if (place != NULL)
+        *place = NULL;
 }
 
 /* Moves `position` up to the first message from there on, and returns that, or NULL. */
@@ -188,28 +201,76 @@ hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transacti
     return message;
 }
 
+/* Moves `slot` up to the next entry of the index. Returns false if there is none. */
+static bool seek_waiting(const hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
+    hop_store_key key = retry_key(queue, *slot);
+    if (!hop_record_seek_key(transaction, &key, 1))
+        return false;
+    slot->retry_tick = hop_key_number(hop_key_bytes(&key), 1);
+    slot->position = hop_key_number(hop_key_bytes(&key), 2);
+    return true;
+}
+
+void hop_queue_place_stand_in(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                              hop_message *message) {
+    hop_bytes key = {0};
+    if (*message->damaged_record == '\0')
+        return;
+    message->retry_tick = slot.retry_tick;
+    if (hop_record_get_bytes(transaction, retry_key(queue, slot), &key) && key.size > 0) {
+        message->key = hop_arena_text(hop_transaction_arena(transaction), key);
+        message->lined_tick = 1;
+    }
+}
+
+static hop_message *take_waiting(hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
+    hop_message *message = hop_queue_at(queue, transaction, slot->position);
+    if (message == NULL) { /* It was damaged, and its stand-in has been taken as untried. */
+        release(queue, transaction, *slot);
+        return NULL;
+    }
+    hop_queue_place_stand_in(queue, transaction, *slot, message);
+    note_taken(queue, slot, message);
+    return message;
+}
+
 hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
                                   hop_slot *slot) {
     queue_state *state = &queue->state;
-    hop_store_key key = retry_key(queue, state->retry_cursor);
-    if (!hop_record_seek_key(transaction, &key, 1)) {
-        state->next_retry_tick = HOP_NEVER;
+    *slot = state->retry_cursor;
+    bool is_there = seek_waiting(queue, transaction, slot);
+    state->next_retry_tick = is_there ? slot->retry_tick : HOP_NEVER;
+    if (!is_there || slot->retry_tick > tick)
         return NULL;
-    }
-    slot->retry_tick = hop_key_number(hop_key_bytes(&key), 1);
-    slot->position = hop_key_number(hop_key_bytes(&key), 2);
-    state->next_retry_tick = slot->retry_tick;
-    if (slot->retry_tick > tick)
-        return NULL;
+
     state->retry_cursor =
         (hop_slot){.retry_tick = slot->retry_tick, .position = slot->position + 1};
-    hop_message *message = hop_record_get(transaction, message_key(queue, slot->position),
-                                          &twohop__store__message__descriptor);
-    if (message == NULL) /* It was damaged, and its stand-in has been taken as untried. */
-        release(queue, transaction, *slot);
-    else
-        note_taken(queue, slot, message);
-    return message;
+    return take_waiting(queue, transaction, slot);
+}
+
+hop_message *hop_queue_take_ready(hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
+    queue_state *state = &queue->state;
+    *slot = (hop_slot){.retry_tick = HOP_READY_TICK + state->ready_cursor};
+    if (!seek_waiting(queue, transaction, slot) || slot->retry_tick >= HOP_RESUMED_TICK) {
+        state->ready_cursor = state->record.next_ready;
+        return NULL;
+    }
+    state->ready_cursor = slot->retry_tick - HOP_READY_TICK + 1;
+    return take_waiting(queue, transaction, slot);
+}
+
+bool hop_queue_find_waiting(const hop_queue *queue, hop_transaction *transaction, uint64_t tick,
+                            uint64_t *position) {
+    hop_slot slot = {.position = *position, .retry_tick = tick};
+    if (!seek_waiting(queue, transaction, &slot) || slot.retry_tick != tick)
+        return false;
+    *position = slot.position;
+    return true;
+}
+
+hop_message *hop_queue_at(const hop_queue *queue, hop_transaction *transaction, uint64_t position) {
+    return hop_record_get(transaction, message_key(queue, position),
+                          &twohop__store__message__descriptor);
 }
 
 hop_message *hop_queue_peek_scheduled(const hop_queue *queue, hop_transaction *transaction,
@@ -278,9 +339,11 @@ static bool is_taken(const hop_queue *queue, hop_slot slot) {
     const queue_state *state = &queue->state;
     if (slot.retry_tick == 0)
         return slot.position < state->untried_cursor;
+    if (hop_tick_is_ready(slot.retry_tick))
+        return slot.retry_tick - HOP_READY_TICK < state->ready_cursor;
     if (slot.retry_tick == state->retry_cursor.retry_tick)
         return slot.position < state->retry_cursor.position;
-    return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == PARKED_TICK;
+    return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == HOP_PARKED_TICK;
 }
 
 hop_message *hop_queue_peek(const hop_queue *queue, hop_transaction *transaction,
@@ -308,28 +371,26 @@ hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, u
                                uint64_t tick, hop_slot *slot, uint64_t *due_tick) {
     *due_tick = HOP_NEVER;
     hop_slot found = {.position = position};
-    if (find_fresh(queue, position) != NULL && is_taken(queue, found))
-        return NULL; /* It may have been removed since. */
     hop_message *message = find_message(queue, transaction, &found.position);
     if (message == NULL || found.position != position)
         return NULL;
     found.retry_tick = message->retry_tick;
     if (is_taken(queue, found))
         return NULL;
-    *due_tick = found.retry_tick;
-    if (found.retry_tick > tick)
+    *due_tick = hop_tick_is_ready(found.retry_tick) ? tick : found.retry_tick;
+    if (*due_tick > tick)
         return NULL;
 
     flag_if_begun(queue, found, message);
     queue->state.untried_taken_count += found.retry_tick == 0;
-    hop_queue_postpone(queue, transaction, found, message, PARKED_TICK);
+    hop_queue_postpone(queue, transaction, found, message, HOP_PARKED_TICK);
     *slot = (hop_slot){
-        .position = position, .retry_tick = PARKED_TICK, .expiry_tick = message->expiry_tick};
+        .position = position, .retry_tick = HOP_PARKED_TICK, .expiry_tick = message->expiry_tick};
     return message;
 }
 
 void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t tick) {
-    hop_slot slot = {.retry_tick = PARKED_TICK};
+    hop_slot slot = {.retry_tick = HOP_PARKED_TICK};
     hop_store_key key = retry_key(queue, slot);
     while (hop_record_seek_key(transaction, &key, 2)) {
         slot.position = hop_key_number(hop_key_bytes(&key), 2);
@@ -388,9 +449,7 @@ void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot s
     hop_record_remove(transaction, message_key(queue, slot.position));
     if (slot.expiry_tick != 0)
         hop_record_remove(transaction, expiry_key(queue, slot.expiry_tick, slot.position));
-    hop_message **fresh = fresh_place(queue, slot.position);
-    if (fresh != NULL)
-        *fresh = NULL;
+    spoil_fresh(queue, slot.position);
     hop_queue_amend(queue)->depth--;
 }
 
@@ -399,6 +458,16 @@ void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot
     release(queue, transaction, slot);
     message->retry_tick = retry_tick;
     put_message(queue, transaction, slot.position, message);
+    spoil_fresh(queue, slot.position);
+}
+
+void hop_queue_refile(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                      hop_message *message, uint64_t tick) {
+    hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
+    queue->state.untried_taken_count += slot.retry_tick == 0 && !is_taken(queue, slot);
+    if (tick == HOP_READY_TICK)
+        tick += hop_queue_amend(queue)->next_ready++;
+    hop_queue_postpone(queue, transaction, slot, message, tick);
 }
 
 void hop_queue_lower_mark(hop_queue *queue) {
@@ -407,7 +476,8 @@ void hop_queue_lower_mark(hop_queue *queue) {
 
 uint64_t hop_queue_missing_count(const hop_queue *queue) {
     const hop_queue_record *record = &queue->state.record;
-    uint64_t known_count = record->scheduled + record->retrying + queue->state.untried_taken_count;
+    uint64_t known_count = record->scheduled + record->retrying + record->lined + record->ready +
+                           record->resumed + queue->state.untried_taken_count;
     return hop_queue_next_untried(queue) == HOP_NEVER
                ? record->depth - hop_min(record->depth, known_count)
                : 0;

@@ -11,12 +11,15 @@
  * Taking one writes nothing but a mark of how far taking has gone. After a crash, the untried
  * messages below that mark may have begun. Memory holds counters and cursors, never messages.
  *
+ * A queue that keeps order puts each untried message into a line first. See waits.h.
+ *
  * Each transaction that touches a queue ends with hop_queue_save, and then with one of
  * hop_queue_committed and hop_queue_rolled_back. */
 #pragma once
 
 #include "runtime/destinations/message.h"
 #include "runtime/destinations/timeline.h"
+#include "runtime/destinations/waits.h"
 
 typedef struct hop_queue hop_queue;
 typedef Twohop__Store__Destination hop_queue_record;
@@ -47,12 +50,14 @@ void hop_queue_schedule(hop_queue *queue, hop_transaction *transaction, const ho
 
 /* When each kind of taking is next worth trying: a tick, which may be too early, or HOP_NEVER. */
 uint64_t hop_queue_next_untried(const hop_queue *queue);
+uint64_t hop_queue_next_ready(const hop_queue *queue);
 uint64_t hop_queue_next_retry(const hop_queue *queue);
 uint64_t hop_queue_next_scheduled(const hop_queue *queue);
 uint64_t hop_queue_next_expiry(const hop_queue *queue);
 
 /* Each does a bounded step, and returns a message in the transaction's arena, or NULL. */
 hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transaction, hop_slot *slot);
+hop_message *hop_queue_take_ready(hop_queue *queue, hop_transaction *transaction, hop_slot *slot);
 hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
                                   hop_slot *slot);
 /* Removes the message, and gives its due tick. */
@@ -119,6 +124,22 @@ bool hop_queue_may_have_begun(const hop_queue *queue, hop_slot slot);
 void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot);
 void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
                         hop_message *message, uint64_t retry_tick);
+
+/* The message at `position`, or NULL. */
+hop_message *hop_queue_at(const hop_queue *queue, hop_transaction *transaction, uint64_t position);
+
+/* Moves `position` up to the next message that waits under `tick`. Returns false if none does. */
+HOP_MUST_USE bool hop_queue_find_waiting(const hop_queue *queue, hop_transaction *transaction,
+                                         uint64_t tick, uint64_t *position);
+
+/* If `message` stands in for a damaged one, tells it what the index knows of `slot`. */
+void hop_queue_place_stand_in(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                              hop_message *message);
+
+/* Lets a message, taken or not, wait under another tick. For HOP_READY_TICK it goes behind all that
+ * are ready. */
+void hop_queue_refile(hop_queue *queue, hop_transaction *transaction, uint64_t position,
+                      hop_message *message, uint64_t tick);
 
 /* Declares that no message that is still taken has begun. Nothing may be taken after this. */
 void hop_queue_lower_mark(hop_queue *queue);

@@ -11,3 +11,6 @@ uint64_t hop_retry_wait_ms(hop_retry_policy policy, uint64_t failures, double ji
 static inline bool hop_retry_is_exhausted(hop_retry_policy policy, uint64_t failures) {
     return failures >= policy.max_failed_deliveries;
 }
+
+/* All the waits together of a message that fails until its retries are used up. */
+uint64_t hop_retry_total_wait_ms(hop_retry_policy policy);

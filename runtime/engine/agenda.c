@@ -15,10 +15,19 @@ static hop_listener *listener_at(const hop_engine *engine, const hop_agenda *age
     return &engine->listeners[(agenda->first_listener + count) % engine->listener_count];
 }
 
-static void take(hop_turn *turn, const hop_agenda *agenda, bool is_for_topics) {
+/* What passes messages on goes first, so that they can leave with the same commit. */
+typedef enum { TOPICS, OTHERS, ORDERED, ROUND_COUNT } taking_round;
+
+static taking_round round_of(const hop_listener *listener) {
+    if (hop_is_topic(listener))
+        return TOPICS;
+    return listener->destination->ordering == NULL ? OTHERS : ORDERED;
+}
+
+static void take(hop_turn *turn, const hop_agenda *agenda, taking_round round) {
     for (size_t count = 0; count < agenda->listener_count; count++) {
         hop_listener *listener = listener_at(turn->engine, agenda, count);
-        if (hop_is_topic(listener) == is_for_topics)
+        if (round_of(listener) == round)
             hop_listener_take(listener, turn, agenda->step_limit);
     }
 }
@@ -42,9 +51,8 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
     if (agenda->listener_count > 0)
         hop_room_review(turn);
 
-    /* Topics go first, so that their copies can leave with the same commit. */
-    take(turn, agenda, true);
-    take(turn, agenda, false);
+    for (taking_round round = TOPICS; round < ROUND_COUNT; round++)
+        take(turn, agenda, round);
 }
 
 static void finish_tasks(const hop_agenda *agenda) {

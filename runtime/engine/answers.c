@@ -63,6 +63,8 @@ static void call_back(hop_turn *turn, const hop_message *request, const hop_answ
         .payload = hop_bytes_of_field(answer->payload),
         .headers = hop_bytes_of_field(request->headers),
         .callback = callback,
+        .key = *callback->key == '\0' ? NULL : callback->key,
+        .instance = callback->instance,
     };
     hop_queue *queue = hop_directory_resolve(&turn->engine->directory, callback->caller);
     if (queue == NULL)
@@ -107,7 +109,7 @@ hop_parcel hop_parcel_of_send(const Twohop__Worker__Send *send) {
                         .terms = send->terms};
 }
 
-void hop_send_commit(hop_turn *turn, const Twohop__Worker__Send *send) {
+hop_parcel hop_parcel_with_callback(hop_turn *turn, const Twohop__Worker__Send *send) {
     hop_parcel parcel = hop_parcel_of_send(send);
     if (send->callback != NULL) {
         const hop_queue *caller =
@@ -115,5 +117,10 @@ void hop_send_commit(hop_turn *turn, const Twohop__Worker__Send *send) {
         parcel.callback = copy_callback(turn, send->callback);
         parcel.callback->caller = hop_queue_record_of(caller)->number;
     }
+    return parcel;
+}
+
+void hop_send_commit(hop_turn *turn, const Twohop__Worker__Send *send) {
+    hop_parcel parcel = hop_parcel_with_callback(turn, send);
     hop_turn_send(turn, hop_internal_listener(turn->engine, send->target)->queue, &parcel);
 }

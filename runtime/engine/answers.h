@@ -38,4 +38,7 @@ HOP_NEVER_NULL hop_answer *hop_answer_of_exception(Twohop__Reason reason, const 
 
 /* Commits a send of a unit of work. */
 void hop_send_commit(hop_turn *turn, const Twohop__Worker__Send *send);
+
+/* The second has a copy of its callback too, if it has one, as the store names the caller. */
 hop_parcel hop_parcel_of_send(const Twohop__Worker__Send *send);
+hop_parcel hop_parcel_with_callback(hop_turn *turn, const Twohop__Worker__Send *send);

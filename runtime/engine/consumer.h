@@ -32,6 +32,8 @@ typedef struct {
     /* What keeps the deliveries of `destination` from running, or NULL. */
     const char *(*obstacle)(void *self, size_t destination);
     size_t (*worker_count)(void *self);
+    /* The token of the delivery whose handler one of those runs now, or 0. May be NULL. */
+    uint64_t (*running_token)(void *self, size_t worker);
 } hop_consumer_operations;
 
 typedef struct {

@@ -59,7 +59,46 @@ static void find_stuck(const hop_engine *engine) {
     }
 }
 
+/* The inquiry of the handler that has the key which `inquiry` needs, or NULL. */
+static const hop_inquiry *find_key_holder(const hop_inquiry *inquiry) {
+    const hop_inquiry *holder = inquiry->waiter.engine->inquiries;
+    while (holder != NULL && !(is_waiting(holder) &&
+                               hop_asker_of(holder)->destination == inquiry->waiter.destination &&
+                               hop_line_id_equals(hop_asker_of(holder)->line, inquiry->line)))
+        holder = holder->next;
+    return hop_line_id_is_set(inquiry->line) ? holder : NULL;
+}
+
+/* How many keys lie on a circle of waits through `inquiry`. Without such a circle, none. */
+static size_t count_keys_in_circle(const hop_inquiry *inquiry) {
+    size_t key_count = 0;
+    const hop_inquiry *each = inquiry;
+    for (const hop_inquiry *step = inquiry->waiter.engine->inquiries; step != NULL && each != NULL;
+         step = step->next) {
+        const hop_inquiry *callee = find_callee(each);
+        key_count += callee == NULL;
+        each = callee != NULL ? callee : find_key_holder(each);
+        if (each == inquiry)
+            return key_count;
+    }
+    return 0;
+}
+
+static void give_up(hop_inquiry *inquiry, bool is_own_fault, const char *complaint) {
+    inquiry->waiter.timeout_ms = 0;
+    inquiry->waiter.verdict = is_own_fault ? HOP_ANSWER(REJECTED) : HOP_ANSWER(EXCEPTION);
+    inquiry->waiter.complaint = complaint;
+}
+
 void hop_deadlock_break(hop_inquiry *inquiry) {
+    size_t key_count = count_keys_in_circle(inquiry);
+    if (key_count > 0) {
+        give_up(inquiry, key_count == 1,
+                "can never answer: a handler that is waiting itself holds the key that it needs. "
+                "Call it with a callback");
+        return;
+    }
+
     const hop_engine *engine = inquiry->waiter.engine;
     const hop_component_model *target = needed_by(find_innermost(inquiry));
     if (target->concurrency == UINT64_MAX)
@@ -69,10 +108,7 @@ void hop_deadlock_break(hop_inquiry *inquiry) {
         return;
 
     uint64_t own_count = count_kept(engine, target, inquiry->innermost);
-    inquiry->waiter.timeout_ms = 0;
-    inquiry->waiter.verdict =
-        own_count >= target->concurrency ? HOP_ANSWER(REJECTED) : HOP_ANSWER(EXCEPTION);
-    inquiry->waiter.complaint =
-        "can never answer: handlers that are waiting themselves hold the last concurrency slot "
-        "that it needs. Raise the concurrency, or call it directly or with a callback";
+    give_up(inquiry, own_count >= target->concurrency,
+            "can never answer: handlers that are waiting themselves hold the last concurrency slot "
+            "that it needs. Raise the concurrency, or call it directly or with a callback");
 }

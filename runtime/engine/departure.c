@@ -5,6 +5,7 @@
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/questions.h"
+#include "runtime/engine/steps.h"
 #include "runtime/engine/suspects.h"
 
 static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
@@ -44,6 +45,8 @@ hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, ho
         .delivery = delivery,
         .message = message,
     };
+    if (hop_message_is_in_line(message))
+        hop_step_prepare(turn, listener, &departure);
     if (hop_is_forwarded(listener, message)) {
         uint64_t link = hop_forwarder_link(listener->forwarder);
         hop_link_number(listener->queue, turn->transaction, link, slot, message);

@@ -6,6 +6,7 @@
 #include "runtime/destinations/requests.h"
 #include "runtime/engine/client_listeners.h"
 #include "runtime/engine/forwarder.h"
+#include "runtime/engine/line_deployment.h"
 #include "runtime/engine/pause.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/undeliverable.h"
@@ -27,8 +28,8 @@ static hop_listener listen_to(hop_engine *engine, size_t index) {
     record->is_for_clients = destination->is_for_clients;
     record->service = (char *)target->service->name;
     record->component = (char *)target->name;
-    bool is_governed =
-        destination->kind == HOP_DESTINATION_SUBSCRIPTION && !destination->is_for_clients;
+    bool is_governed = destination->kind == HOP_DESTINATION_SUBSCRIPTION &&
+                       !destination->is_for_clients && !destination->feeds_ordering;
     return (hop_listener){
         .index = index,
         .destination = destination,
@@ -57,6 +58,7 @@ static void inherit_former_names(hop_turn *turn, const hop_listener *heir) {
         hop_queue_amend(former)->successor = hop_queue_record_of(heir->queue)->number;
         hop_queue_amend(heir->queue)->completed += hop_queue_record_of(former)->completed;
         hop_queue_amend(heir->queue)->is_paused |= hop_queue_record_of(former)->is_paused;
+        hop_lines_inherit(heir->queue, former);
         hop_link_inherit(heir->queue, former, turn->transaction);
     }
 }
@@ -88,9 +90,11 @@ static void open_listeners(hop_turn *turn) {
     for (size_t index = 0; index < engine->listener_count; index++) {
         hop_listener *listener = &engine->listeners[index];
         inherit_former_names(turn, listener);
+        hop_lines_declare(turn, listener);
         shorten_waits(turn, listener);
         note_exception_destination(engine, listener);
-        if (hop_destination_feeds_link(engine->assembly, listener->destination))
+        if (hop_destination_feeds_link(engine->assembly, listener->destination) &&
+            !hop_is_feeder(listener))
             open_link(turn, listener);
     }
     hop_client_listeners_open(turn);
@@ -127,11 +131,7 @@ static void append_to_heir(hop_turn *turn, hop_queue *heir, hop_message *message
     hop_queue_append(heir, turn->transaction, message);
 }
 
-static void rehome_one(hop_turn *turn, hop_queue *retired) {
-    uint64_t due_tick = 0;
-    hop_message *message = hop_queue_evict(retired, turn->transaction, &due_tick);
-    if (message == NULL)
-        return;
+static void rehome(hop_turn *turn, hop_queue *retired, hop_message *message, uint64_t due_tick) {
 
     hop_turn_identify(turn, message);
     const hop_queue_record *record = hop_queue_record_of(retired);
@@ -144,11 +144,26 @@ static void rehome_one(hop_turn *turn, hop_queue *retired) {
         append_to_heir(turn, heir, message);
 }
 
+/* Returns false once nothing is left. */
+static bool rehome_one(hop_turn *turn, hop_queue *retired) {
+    const hop_queue_record *record = hop_queue_record_of(retired);
+    uint64_t due_tick = 0;
+    bool has_kept_order = record->next_ready > 0;
+    hop_message *message = has_kept_order ? hop_lines_evict(turn, retired) : NULL;
+    if (message == NULL && !hop_queue_has_untaken(retired))
+        return false;
+    if (message == NULL)
+        message = hop_queue_evict(retired, turn->transaction, &due_tick);
+    if (message != NULL)
+        rehome(turn, retired, message, due_tick);
+    return true;
+}
+
 static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *error) {
-    while (hop_queue_record_of(retired)->depth > 0 && hop_queue_has_untaken(retired)) {
+    for (bool has_more = hop_queue_record_of(retired)->depth > 0; has_more;) {
         hop_turn turn = hop_turn_begin(engine);
-        while (hop_queue_has_untaken(retired) && !hop_turn_is_full(&turn))
-            rehome_one(&turn, retired);
+        while (has_more && !hop_turn_is_full(&turn))
+            has_more = rehome_one(&turn, retired);
         if (!hop_turn_commit(&turn, error))
             return false;
     }
@@ -156,7 +171,7 @@ static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *err
 }
 
 bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error) {
-    if (!declare_destinations(engine, paused_by, error))
+    if (!hop_lines_check_renames(engine, error) || !declare_destinations(engine, paused_by, error))
         return false;
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];

@@ -4,6 +4,7 @@
 
 #include "runtime/destinations/queue.h"
 #include "runtime/engine/consumer.h"
+#include "runtime/instances/line.h"
 
 /* All that is needed to settle a success without reading the message again. */
 typedef struct {
@@ -15,12 +16,15 @@ typedef struct {
     uint64_t lease;       /* 0 unless it is out with a session. */
     uint64_t lease_number;
     uint64_t settled_in_turn; /* The last in which a session has acknowledged it. */
+    hop_line_id line;         /* Set if it is a step. See steps.h. */
+    uint64_t timer;
     uint32_t id_run;
     uint8_t level;
     bool is_call; /* Then no message is stored, and it has no slot. */
     bool wants_answer;
     bool may_have_asked; /* In this delivery or an earlier one. See destinations/requests.h. */
     bool is_asking;
+    bool has_instance;
     bool payload_is_apart;
     bool resubmitted;
     bool is_reported;

@@ -13,6 +13,7 @@
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/recall.h"
 #include "runtime/engine/splitting.h"
+#include "runtime/engine/steering.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/sweeping.h"
 #include "runtime/engine/waiters.h"
@@ -43,11 +44,12 @@ static void add_system_exception(hop_engine *engine) {
         hop_directory_add(&engine->directory, record);
 }
 
-static bool upgrade(hop_engine *engine, hop_error *error) {
+/* Finishes what an earlier release, or an earlier run, has left. */
+static bool catch_up(hop_engine *engine, hop_error *error) {
     for (bool has_more = true; has_more;) {
         hop_turn turn = hop_turn_begin(engine);
         add_system_exception(engine);
-        has_more = hop_upgrade_step(turn.transaction);
+        has_more = hop_upgrade_step(turn.transaction) || hop_steering_catch_up(&turn);
         if (!hop_turn_commit(&turn, error))
             return false;
     }
@@ -63,7 +65,7 @@ hop_engine *hop_engine_open(hop_engine_options options, hop_error *error) {
     engine->run = (uint32_t)hop_random_next(&engine->random);
     engine->tasks_end = &engine->tasks;
     engine->turn_number = 1;
-    if (load(engine, options.clock, error) && upgrade(engine, error) &&
+    if (load(engine, options.clock, error) && catch_up(engine, error) &&
         (engine->assembly == NULL || hop_deploy(engine, options.paused_by, error)))
         return engine;
     hop_engine_close(engine);

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/engine/backup.h"
 #include "runtime/engine/client_listeners.h"
+#include "runtime/engine/delays.h"
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
@@ -13,6 +14,7 @@
 #include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/shift.h"
+#include "runtime/engine/sorting.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/undeliverable.h"
 
@@ -22,26 +24,12 @@ void hop_listener_free(hop_listener *listener) {
     hop_client_place_free(listener->place);
 }
 
-static void release_scheduled(hop_listener *listener, hop_turn *turn, size_t step_limit) {
-    for (size_t step = 0; step < step_limit && !hop_turn_is_full(turn); step++) {
-        if (hop_queue_next_scheduled(listener->queue) > turn->now.tick || turn->engine->is_draining)
-            return;
-        uint64_t due_tick = 0;
-        hop_message *message =
-            hop_queue_pop_scheduled(listener->queue, turn->transaction, turn->now.tick, &due_tick);
-        if (message == NULL)
-            return;
-        hop_message_arrive(message, turn->now.wall_ms);
-        hop_queue_append(listener->queue, turn->transaction, message);
-    }
-}
-
 void hop_listener_tend(hop_listener *listener, hop_turn *turn, size_t step_limit) {
     if (listener->place != NULL && !turn->engine->is_draining)
         hop_client_listener_tend(listener, turn, step_limit);
     if (hop_has_ended(listener))
         return;
-    release_scheduled(listener, turn, step_limit);
+    hop_delays_release(listener, turn, step_limit);
     hop_expiry_sweep(listener, turn, step_limit);
 }
 
@@ -51,7 +39,7 @@ static bool has_room(hop_room room) {
 
 /* Whether its messages are passed on to other queues. */
 static bool is_relay(const hop_listener *listener) {
-    return hop_is_export(listener) || hop_is_topic(listener);
+    return hop_is_feeder(listener) || hop_is_topic(listener);
 }
 
 static bool may_bypass(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
@@ -61,10 +49,24 @@ static bool may_bypass(const hop_listener *listener, const hop_engine *engine, u
            !hop_is_held(target, tick) && !hop_is_halted(target);
 }
 
+/* Whether the next message that has not been tried comes from the front of a line. */
+static bool takes_from_lines(const hop_listener *listener) {
+    return listener->destination->ordering != NULL || hop_queue_next_ready(listener->queue) == 0;
+}
+
 /* What is only moved needs no room at the consumer. */
 static uint64_t next_untried(const hop_listener *listener, hop_room room, bool bypasses) {
     bool is_moved = is_relay(listener) && !bypasses;
-    return is_moved || has_room(room) ? hop_queue_next_untried(listener->queue) : HOP_NEVER;
+    if (!is_moved && !has_room(room))
+        return HOP_NEVER;
+    return takes_from_lines(listener) ? hop_queue_next_ready(listener->queue)
+                                      : hop_queue_next_untried(listener->queue);
+}
+
+static hop_message *take_untried(const hop_listener *listener, hop_turn *turn, hop_slot *slot) {
+    return takes_from_lines(listener)
+               ? hop_queue_take_ready(listener->queue, turn->transaction, slot)
+               : hop_queue_take_untried(listener->queue, turn->transaction, slot);
 }
 
 static uint64_t next_retry(const hop_listener *listener, hop_room room) {
@@ -99,14 +101,24 @@ static bool take_one(hop_shift *work) {
     hop_message *message =
         listener->took_retry
             ? hop_queue_take_retry(listener->queue, turn->transaction, turn->now.tick, &slot)
-            : hop_queue_take_untried(listener->queue, turn->transaction, &slot);
+            : take_untried(listener, turn, &slot);
     if (message != NULL)
         hop_shift_route(work, slot, message);
     return true;
 }
 
+static bool is_unsorted(const hop_shift *work, uint64_t position) {
+    if (!hop_has_unsorted(work->listener))
+        return false;
+    const hop_message *message =
+        hop_queue_at(work->listener->queue, work->turn->transaction, position);
+    return message != NULL && message->retry_tick == 0;
+}
+
 /* Returns when it is worth asking again. */
 static uint64_t take_out_of_turn(hop_shift *work, uint64_t position) {
+    if (is_unsorted(work, position))
+        return 0;
     hop_slot slot = {0};
     uint64_t due_tick = 0;
     hop_message *message = hop_queue_take_at(work->listener->queue, work->turn->transaction,
@@ -154,22 +166,54 @@ static void take_in_order(hop_shift *work, size_t step_limit, uint64_t delivery_
             return;
 }
 
+/* Returns when it is worth asking again. Nothing passes the front of its line, so that is awaited
+ * in its place. */
+static uint64_t take_for(hop_shift *work, const hop_inquiry *inquiry, uint64_t position) {
+    uint64_t due_tick = take_out_of_turn(work, position);
+    if (!hop_tick_is_lined(due_tick))
+        return due_tick;
+    hop_line line =
+        hop_line_open_by_id(work->listener->queue, work->turn->transaction, inquiry->line);
+    return line.record->has_front ? take_out_of_turn(work, line.record->front) : HOP_NEVER;
+}
+
 /* A request that a handler waits for passes the others and needs no room, since all that is ahead
  * of it may be waiting for that handler's worker. */
 static void take_awaited(hop_shift *work) {
     hop_listener *listener = work->listener;
-    work->is_awaited = true;
     for (const hop_inquiry *inquiry = work->turn->engine->inquiries; inquiry != NULL;
          inquiry = inquiry->next) {
         uint64_t position = 0;
         if (!hop_backup_locate(work->turn, listener, inquiry, &position))
             continue;
+        work->awaited_level = inquiry->level;
         uint64_t due_tick = hop_pace_due_tick(listener);
         if (due_tick <= work->turn->now.tick)
-            due_tick = take_out_of_turn(work, position);
+            due_tick = take_for(work, inquiry, position);
         listener->awaited_tick = hop_min(listener->awaited_tick, due_tick);
     }
-    work->is_awaited = false;
+    work->awaited_level = 0;
+}
+
+static bool may_take_resumed(const hop_listener *listener, hop_room room) {
+    return hop_queue_record_of(listener->queue)->resumed > 0 && !hop_is_closed(listener) &&
+           has_room(room);
+}
+
+/* What an operator has resumed goes first, even during a pause or a hold. */
+static void take_resumed(hop_shift *work, size_t step_limit) {
+    hop_queue *queue = work->listener->queue;
+    for (size_t step = 0; step < step_limit; step++) {
+        uint64_t position = 0;
+        if (!may_take_resumed(work->listener, work->room) || !may_take(work))
+            return;
+        if (hop_queue_find_waiting(queue, work->turn->transaction, HOP_RESUMED_TICK, &position))
+            take_out_of_turn(work, position);
+        else /* Damage has left the count wrong. */
+            hop_queue_amend(queue)->resumed = 0;
+        if (hop_turn_is_full(work->turn))
+            return;
+    }
 }
 
 static uint64_t next_probe(const hop_listener *listener) {
@@ -206,6 +250,7 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
                       .turn = turn,
                       .room = hop_shift_room(listener, engine),
                       .may_bypass = may_bypass(listener, engine, turn->now.tick)};
+    hop_sort(listener, turn, step_limit);
     hop_hold_review(turn, listener);
     bool is_held = hop_is_held(listener, turn->now.tick);
     listener->awaited_tick = HOP_NEVER;
@@ -219,9 +264,10 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
     /* It has been taken already, and all else waits for it. */
     if (holds_suspect(listener, engine))
         hop_shift_deliver_suspect(&work);
+    step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
+    take_resumed(&work, step_limit);
     if (hop_is_halted(listener))
         return;
-    step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
     if (is_held)
         take_while_held(&work, step_limit);
     else if (listener->destination->keeps_order)
@@ -242,11 +288,16 @@ static uint64_t next_due(const hop_listener *listener, const hop_engine *engine,
 }
 
 static uint64_t next_take(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
-    if (holds_suspect(listener, engine))
+    if (holds_suspect(listener, engine) || hop_has_unsorted(listener))
         return 0;
-    if (hop_is_halted(listener) || hop_suspect_stops_others(engine, engine->suspect) ||
+    if (hop_suspect_stops_others(engine, engine->suspect) ||
         hop_pressure_allowance(engine, listener) == 0 ||
         hop_undeliverable_blocker(engine, listener) != NULL)
+        return HOP_NEVER;
+    if (hop_queue_record_of(listener->queue)->resumed > 0 &&
+        may_take_resumed(listener, hop_shift_room(listener, engine)))
+        return allowed_tick(listener);
+    if (hop_is_halted(listener))
         return HOP_NEVER;
 
     if (hop_backup_stands_in(listener, tick))
@@ -267,6 +318,6 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
         return due_tick;
     due_tick =
         hop_min(due_tick, hop_min(next_take(listener, engine, tick), listener->awaited_tick));
-    return hop_min(due_tick, hop_min(hop_queue_next_scheduled(listener->queue),
+    return hop_min(due_tick, hop_min(hop_delays_next_tick(listener, engine),
                                      hop_expiry_next_tick(listener, engine)));
 }

@@ -15,7 +15,7 @@ static const hop_listener *handler_of(const hop_engine *engine) {
                : hop_internal_listener(engine, assembly->failure_handler);
 }
 
-static hop_bytes describe(hop_turn *turn, const hop_event *event) {
+hop_bytes hop_notice_describe(hop_turn *turn, const hop_event *event, bool has_payload) {
     hop_event_types types = hop_turn_types(turn);
     hop_error ignored;
     const hop_type *type = hop_event_type(&types, event, &ignored);
@@ -31,10 +31,11 @@ static hop_bytes describe(hop_turn *turn, const hop_event *event) {
     told.reason = (char *)hop_reason_name(event->reason);
     told.error = event->error;
     told.attempts = event->message->attempts;
-    told.group = group.text;
-    told.resumable = !event->message->is_abandoned;
+    told.group = event->group == 0 ? "" : group.text;
+    told.key = event->message->key;
+    told.resumable = hop_message_is_resumable(event->message);
     told.payload_type = type == NULL ? "" : (char *)hop_type_layout(type)->name;
-    if (!turn->engine->is_tight)
+    if (has_payload)
         told.payload = hop_field_of_bytes(hop_message_payload(turn->transaction, event->message));
     return hop_arena_pack(turn->arena, &told.base);
 }
@@ -47,7 +48,7 @@ void hop_notice_send(hop_turn *turn, const hop_event *event) {
         return;
 
     hop_parcel parcel = {.operation = handler->target->service->operations->name,
-                         .payload = describe(turn, event),
+                         .payload = hop_notice_describe(turn, event, !turn->engine->is_tight),
                          .notice =
                              hop_arena_message(turn->arena, &twohop__store__notice__descriptor)};
     parcel.notice->id = hop_turn_id_of(turn, event->message);

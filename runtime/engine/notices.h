@@ -13,3 +13,6 @@ void hop_notice_send(hop_turn *turn, const hop_event *event);
 /* Carries out the handler's decision, unless an operator has come first. */
 void hop_notice_answer(hop_turn *turn, const Twohop__Store__Notice *notice,
                        const hop_answer *answer);
+
+/* The event as a packed twohop.FailedEvent. */
+hop_bytes hop_notice_describe(hop_turn *turn, const hop_event *event, bool has_payload);

@@ -14,7 +14,7 @@ static bool is_sound_callback(const Twohop__Callback *callback, const hop_assemb
            assembly->components[callback->caller].import == NULL && is_name(callback->reference) &&
            is_name(callback->operation) && is_name(callback->answer_type) &&
            is_name(callback->context_type) && callback->context.len <= HOP_MAX_CONTEXT_SIZE &&
-           callback->answer == NULL;
+           callback->answer == NULL && *callback->key == '\0' && callback->instance == 0;
 }
 
 static bool is_sound_send(const Twohop__Worker__Send *send, bool is_request,
@@ -22,6 +22,7 @@ static bool is_sound_send(const Twohop__Worker__Send *send, bool is_request,
     hop_error ignored;
     if (send->target >= assembly->component_count ||
         send->payload.len > assembly->max_message_size ||
+        (*send->name != '\0' && !is_name(send->name)) ||
         !hop_terms_check(send->terms, send->delay_ms, &ignored) ||
         (send->headers.len > 0 && !hop_headers_are_sound(hop_bytes_of_field(send->headers))))
         return false;
@@ -72,6 +73,8 @@ static bool is_sound(const hop_outcome *outcome, const hop_dispatch *dispatch,
     for (size_t index = 0; index < outcome->n_sends; index++)
         if (!is_sound_send(outcome->sends[index], false, assembly))
             return false;
+    if (outcome->step != NULL && outcome->step->state.len > assembly->max_message_size)
+        return false;
     return !dispatch->wants_answer || is_sound_answer(outcome->answer, assembly);
 }
 

@@ -5,6 +5,8 @@
 #include "runtime/engine/answers.h"
 #include "runtime/engine/deadlock.h"
 #include "runtime/engine/outcome.h"
+#include "runtime/engine/sorting.h"
+#include "runtime/engine/steps.h"
 
 #include <stdlib.h>
 
@@ -31,11 +33,15 @@ static void respond(hop_waiter *waiter, const hop_answer *answer) {
     free(self);
 }
 
-static void send_once(hop_turn *turn, hop_asking asking, const Twohop__Worker__Send *send) {
+static void send_once(hop_turn *turn, const hop_dispatch *asker, hop_asking asking,
+                      const Twohop__Worker__Send *send) {
     uint64_t ignored = 0;
     if (hop_asked_find(turn->transaction, asking, &ignored))
         return;
-    hop_send_commit(turn, send);
+    if (hop_line_id_is_set(asker->line))
+        hop_step_send_early(turn, asker, send);
+    else
+        hop_send_commit(turn, send);
     hop_asked_save(turn->transaction, asking, 0);
 }
 
@@ -49,6 +55,16 @@ static hop_placing place(hop_turn *turn, hop_asking asking, const hop_question *
                              parcel);
 }
 
+static hop_line_id line_of(hop_turn *turn, const hop_listener *target, hop_placing placing) {
+    const hop_message *request =
+        target->destination->ordering == NULL
+            ? NULL
+            : hop_queue_at(target->queue, turn->transaction, placing.position);
+    hop_downfall ignored;
+    const char *key = request == NULL ? NULL : hop_key_of_message(target, turn, request, &ignored);
+    return key == NULL ? (hop_line_id){0} : hop_line_id_of(target->queue, key);
+}
+
 /* Returns the response, or NULL if the handler has to wait for it. */
 static const hop_answer *consider(hop_inquiry *self, hop_turn *turn, const hop_dispatch *asker) {
     const hop_question *question = self->question;
@@ -58,7 +74,7 @@ static const hop_answer *consider(hop_inquiry *self, hop_turn *turn, const hop_d
                                   "the worker asked what makes no sense. A handler may have "
                                   "damaged its memory");
     if (!question->is_request) {
-        send_once(turn, asking, question->send);
+        send_once(turn, asker, asking, question->send);
         return hop_answer_new(turn->arena);
     }
     if (asker->level == HOP_MAX_NESTED_WAITS)
@@ -72,6 +88,8 @@ static const hop_answer *consider(hop_inquiry *self, hop_turn *turn, const hop_d
                                   "the store has no record of this request");
     self->waiter.awaited = placing.number;
     self->position = placing.position;
+    self->line = line_of(turn, hop_internal_listener(turn->engine, question->target), placing);
+    self->level = asker->level + 1U;
     return question->wait_ms == 0 ? hop_answer_new(turn->arena) : placing.answer;
 }
 

@@ -9,6 +9,8 @@ struct hop_inquiry {
     hop_waiter waiter;
     uint64_t token;
     uint64_t position; /* Of the awaited request, in its queue. */
+    hop_line_id line;  /* Of that, if its destination keeps order. */
+    uint32_t level;    /* How many handlers wait above it. */
     hop_inquiry *next;
 
     /* For the turn in which it is asked. */

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 #include "runtime/engine/answers.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/engine/room.h"
 #include "runtime/recovery/audit.h"
 
@@ -34,8 +35,14 @@ bool hop_order_check(const hop_turn *turn, const hop_order *order, hop_error *er
            hop_order_destination(order, &turn->engine->directory, error) != NULL;
 }
 
-static bool check_return(const hop_order *order, const hop_event *event, const hop_queue *queue,
-                         const char *id, hop_error *error) {
+static bool check_return(const hop_order *order, const hop_event *event,
+                         const hop_amendment *amendment, const char *id, hop_error *error) {
+    const hop_queue *queue = amendment->queue;
+    if (event->message->is_aborted && !amendment->is_moved)
+        return hop_error_set(error, HOP_CONFLICT,
+                             "%s has suspended its instance for good. Terminate that with "
+                             "\"twohop instances terminate\", which keeps the message",
+                             id);
     if (event->message->is_abandoned && !order->force)
         return hop_error_set(error, HOP_CONFLICT,
                              "%s is a request whose caller has been told that it failed, so nobody "
@@ -74,16 +81,35 @@ static void discard(hop_turn *turn, hop_event *event) {
                                               event->error));
 }
 
-static void carry_out(hop_turn *turn, const hop_order *order, const hop_amendment *amendment,
+/* One operator's act on one instance is meant even during a pause. */
+static uint64_t return_tick(const hop_turn *turn, const hop_remedy *remedy, const hop_line *line) {
+    if (remedy->order->delay_ms != 0)
+        return turn->now.tick + remedy->order->delay_ms;
+    bool is_resumed = line->record->instance != NULL && remedy->batch == 0 && !remedy->is_automatic;
+    return is_resumed ? HOP_RESUMED_TICK : HOP_READY_TICK;
+}
+
+static void carry_out(hop_turn *turn, const hop_remedy *remedy, const hop_amendment *amendment,
                       hop_event *event) {
+    const hop_order *order = remedy->order;
+    hop_line line;
+    bool holds_line = hop_line_held_by(turn, event, &line);
+    bool stays_in_line = holds_line && !amendment->is_moved && order->action != HOP_ACTION(DISCARD);
+    if (holds_line && !stays_in_line)
+        hop_line_release(turn, &line);
+
     hop_amendment_apply(amendment, turn->transaction, event);
-    if (order->action == HOP_ACTION(EDIT))
+    if (order->action == HOP_ACTION(EDIT)) {
         hop_event_save(turn->transaction, event);
-    else if (order->action == HOP_ACTION(DISCARD))
+    } else if (order->action == HOP_ACTION(DISCARD)) {
         discard(turn, event);
-    else
+    } else if (stays_in_line) {
+        hop_event_resubmit(turn->transaction, event, amendment->queue, turn->now, 0);
+        hop_line_take_back(turn, &line, return_tick(turn, remedy, &line));
+    } else {
         hop_event_resubmit(turn->transaction, event, amendment->queue, turn->now,
                            order->delay_ms == 0 ? 0 : turn->now.tick + order->delay_ms);
+    }
 }
 
 /* A batch has one entry and one log line for all its events, each of which names it. It adds an
@@ -116,8 +142,7 @@ bool hop_remedy_apply(hop_turn *turn, const hop_remedy *remedy, hop_event *event
     hop_amendment amendment;
     if (!hop_amendment_plan(&amendment, &types, event, order, error))
         return hop_error_prefix(error, "%s is unchanged", id);
-    if (order->action == HOP_ACTION(RESUBMIT) &&
-        !check_return(order, event, amendment.queue, id, error))
+    if (order->action == HOP_ACTION(RESUBMIT) && !check_return(order, event, &amendment, id, error))
         return false;
     if (!check_room(turn, remedy, &amendment, id, error))
         return false;
@@ -131,7 +156,7 @@ bool hop_remedy_apply(hop_turn *turn, const hop_remedy *remedy, hop_event *event
 
     event->changed_by = (char *)remedy->who;
     event->batch = remedy->batch;
-    carry_out(turn, order, &amendment, event);
+    carry_out(turn, remedy, &amendment, event);
     record(turn, remedy, event, found);
     return true;
 }

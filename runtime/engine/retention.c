@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/engine/room.h"
 #include "runtime/engine/slice.h"
+#include "runtime/instances/tracking.h"
 #include "runtime/recovery/audit.h"
 
 #define MOST_STEPS 256
@@ -47,6 +48,7 @@ void hop_retention_sweep(hop_turn *turn) {
         {hop_events_oldest_closing, hop_events_expire_oldest, retention->closed_events_ms, true},
         {hop_audit_oldest_minor_tick, hop_audit_expire_oldest_minor, retention->closed_events_ms,
          true},
+        {hop_tracking_oldest_tick, hop_tracking_expire_oldest, retention->instances_ms, false},
         {hop_audit_oldest_tick, hop_audit_expire_oldest, retention->audit_ms, false},
     };
     hop_slice slice = hop_slice_begin(turn, MOST_STEPS);

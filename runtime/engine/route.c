@@ -23,16 +23,19 @@ hop_route hop_route_from_export(bool may_bypass, const hop_message *message) {
 
 bool hop_route_discards(const hop_message *message) {
     const hop_terms *terms = hop_message_terms(message);
-    return (terms->best_effort || terms->discard) && !hop_message_is_tied(message);
+    return (terms->best_effort || terms->discard) && !hop_message_is_tied(message) &&
+           !message->is_aborted;
 }
 
 size_t hop_route_exception(const hop_destination_model *destination, const hop_message *message) {
-    bool is_watched = hop_message_is_tied(message) || message->resubmitted;
+    bool is_watched = hop_message_is_tied(message) || message->resubmitted || message->is_aborted;
     return is_watched ? HOP_TO_FAILED_EVENTS : destination->exception_destination;
 }
 
 bool hop_route_gives_up(const hop_assembly *assembly, const hop_destination_model *destination,
                         const hop_message *message, Twohop__Reason reason) {
+    if (message->is_aborted)
+        return true;
     if (destination->retries_for_ever && !hop_route_discards(message))
         return false;
     if (reason == TWOHOP__REASON__REJECTED ||

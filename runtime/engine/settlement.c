@@ -8,11 +8,14 @@
 #include "runtime/engine/answers.h"
 #include "runtime/engine/backup.h"
 #include "runtime/engine/call_outcome.h"
+#include "runtime/engine/delays.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/remedy.h"
 #include "runtime/engine/room.h"
+#include "runtime/engine/steps.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/undeliverable.h"
 
@@ -21,6 +24,10 @@
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome) {
     if (dispatch->may_have_asked)
         hop_requests_release(turn->transaction, dispatch->id_number);
+    if (hop_line_id_is_set(dispatch->line)) {
+        hop_step_commit(turn, dispatch, outcome);
+        return;
+    }
     for (size_t index = 0; index < outcome->n_sends; index++)
         hop_send_commit(turn, outcome->sends[index]);
 }
@@ -47,6 +54,8 @@ void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slo
                         hop_message *message, hop_route route, uint64_t wait_ms) {
     const hop_listener *target = hop_target_listener(turn->engine, export);
     hop_queue_remove(export->queue, turn->transaction, slot);
+    if (export->destination->feeds_ordering)
+        hop_delays_release_before(target, turn, message);
     hop_message_arrive(message, turn->now.wall_ms);
     message->retry_tick = wait_ms == 0 ? 0 : turn->now.tick + wait_ms;
     hop_queue_append(target->queue, turn->transaction, message);
@@ -85,6 +94,18 @@ static const char *component_of(const hop_listener *listener, const Twohop__Atte
     return attempt->n_path > 0 ? attempt->path[attempt->n_path - 1] : listener->target->name;
 }
 
+typedef void farewell(hop_turn *turn, const hop_listener *listener, hop_message *message,
+                      hop_downfall why);
+
+/* Removes a taken message that is undeliverable, and then lets its line know where it has gone. */
+static void end_with(farewell *see_off, hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                     hop_message *message, hop_downfall why) {
+    hop_message as_it_was = *message;
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    see_off(turn, listener, message, why);
+    hop_line_note_failed(turn, listener, (hop_lined){&as_it_was, slot.position}, why);
+}
+
 /* The message's last attempt says why. */
 static void give_up(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
                     const char *cause) {
@@ -94,10 +115,8 @@ static void give_up(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_m
         return;
     }
     const Twohop__Attempt *last = message->history[message->n_history - 1];
-    hop_queue_remove(listener->queue, turn->transaction, slot);
-    hop_undeliverable(
-        turn, listener, message,
-        (hop_downfall){component_of(listener, last), last->reason, last->error, cause});
+    end_with(hop_undeliverable, turn, listener, slot, message,
+             (hop_downfall){component_of(listener, last), last->reason, last->error, cause});
 }
 
 void hop_settle_doomed(hop_turn *turn, hop_listener *listener, hop_slot slot,
@@ -112,10 +131,8 @@ void hop_settle_expired(hop_turn *turn, hop_listener *listener, hop_slot slot,
         return;
     }
     const char *error = "it has expired";
-    hop_queue_remove(listener->queue, turn->transaction, slot);
-    hop_undeliverable(
-        turn, listener, message,
-        (hop_downfall){listener->target->name, TWOHOP__REASON__EXPIRED, error, error});
+    end_with(hop_undeliverable, turn, listener, slot, message,
+             (hop_downfall){listener->target->name, TWOHOP__REASON__EXPIRED, error, error});
 }
 
 void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
@@ -123,6 +140,7 @@ void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, h
     Twohop__Attempt *attempt = describe_attempt(turn, listener, failure);
     hop_room_fit_attempt(turn, message, attempt);
     hop_message_add_attempt(message, attempt, turn->arena);
+    message->is_aborted = failure->aborts && hop_has_instances(listener);
     const hop_destination_model *destination = listener->destination;
     bool gives_up =
         hop_route_gives_up(turn->engine->assembly, destination, message, attempt->reason);
@@ -154,22 +172,21 @@ void hop_settle_for_good(hop_turn *turn, const hop_listener *listener, hop_slot 
     hop_message_add_attempt(message, describe_attempt(turn, listener, &failure), turn->arena);
 
     hop_turn_identify(turn, message);
-    hop_queue_remove(listener->queue, turn->transaction, slot);
-    hop_undeliverable_as_event(turn, listener, message,
-                               (hop_downfall){listener->target->name, reason, error, ""});
+    end_with(hop_undeliverable_as_event, turn, listener, slot, message,
+             (hop_downfall){listener->target->name, reason, error, ""});
 }
 
 void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                           hop_message *message) {
     const char *error = "its caller has stopped waiting for the answer";
-    hop_queue_remove(listener->queue, turn->transaction, slot);
     bool has_met_outage = message->failed_in_epoch != 0;
     if (message->attempts > 0 || (message->interrupted && !has_met_outage)) {
-        hop_undeliverable_as_event(
-            turn, listener, message,
-            (hop_downfall){listener->target->name, TWOHOP__REASON__TIMEOUT, error, error});
+        end_with(hop_undeliverable_as_event, turn, listener, slot, message,
+                 (hop_downfall){listener->target->name, TWOHOP__REASON__TIMEOUT, error, error});
         return;
     }
+    hop_queue_remove(listener->queue, turn->transaction, slot);
+    hop_line_note_gone(turn, listener->queue, (hop_lined){message, slot.position});
     hop_message_forget(turn, message, HOP_STATE(DISCARDED));
     hop_answer_message(turn, message,
                        hop_answer_of_exception(TWOHOP__REASON__TIMEOUT, error, turn->arena));
@@ -182,7 +199,7 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
  * export has recalled stays where it is. */
 static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                              hop_message *message, uint64_t wait_ms) {
-    if (hop_is_export(listener) && !hop_is_halted(listener))
+    if (hop_is_feeder(listener) && !hop_is_halted(listener))
         hop_move_to_target(turn, listener, slot, message, hop_route_from_export(false, message),
                            wait_ms);
     else
@@ -236,6 +253,9 @@ void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
         settle_success(turn, listener, dispatch, outcome);
     else
         settle_setback(turn, listener, dispatch->slot, outcome);
+    if (outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE &&
+        hop_line_id_is_set(dispatch->line))
+        hop_step_note_setback(turn, dispatch);
     if (dispatch->link_number != 0 && has_verdict(outcome))
         settle_link_number(turn, listener, dispatch);
 }

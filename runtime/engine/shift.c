@@ -7,6 +7,7 @@
 #include "runtime/engine/departure.h"
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
+#include "runtime/engine/gate.h"
 #include "runtime/engine/handover.h"
 #include "runtime/engine/monitoring.h"
 #include "runtime/engine/pace.h"
@@ -28,11 +29,13 @@ hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine) 
 }
 
 static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+    if (work->awaited_level > message->level)
+        message->level = work->awaited_level;
     hop_departure_add(work->turn, work->listener, slot, message, payload)->is_extra =
-        work->is_awaited;
+        work->awaited_level > 0;
     hop_pace_count(work->listener, work->turn->now.tick);
     work->delivered_count++;
-    work->room.count -= work->room.count > 0 && !work->is_awaited;
+    work->room.count -= work->room.count > 0 && work->awaited_level == 0;
     work->room.bytes -= hop_min(work->room.bytes, payload.size);
 }
 
@@ -100,7 +103,7 @@ static void route_to_handler(hop_shift *work, hop_slot slot, hop_message *messag
         hop_settle_for_good(turn, work->listener, slot, message, TWOHOP__REASON__CRASH,
                             "the engine was killed three times while this message ran alone. Its "
                             "handler may use up the machine's memory");
-    else if (message->unclean_stops >= HOP_STOPS_TO_RUN_ALONE && !work->is_awaited)
+    else if (message->unclean_stops >= HOP_STOPS_TO_RUN_ALONE && work->awaited_level == 0)
         turn->suspect = (hop_suspect){HOP_SUSPECT_HELD, work->listener->index, slot};
     else
         deliver(work, slot, message, payload);
@@ -119,7 +122,9 @@ void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
         hop_settle_doomed(turn, listener, slot, message);
     else if (hop_has_expired(turn, listener, message))
         hop_settle_expired(turn, listener, slot, message);
-    else if (hop_is_export(listener))
+    else if (hop_needs_gate(listener, message) && !hop_gate_admits(listener, turn, slot, message))
+        return;
+    else if (hop_is_feeder(listener))
         route_from_export(work, slot, message, payload);
     else if (hop_is_topic(listener))
         route_from_topic(work, slot, message, payload);

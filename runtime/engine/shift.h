@@ -10,7 +10,8 @@ typedef struct {
     uint64_t delivered_count;
     hop_intake_room store_room; /* Of a topic. It is measured when its cause is still NULL. */
     bool may_bypass;
-    bool is_awaited; /* A handler waits for the message at hand, so it cannot wait to run alone. */
+    /* Unless 0, so many handlers wait for the message at hand, so it cannot wait to run alone. */
+    uint32_t awaited_level;
     bool is_for_backup; /* What it takes goes there. */
 } hop_shift;
 

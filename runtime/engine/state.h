@@ -174,10 +174,20 @@ static inline bool hop_is_topic(const hop_listener *listener) {
     return listener->destination->kind == HOP_DESTINATION_TOPIC;
 }
 
-/* For an export, the listener of its target. For any other, itself. */
+/* Whether it can move its messages to its target's queue. */
+static inline bool hop_is_feeder(const hop_listener *listener) {
+    return hop_is_export(listener) || listener->destination->feeds_ordering;
+}
+
+static inline bool hop_has_instances(const hop_listener *listener) {
+    const hop_ordering *ordering = listener->destination->ordering;
+    return ordering != NULL && ordering->state_type != NULL;
+}
+
+/* For a feeder, the listener of its target. For any other, itself. */
 static inline hop_listener *hop_target_listener(const hop_engine *engine,
                                                 const hop_listener *listener) {
-    return &engine->listeners[hop_is_export(listener) ? listener->destination->component
+    return &engine->listeners[hop_is_feeder(listener) ? listener->destination->component
                                                       : listener->index];
 }
 

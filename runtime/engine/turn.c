@@ -87,6 +87,11 @@ hop_message hop_turn_make_message(hop_turn *turn, const hop_parcel *parcel) {
     message.notice = parcel->notice;
     message.is_request = parcel->is_request;
     message.level = parcel->level;
+    if (parcel->key != NULL) {
+        message.key = (char *)parcel->key;
+        message.is_bound = true;
+        message.instance = parcel->instance;
+    }
     if (parcel->terms != NULL)
         set_terms(turn, &message, parcel);
     hop_message_arrive(&message, turn->now.wall_ms);

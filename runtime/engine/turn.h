@@ -37,6 +37,8 @@ typedef struct {
     Twohop__Store__Notice *notice;
     bool is_request;
     uint32_t level;
+    const char *key;   /* If set, it is not read from the payload. */
+    uint64_t instance; /* The only one that it is for, or 0. */
 } hop_parcel;
 
 struct hop_turn {

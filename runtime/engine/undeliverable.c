@@ -86,6 +86,18 @@ static void note(const farewell *self, hop_level level, const char *event, const
                   attempts, hop_plural(attempts), hop_reason_name(self->why.reason));
 }
 
+hop_event hop_event_of(const hop_turn *turn, const hop_queue *origin, hop_message *message,
+                       hop_downfall why) {
+    hop_event event = TWOHOP__STORE__FAILED_EVENT__INIT;
+    event.message = message;
+    event.destination = hop_queue_record_of(origin)->number;
+    event.failed_at_ms = turn->now.wall_ms;
+    event.component = (char *)why.component;
+    event.reason = why.reason;
+    event.error = (char *)why.error;
+    return event;
+}
+
 static void make_event(const farewell *self) {
     hop_turn *turn = self->turn;
     hop_message *message = self->message;
@@ -95,13 +107,7 @@ static void make_event(const farewell *self) {
                            hop_answer_of_exception(self->why.reason, self->why.error, turn->arena)))
         message->is_abandoned = true;
 
-    hop_event event = TWOHOP__STORE__FAILED_EVENT__INIT;
-    event.message = message;
-    event.destination = hop_queue_record_of(self->origin)->number;
-    event.failed_at_ms = turn->now.wall_ms;
-    event.component = (char *)self->why.component;
-    event.reason = self->why.reason;
-    event.error = (char *)self->why.error;
+    hop_event event = hop_event_of(turn, self->origin, message, self->why);
     if (hop_events_add(turn->transaction, &event, self->why.cause))
         hop_notice_send(turn, &event);
     note(self, HOP_LEVEL_ERROR, "failed_event", "failed event");
@@ -116,6 +122,7 @@ static void move(const farewell *self, hop_queue *target) {
     hop_requests_release(turn->transaction, message->id_number);
     message->headers = hop_field_of_bytes(headers_with_origin(self));
     hop_message_keep_type(message, self->service, turn->arena);
+    hop_message_unbind(message);
     hop_message_begin_again(message, turn->now.wall_ms);
     hop_queue_append(target, turn->transaction, message);
 }

@@ -16,6 +16,10 @@ typedef struct {
     const char *cause; /* As for a group. */
 } hop_downfall;
 
+/* The failed event that it would be. It is not stored. */
+hop_event hop_event_of(const hop_turn *turn, const hop_queue *origin, hop_message *message,
+                       hop_downfall why);
+
 /* Whether the message has to stay, as its exception destination is full. It is then to be
  * postponed, and its listener is blocked until there is room. */
 HOP_MUST_USE bool hop_undeliverable_must_wait(hop_turn *turn, hop_listener *listener,

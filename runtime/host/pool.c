@@ -71,6 +71,11 @@ static size_t worker_count(void *self) {
     return ((const hop_pool *)self)->worker_count;
 }
 
+static uint64_t running_token(void *self, size_t index) {
+    const hop_worker *worker = &((const hop_pool *)self)->workers[index];
+    return hop_worker_has_begun(worker) ? worker->jobs.first->token : 0;
+}
+
 static void frame_plan(hop_pool *pool) {
     hop_arena arena = {0};
     Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
@@ -91,7 +96,8 @@ hop_pool *hop_pool_new(hop_pool_options options) {
                                                        .recall = recall,
                                                        .respond = respond,
                                                        .obstacle = obstacle,
-                                                       .worker_count = worker_count};
+                                                       .worker_count = worker_count,
+                                                       .running_token = running_token};
     const hop_assembly *assembly = options.assembly;
     hop_pool *pool = hop_allocate(1, sizeof *pool);
     *pool = (hop_pool){

@@ -89,6 +89,7 @@ static bool redirect(planning *self, hop_error *error) {
         if (result->queue == NULL)
             return false;
     }
+    result->is_moved = result->queue != former;
     if (*order->operation != '\0')
         result->operation = order->operation;
     const hop_operation_type *operation = choose_operation(self, former, error);
@@ -217,6 +218,8 @@ bool hop_amendment_plan(hop_amendment *amendment, const hop_event_types *types,
 
 void hop_amendment_apply(const hop_amendment *amendment, hop_transaction *transaction,
                          hop_event *event) {
+    if (amendment->is_moved)
+        hop_message_unbind(event->message);
     if (amendment->queue != NULL)
         event->destination = hop_queue_record_of(amendment->queue)->number;
     event->message->operation = (char *)amendment->operation;

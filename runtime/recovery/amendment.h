@@ -9,6 +9,7 @@ typedef Twohop__Remedy__Order hop_order;
 
 typedef struct {
     hop_queue *queue; /* NULL if the store has lost it. It may be retired. */
+    bool is_moved;    /* That is another than the event's own. */
     const char *operation;
     bool has_payload;
     bool is_replaced; /* Whole, and not made from the old one. */

@@ -86,7 +86,9 @@ static hop_value value_of(event_subject *self, const hop_event_key *key) {
     case HOP_EVENT_ATTEMPTS:
         return hop_number_value(message->attempts);
     case HOP_EVENT_RESUMABLE:
-        return hop_boolean_value(!message->is_abandoned);
+        return hop_boolean_value(hop_message_is_resumable(message));
+    case HOP_EVENT_KEY:
+        return text_or_null(*message->key == '\0' ? NULL : message->key);
     case HOP_EVENT_BUILD:
         return text_or_null(
             message->n_history == 0 ? NULL : message->history[message->n_history - 1]->build);

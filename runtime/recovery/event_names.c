@@ -9,10 +9,16 @@
 #include <strings.h>
 
 const char *hop_message_state_name(hop_message_state state) {
-    static const char *const names[] = {[HOP_MESSAGE_READY] = "ready",
-                                        [HOP_MESSAGE_IN_FLIGHT] = "in_flight",
-                                        [HOP_MESSAGE_RETRYING] = "retrying",
-                                        [HOP_MESSAGE_SCHEDULED] = "scheduled"};
+    static const char *const names[] = {
+        [HOP_MESSAGE_READY] = "ready",
+        [HOP_MESSAGE_IN_PROCESS] = "in_process",
+        [HOP_MESSAGE_CONSUMED] = "consumed",
+        [HOP_MESSAGE_AWAITING_ORDER] = "awaiting_order",
+        [HOP_MESSAGE_SCHEDULED] = "scheduled",
+        [HOP_MESSAGE_AWAITING_RETRY] = "awaiting_retry",
+        [HOP_MESSAGE_SUSPENDED] = "suspended",
+        [HOP_MESSAGE_NOT_RESUMABLE] = "suspended_not_resumable",
+    };
     return names[state];
 }
 
@@ -46,6 +52,7 @@ static const struct {
     [HOP_EVENT_BUILD] = {"build", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
     [HOP_EVENT_GROUP] = {"group", {.range.kind = HOP_VALUE_TEXT}, OF_EVENTS},
     [HOP_EVENT_TRACE] = {"trace", {.range.kind = HOP_VALUE_TEXT}, OF_BOTH},
+    [HOP_EVENT_KEY] = {"key", {.range.kind = HOP_VALUE_TEXT}, OF_BOTH},
     [HOP_EVENT_STATE] = {"state", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
     [HOP_EVENT_TYPE] = {"type", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
     [HOP_EVENT_ORIGIN] = {"origin", {.range.kind = HOP_VALUE_TEXT}, OF_MESSAGES},
@@ -64,7 +71,7 @@ static void list_choices(hop_event_part part, const hop_directory *directory,
         hop_range_add_choice(range, hop_reason_name(reasons->values[index].value), arena);
     for (size_t index = 0; part == HOP_EVENT_DESTINATION && index < directory->count; index++)
         hop_range_add_choice(range, hop_queue_record_of(directory->queues[index])->name, arena);
-    for (hop_message_state state = 0; part == HOP_EVENT_STATE && state <= HOP_MESSAGE_SCHEDULED;
+    for (hop_message_state state = 0; part == HOP_EVENT_STATE && state <= HOP_MESSAGE_NOT_RESUMABLE;
          state++)
         hop_range_add_choice(range, hop_message_state_name(state), arena);
 }

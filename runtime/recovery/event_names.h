@@ -18,6 +18,7 @@ typedef enum {
     HOP_EVENT_BUILD,
     HOP_EVENT_GROUP,
     HOP_EVENT_TRACE,
+    HOP_EVENT_KEY,
     HOP_EVENT_STATE, /* These three are only of a message. */
     HOP_EVENT_TYPE,
     HOP_EVENT_ORIGIN,
@@ -33,9 +34,13 @@ typedef struct {
 
 typedef enum {
     HOP_MESSAGE_READY,
-    HOP_MESSAGE_IN_FLIGHT,
-    HOP_MESSAGE_RETRYING,
-    HOP_MESSAGE_SCHEDULED
+    HOP_MESSAGE_IN_PROCESS, /* It is out with a consumer. */
+    HOP_MESSAGE_CONSUMED,   /* Its handler runs. */
+    HOP_MESSAGE_AWAITING_ORDER,
+    HOP_MESSAGE_SCHEDULED, /* It awaits the end of its delay, or a service window. */
+    HOP_MESSAGE_AWAITING_RETRY,
+    HOP_MESSAGE_SUSPENDED,     /* These two follow its instance. */
+    HOP_MESSAGE_NOT_RESUMABLE, /* That may have ended, and left it. */
 } hop_message_state;
 
 /* Such as "ready". */

@@ -8,7 +8,7 @@ struct hop_salvaged_queue {
     uint64_t number;
     uint64_t queued;
     uint64_t scheduled;
-    uint64_t retrying;
+    hop_queue_record waits; /* Only the counts of waits.h. */
 };
 
 static bool is_in_a_queue(hop_bytes key) {
@@ -31,7 +31,8 @@ static void count(hop_salvage *salvage, hop_bytes key) {
     hop_salvaged_queue *queue = queue_numbered(salvage, hop_key_number(key, 0));
     queue->queued += key.data[0] == HOP_KEY_QUEUED;
     queue->scheduled += key.data[0] == HOP_KEY_SCHEDULED;
-    queue->retrying += key.data[0] == HOP_KEY_RETRY;
+    if (key.data[0] == HOP_KEY_RETRY)
+        ++*hop_wait_count(&queue->waits, hop_key_number(key, 1));
 }
 
 bool hop_salvage_screen(hop_salvage *salvage, hop_entry entry) {
@@ -67,7 +68,10 @@ static void recount(hop_salvage *salvage, hop_transaction *target) {
         const hop_salvaged_queue *found = queue_numbered(salvage, number);
         record->depth = found->queued + found->scheduled;
         record->scheduled = found->scheduled;
-        record->retrying = found->retrying;
+        record->retrying = found->waits.retrying;
+        record->lined = found->waits.lined;
+        record->ready = found->waits.ready;
+        record->resumed = found->waits.resumed;
         record->first_untried = 0; /* The engine may have jumped over some. */
         hop_record_put(target, HOP_KEY(HOP_KEY_DESTINATION, number), &record->base);
     }

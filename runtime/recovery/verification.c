@@ -15,7 +15,8 @@ typedef struct {
     hop_queue_record stated;
     uint64_t queued;
     uint64_t scheduled;
-    uint64_t retrying;
+    hop_queue_record waits; /* Only the counts of waits.h. */
+    uint64_t lines;
 } tally;
 
 typedef struct {
@@ -126,7 +127,7 @@ static void check_retry(verifier *self, const void *record) {
     (void)record;
     tally *found = find_tally(self);
     if (found != NULL)
-        found->retrying++;
+        ++*hop_wait_count(&found->waits, key_number(self, 1));
     hop_store_key message = HOP_KEY(HOP_KEY_QUEUED, key_number(self, 0), key_number(self, 2));
     require(self, self->has_met_damage || exists(self, message), "is a retry of no message");
 }
@@ -148,6 +149,23 @@ static void check_queued(verifier *self, const void *record) {
     require(self, self->has_met_damage || is_stand_in || is_within_reach,
             "would never be delivered");
     require(self, position < found->stated.next_position, "lies beyond the end of its queue");
+}
+
+static void check_line(verifier *self, const void *record) {
+    const Twohop__Store__Line *line = record;
+    for (size_t index = 0; index < self->tally_count; index++) {
+        tally *found = &self->tallies[index];
+        if (found->stated.line_space != key_number(self, 0))
+            continue;
+        found->lines++;
+        require(self,
+                !line->has_front || self->has_met_damage || self->has_set_aside ||
+                    exists(self, HOP_KEY(HOP_KEY_QUEUED, found->stated.number, line->front)),
+                "has lost the message whose turn it is");
+    }
+    if (line->instance != NULL && line->instance->state_is_apart)
+        require(self, exists(self, HOP_KEY(HOP_KEY_STATE, line->instance->number)),
+                "has lost its state");
 }
 
 typedef struct {
@@ -184,6 +202,15 @@ static const record_kind kinds[UINT8_MAX + 1] = {
     [HOP_KEY_ASKED] = {&twohop__store__asked__descriptor, NULL},
     [HOP_KEY_REQUEST] = {&twohop__store__request__descriptor, NULL},
     [HOP_KEY_TRANSMITTED] = {NULL, NULL},
+    [HOP_KEY_BREAKPOINTS] = {&twohop__store__breakpoints__descriptor, NULL},
+    [HOP_KEY_PENDING] = {NULL, NULL},
+    [HOP_KEY_LINE] = {&twohop__store__line__descriptor, check_line},
+    [HOP_KEY_STATE] = {NULL, NULL},
+    [HOP_KEY_TIMER] = {&twohop__store__timer__descriptor, NULL},
+    [HOP_KEY_ZOMBIE] = {&twohop__store__instance__descriptor, NULL},
+    [HOP_KEY_ENDED] = {&twohop__store__instance__descriptor, NULL},
+    [HOP_KEY_ENDING] = {NULL, NULL},
+    [HOP_KEY_LEFTOVER] = {&twohop__store__message__descriptor, NULL},
     [HOP_KEY_PAYLOAD] = {NULL, check_payload},
     [HOP_KEY_SCHEDULED] = {&twohop__store__message__descriptor, check_scheduled},
     [HOP_KEY_RETRY] = {NULL, check_retry},
@@ -232,7 +259,12 @@ static void compare_counts(verifier *self) {
         self->key = HOP_KEY(HOP_KEY_DESTINATION, found->stated.number);
         compare(self, "messages", found->stated.depth, found->queued + found->scheduled);
         compare(self, "delayed messages", found->stated.scheduled, found->scheduled);
-        compare(self, "retries", found->stated.retrying, found->retrying);
+        compare(self, "retries", found->stated.retrying, found->waits.retrying);
+        compare(self, "messages that await their turn", found->stated.lined, found->waits.lined);
+        compare(self, "messages whose turn it is", found->stated.ready + found->stated.resumed,
+                found->waits.ready + found->waits.resumed);
+        if (!self->has_set_aside)
+            compare(self, "keys", found->stated.lines, found->lines);
     }
 
     if (self->has_set_aside)

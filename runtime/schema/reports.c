@@ -36,9 +36,10 @@ static void append_success(hop_buffer *stream, const Twohop__Worker__Outcome *ou
 static bool is_plain_success(const Twohop__Worker__Outcome *outcome) {
     for (size_t index = 0; index < outcome->n_sends; index++)
         if (outcome->sends[index]->headers.len > 0 || outcome->sends[index]->callback != NULL ||
-            outcome->sends[index]->terms != NULL)
+            outcome->sends[index]->terms != NULL || *outcome->sends[index]->name != '\0')
             return false;
-    return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE && outcome->answer == NULL;
+    return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE && outcome->answer == NULL &&
+           outcome->step == NULL;
 }
 
 void hop_report_append(hop_buffer *stream, const Twohop__Worker__Report *report) {

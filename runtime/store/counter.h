@@ -18,6 +18,7 @@ typedef enum {
     HOP_COUNTER_OBSERVATIONS = 11,    /* Likewise. */
     HOP_COUNTER_OBSERVED_SIZE = 12,   /* Of those that are kept. */
     HOP_COUNTER_UNINDEXED_FROM = 13,  /* The message at which an upgrade goes on, or 0. */
+    HOP_COUNTER_INSTANCES = 14,       /* The last number that was given to one. */
 } hop_counter;
 
 uint64_t hop_counter_get(hop_transaction *transaction, hop_counter counter);

@@ -2,7 +2,7 @@ find_package(twohop REQUIRED)
 
 # The probe is built once: workers load it, and the tests in one process link with it.
 twohop_add_module(probe PROTOS probe/probe.proto IMPORT_DIRS probe
-  SOURCES probe/components.c probe/mishaps.c probe/script.c)
+  SOURCES probe/components.c probe/flow.c probe/mishaps.c probe/script.c)
 target_compile_definitions(probe PRIVATE _GNU_SOURCE)
 twohop_add_messages(probe_messages PROTOS probe/probe.proto IMPORT_DIRS probe)
 

@@ -31,3 +31,12 @@
     "  a: {implementation: leaf}\n"                                                                \
     "  v: {implementation: vault, " v_keys "}\n"                                                   \
     "exports: {in: {target: a}, vault: {target: v}}\n"
+
+/* The export "in" leads to `f`, whose instances Begin starts. The first `keys` are further ones of
+ * its `instance`, and the second of the component. */
+#define FLOW_KEY "key: {Begin: label, Go: label, Peek: label}"
+#define LONE_FLOW(instance_keys, keys)                                                             \
+    "components:\n"                                                                                \
+    "  f: {implementation: flow, references: {self: f}, " FLOW_KEY ",\n"                           \
+    "      instance: {starts: [Begin], " instance_keys "}, " keys "}\n"                            \
+    "exports: {in: {target: f}}\n"

@@ -97,15 +97,16 @@ Test(messages, every_state_is_browsed_and_only_what_is_out_stays) {
     world_send_labelled(module, "ready", "");
     world_send_message(module, delayed);
     world_turn(module);
-    EXPECT_TEXT(states_on(module, "component.a", ""), "retrying in_flight ready");
+    EXPECT_TEXT(states_on(module, "component.a", ""), "awaiting_retry in_process ready");
     EXPECT_TEXT(states_on(module, "export.in", ""), "scheduled");
     EXPECT_TEXT(
         states_on(module, "a", "attempts = 1 AND reason = 'exception' AND error = 'not yet'"),
-        "retrying");
-    EXPECT_TEXT(states_on(module, "a",
-                          "state <> 'retrying' AND type = 'probe.Job' AND age < '1s' AND origin IS "
-                          "NULL AND label = 'out'"),
-                "in_flight");
+        "awaiting_retry");
+    EXPECT_TEXT(
+        states_on(module, "a",
+                  "state <> 'awaiting_retry' AND type = 'probe.Job' AND age < '1s' AND origin IS "
+                  "NULL AND label = 'out'"),
+        "in_process");
     EXPECT_CONTAINS(states_on(module, "a", "resumable"), "no message or payload has \"resumable\"");
     EXPECT_CONTAINS(states_on(module, "a", "state = 'open'"), "ready");
 
@@ -137,7 +138,7 @@ Test(messages, what_a_crash_left_out_can_be_moved_while_stopped) {
     world *module = world_start(LONE_A("exception_destination: none") QUEUES);
     world_send_labelled(module, "parked", "");
     world_turn(module);
-    EXPECT_TEXT(states_on(module, "component.a", ""), "in_flight");
+    EXPECT_TEXT(states_on(module, "component.a", ""), "in_process");
 
     hop_error error;
     hop_engine *stopped = hop_engine_open(

@@ -29,6 +29,10 @@ typedef struct {
     /* For a client that sends bytes to a queue: the full name of their type, such as "shop.Order".
      */
     const char *type;
+
+    /* For a timer: what hop_cancel knows it by. It takes the place of an earlier one of the name.
+     */
+    const char *name;
 } hop_send_options;
 
 /* Names and values, in turn. */

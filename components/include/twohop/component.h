@@ -83,6 +83,32 @@ HOP_PUBLIC const char *hop_header(const hop_ctx *ctx, const char *name);
 HOP_PUBLIC int64_t hop_sent_at(const hop_ctx *ctx);
 HOP_PUBLIC int64_t hop_now(const hop_ctx *ctx);
 
+/* ---- Keys and instances. These are for the handler at which a unit of work begins, and not for
+ * those that it calls. All that they change commits with the message, or not at all.
+ *
+ * A timer is a delayed send to the instance's own component:
+ *
+ *   loan_loans_escalate_async(ctx, &self, &reminder, HOP_SEND(.delay_ms = DAY, .name = "late"))
+ */
+
+/* The key of the message; a number in decimal. It is "" with `ordered`, and NULL with neither. */
+HOP_PUBLIC const char *hop_key(const hop_ctx *ctx);
+
+/* The state, as a message of the type in `.state`, which is empty in a new instance. It is yours to
+ * change, but only hop_set_state keeps a change. Without an instance it is NULL. */
+HOP_PUBLIC void *hop_state(hop_ctx *ctx);
+HOP_PUBLIC HOP_MUST_USE hop_status hop_set_state(hop_ctx *ctx, const ProtobufCMessage *state);
+
+/* Ends the instance once the handler has succeeded, and withdraws its timers. */
+HOP_PUBLIC HOP_MUST_USE hop_status hop_complete(hop_ctx *ctx);
+
+/* Withdraws the timer with this name, if there is one, even if it has fallen due. */
+HOP_PUBLIC HOP_MUST_USE hop_status hop_cancel(hop_ctx *ctx, const char *name);
+
+/* A rejection that also suspends the instance for good. Return its result. */
+HOP_PUBLIC HOP_MUST_USE HOP_PRINTF(2, 3) hop_status
+    hop_abort(hop_ctx *ctx, const char *format, ...);
+
 /* ---- Memory that lives until the unit of work ends; or, in `open`, until after `close`.
  * Running out of it is a crash, so none of these returns NULL, unless it is given NULL to copy. */
 
@@ -141,6 +167,8 @@ typedef struct {
      * its _with_callback calls arrive. Each handler gets the call's status, and its answer or NULL.
      */
     const hop_callback *const *callbacks;
+    /* The type of an instance's state. */
+    const ProtobufCMessageDescriptor *state;
 } hop_component;
 
 #define HOP_REFERENCES(...) ((const hop_reference *const[]){__VA_ARGS__, NULL})

@@ -217,6 +217,8 @@ static hop_status run_script(hop_ctx *ctx, const Probe__Job *job, const char *sc
         if (action == NULL)
             action = find_action(probe_mishaps, name);
         if (action == NULL)
+            action = find_action(probe_flow_actions, name);
+        if (action == NULL)
             return hop_reject(ctx, "the script has no action \"%s\"", name);
         HOP_TRY(action->perform(&call));
     }

@@ -12,7 +12,7 @@ import { messageButtons } from './message_dialog.js';
 
 const EXAMPLES = [
   "reason = 'expired' AND age < '1h'",
-  "state = 'retrying'",
+  "state = 'awaiting_retry'",
   "headers.x-tenant = 'north'",
 ];
 

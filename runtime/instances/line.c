@@ -1,0 +1,169 @@
+#include "runtime/instances/line.h"
+
+#include "runtime/store/record.h"
+
+#include <endian.h>
+#include <sodium.h>
+
+static uint64_t space_of(const hop_queue *queue) {
+    return hop_queue_record_of(queue)->line_space;
+}
+
+hop_line_id hop_line_id_of(const hop_queue *queue, const char *key) {
+    uint64_t secret[2] = {htole64(space_of(queue))};
+    uint64_t hash[2];
+    crypto_shorthash_siphashx24((uint8_t *)hash, (const uint8_t *)key, strlen(key),
+                                (const uint8_t *)secret);
+    return (hop_line_id){le64toh(hash[0]), le64toh(hash[1])};
+}
+
+static hop_store_key key_of(hop_key_kind kind, const hop_queue *queue, hop_line_id id) {
+    return HOP_KEY(kind, space_of(queue), id.high, id.low);
+}
+
+static hop_line_marks marks_of(const Twohop__Store__Line *record) {
+    const hop_instance *instance = record->instance;
+    return (hop_line_marks){
+        .is_stored = record->has_front || record->holder != 0 || instance != NULL,
+        .has_instance = instance != NULL,
+        .is_stopped = instance != NULL && instance->standing != HOP_STANDING(RUNNING),
+        .is_pending = instance != NULL && instance->pending != HOP_PENDING(NOTHING)};
+}
+
+/* Starting afresh would run the next message against a state that is gone. */
+static void replace_stand_in(hop_line *line) {
+    Twohop__Store__Line *record = line->record;
+    line->saved.is_stored = true;
+    line->saved.has_instance = *hop_queue_record_of(line->queue)->state_type != '\0';
+    if (line->saved.has_instance) {
+        record->instance = hop_instance_new(line->transaction, (hop_moment){0});
+        record->instance->standing = HOP_STANDING(NOT_RESUMABLE);
+        record->instance->error =
+            hop_describe_stand_in(record->damaged_record, hop_transaction_arena(line->transaction));
+    }
+    record->damaged_record = "";
+    hop_line_save(line);
+}
+
+hop_line hop_line_open_by_id(hop_queue *queue, hop_transaction *transaction, hop_line_id id) {
+    const ProtobufCMessageDescriptor *type = &twohop__store__line__descriptor;
+    hop_line line = {.queue = queue,
+                     .transaction = transaction,
+                     .id = id,
+                     .record = hop_record_get(transaction, key_of(HOP_KEY_LINE, queue, id), type)};
+    if (line.record == NULL)
+        line.record = hop_arena_message(hop_transaction_arena(transaction), type);
+    line.saved = marks_of(line.record);
+    if (*line.record->damaged_record != '\0')
+        replace_stand_in(&line);
+    return line;
+}
+
+hop_line hop_line_open(hop_queue *queue, hop_transaction *transaction, const char *key) {
+    hop_line line = hop_line_open_by_id(queue, transaction, hop_line_id_of(queue, key));
+    line.record->key = (char *)key;
+    return line;
+}
+
+static bool open_first(hop_store_key key, hop_queue *queue, hop_transaction *transaction,
+                       hop_line *line) {
+    if (!hop_record_seek_key(transaction, &key, 1))
+        return false;
+    hop_bytes found = hop_key_bytes(&key);
+    *line = hop_line_open_by_id(queue, transaction,
+                                (hop_line_id){hop_key_number(found, 1), hop_key_number(found, 2)});
+    return true;
+}
+
+bool hop_line_next(hop_queue *queue, hop_transaction *transaction, hop_line_id from,
+                   hop_line *line) {
+    return open_first(key_of(HOP_KEY_LINE, queue, from), queue, transaction, line);
+}
+
+bool hop_line_first_pending(hop_queue *queue, hop_transaction *transaction, hop_line *line) {
+    if (!open_first(key_of(HOP_KEY_PENDING, queue, (hop_line_id){0}), queue, transaction, line))
+        return false;
+    line->saved.is_pending = true; /* Whatever its record says, so that saving removes the entry. */
+    return true;
+}
+
+/* After damage a count may be too low. */
+static void recount(uint64_t *count, bool before, bool after) {
+    *count += after;
+    *count -= before && *count > 0;
+}
+
+void hop_line_save(hop_line *line) {
+    hop_line_marks before = line->saved;
+    hop_line_marks after = marks_of(line->record);
+    hop_store_key key = key_of(HOP_KEY_LINE, line->queue, line->id);
+    if (after.is_stored)
+        hop_record_put(line->transaction, key, &line->record->base);
+    else if (before.is_stored)
+        hop_record_remove(line->transaction, key);
+
+    hop_store_key pending = key_of(HOP_KEY_PENDING, line->queue, line->id);
+    if (after.is_pending)
+        hop_record_put_bytes(line->transaction, pending, (hop_bytes){0});
+    else if (before.is_pending)
+        hop_record_remove(line->transaction, pending);
+
+    hop_queue_record *counts = hop_queue_amend(line->queue);
+    recount(&counts->lines, before.is_stored, after.is_stored);
+    recount(&counts->instances, before.has_instance, after.has_instance);
+    recount(&counts->stopped_instances, before.is_stopped, after.is_stopped);
+    line->saved = after;
+}
+
+hop_lined hop_line_front(hop_line *line) {
+    Twohop__Store__Line *record = line->record;
+    hop_message *message =
+        record->has_front ? hop_queue_at(line->queue, line->transaction, record->front) : NULL;
+    record->has_front = message != NULL && hop_message_is_in_line(message);
+    return (hop_lined){record->has_front ? message : NULL, record->front};
+}
+
+/* Starting messages have a list of their own, so that one is found at once behind any number of
+ * others. */
+static uint64_t list_tick(const hop_line *line, bool is_of_starters) {
+    return HOP_LINED_TICK + line->id.low % (HOP_LINED_TICK / 2) * 2 + is_of_starters;
+}
+
+/* Returns HOP_NEVER if the list has none. */
+static uint64_t first_in_list(const hop_line *line, uint64_t tick, uint64_t position) {
+    bool is_there = hop_queue_record_of(line->queue)->lined > 0 &&
+                    hop_queue_find_waiting(line->queue, line->transaction, tick, &position);
+    return is_there ? position : HOP_NEVER;
+}
+
+static hop_lined read_listed(const hop_line *line, uint64_t tick, uint64_t position) {
+    if (position == HOP_NEVER)
+        return (hop_lined){0};
+    hop_slot slot = {.position = position, .retry_tick = tick};
+    hop_message *message = hop_queue_read(line->queue, line->transaction, slot);
+    if (message != NULL)
+        hop_queue_place_stand_in(line->queue, line->transaction, slot, message);
+    return (hop_lined){message, position};
+}
+
+hop_lined hop_line_waiting(const hop_line *line, uint64_t position) {
+    uint64_t plain = first_in_list(line, list_tick(line, false), position);
+    uint64_t starter = first_in_list(line, list_tick(line, true), position);
+    return read_listed(line, list_tick(line, starter < plain), starter < plain ? starter : plain);
+}
+
+hop_lined hop_line_first_starter(const hop_line *line) {
+    uint64_t tick = list_tick(line, true);
+    return read_listed(line, tick, first_in_list(line, tick, 0));
+}
+
+void hop_line_hold_back(const hop_line *line, hop_lined lined) {
+    hop_queue_refile(line->queue, line->transaction, lined.position, lined.message,
+                     list_tick(line, lined.message->starts));
+}
+
+void hop_line_call_up(hop_line *line, hop_lined lined, uint64_t tick) {
+    line->record->has_front = true;
+    line->record->front = lined.position;
+    hop_queue_refile(line->queue, line->transaction, lined.position, lined.message, tick);
+}
