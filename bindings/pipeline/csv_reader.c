@@ -4,11 +4,14 @@
 #include "bindings/pipeline/encoding.h"
 #include "runtime/base/text.h"
 
+#define TOTAL_ROWS(choice) TWOHOP__WORKER__PIPELINE__STAGE__TOTAL_ROWS__##choice
+
 typedef struct {
     const hop_stage *stage;
     hop_csv_header header;
     hop_notation notation;
     hop_csv_rows rows;
+    bool has_records;
 } csv_reader;
 
 /* Where the rows end with CRLF, a line break within a cell was saved so too. */
@@ -86,16 +89,38 @@ static bool repeats_header(const csv_reader *self) {
     return true;
 }
 
+static bool looks_like_total(const csv_reader *self) {
+    static const char *const labels[] = {
+        "total", "totals", "total:", "subtotal", "grand total", "sum"};
+    const char *first = (const char *)self->rows.row.cells[0].text.data;
+    for (size_t index = 0; self->has_records && index < HOP_COUNT(labels); index++)
+        if (hop_names_agree(first, labels[index]))
+            return true;
+    return false;
+}
+
+/* A spreadsheet's sums would pass for a record, and a record may be called Total. */
+static bool read_row(csv_reader *self, hop_message_taker taker, hop_error *error) {
+    const hop_stage_options *options = self->stage->options;
+    if (repeats_header(self))
+        return true;
+    if (options->total_rows != TOTAL_ROWS(READ) && looks_like_total(self))
+        return options->total_rows == TOTAL_ROWS(IGNORE) ||
+               hop_error_set(error, HOP_INVALID,
+                             "the row looks like a total of those above. Remove it, or give the "
+                             "stage the option total_rows: ignore or total_rows: read");
+
+    self->has_records = true;
+    hop_draft *draft = hop_draft_new(self->stage->type, self->notation, &self->rows.arena);
+    return check_width(self, error) && fill_fields(self, draft, error) &&
+           taker.take(taker.self, hop_draft_pack(draft), error);
+}
+
 static bool read_records(csv_reader *self, hop_message_taker taker, hop_error *error) {
     hop_csv_result result = HOP_CSV_END;
-    while ((result = hop_csv_next(&self->rows, error)) == HOP_CSV_ROW) {
-        if (repeats_header(self))
-            continue;
-        hop_draft *draft = hop_draft_new(self->stage->type, self->notation, &self->rows.arena);
-        if (!check_width(self, error) || !fill_fields(self, draft, error) ||
-            !taker.take(taker.self, hop_draft_pack(draft), error))
+    while ((result = hop_csv_next(&self->rows, error)) == HOP_CSV_ROW)
+        if (!read_row(self, taker, error))
             return hop_error_at_line(error, self->rows.row.line);
-    }
     return result == HOP_CSV_END;
 }
 

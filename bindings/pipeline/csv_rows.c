@@ -65,8 +65,9 @@ static bool feed_line(hop_csv_rows *rows, hop_error *error) {
     rows->row.ends_with_crlf = line.size > 1 && line.data[line.size - 2] == '\r';
     if (!hop_is_text(line)) {
         hop_error_set(error, HOP_INVALID,
-                      "the text is not UTF-8. Save the document so, or give the stage an option "
-                      "like encoding: windows-1252 or encoding: utf-16");
+                      "the text %s. Save the document as UTF-8, or give the stage an option like "
+                      "encoding: windows-1252 or encoding: utf-16",
+                      memchr(line.data, 0, line.size) == NULL ? "is not UTF-8" : "holds a NUL");
         return hop_error_at_line(error, rows->place.line_count);
     }
     if (csv_parse(&rows->parser, line.data, line.size, take_cell, end_row, rows) != line.size ||

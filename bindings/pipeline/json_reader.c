@@ -65,6 +65,8 @@ static bool take_value(json_reader *self, hop_bytes *value, hop_error *error) {
     if (json_error_code(&cause) == json_error_invalid_utf8 ||
         memchr(value->data, 0, value->size) != NULL)
         hop_error_set(error, HOP_INVALID, "the text is not UTF-8, as JSON must be");
+    else if (json_error_code(&cause) == json_error_null_character)
+        hop_error_set(error, HOP_INVALID, "a string holds a NUL, which no message can");
     else
         hop_error_set(error, HOP_INVALID, "not JSON: %s", cause.text);
     return blame(self, self->rest.data, error);

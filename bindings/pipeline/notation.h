@@ -27,6 +27,7 @@ typedef struct {
     uint32_t nanoseconds;
 } hop_moment;
 
-/* times.c: takes the notation's format, and ISO 8601. A time with no offset is in UTC. */
+/* times.c: takes ISO 8601, and the notation's format or else those whose order is beyond doubt. A
+ * time with no offset is in UTC. */
 HOP_MUST_USE bool hop_read_moment(const char *text, hop_notation notation, hop_moment *moment,
                                   hop_error *error);

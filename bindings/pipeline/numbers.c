@@ -110,7 +110,8 @@ static bool read_numeral(const char *text, char decimal_mark, numeral *number, h
         return true;
     if (decimal_mark != 0)
         return hop_error_set(error, HOP_INVALID, "is not a number like 1234%c5", decimal_mark);
-    return hop_error_set(error, HOP_INVALID, "is not a number. Write it with no unit or symbol");
+    return hop_error_set(error, HOP_INVALID,
+                         "is not a number. Write it like -1234.5, with no unit");
 }
 
 /* A spreadsheet writes a long whole number as 1.23457E+11, and its last digits are gone. */

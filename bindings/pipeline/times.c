@@ -2,12 +2,14 @@
 #include "runtime/base/quantity.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 /* What a google.protobuf.Timestamp holds: the years from 1 to 9999. */
 #define FIRST_SECOND INT64_C(-62135596800)
 #define LAST_SECOND INT64_C(253402300799)
+#define LONGEST_TIME 64
 #define NS_PER_TENTH 100000000
 
 static bool read_in_format(const char *text, const char *format, hop_moment *moment) {
@@ -41,10 +43,27 @@ static bool read_in_iso(const char *text, hop_moment *moment) {
     return true;
 }
 
+/* No country reads any of these in another order. A time of day may follow, as in ISO 8601. */
+static bool read_in_plain_order(const char *text, hop_moment *moment) {
+    static const char *const formats[] = {"%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
+                                          "%b %d, %Y"};
+    for (size_t index = 0; index < HOP_COUNT(formats); index++) {
+        struct tm date = {0};
+        const char *rest = strptime(text, formats[index], &date);
+        char iso[LONGEST_TIME];
+        if (rest != NULL && (size_t)snprintf(iso, sizeof iso, "%d-%d-%d%s", date.tm_year + 1900,
+                                             date.tm_mon + 1, date.tm_mday, rest) < sizeof iso)
+            return !isdigit((unsigned char)*rest) && read_in_iso(iso, moment);
+    }
+    return false;
+}
+
 bool hop_read_moment(const char *text, hop_notation notation, hop_moment *moment,
                      hop_error *error) {
-    if ((read_in_format(text, notation.date_format, moment) || read_in_iso(text, moment)) &&
-        moment->seconds >= FIRST_SECOND && moment->seconds <= LAST_SECOND)
+    bool is_read = read_in_format(text, notation.date_format, moment) ||
+                   read_in_iso(text, moment) ||
+                   (*notation.date_format == '\0' && read_in_plain_order(text, moment));
+    if (is_read && moment->seconds >= FIRST_SECOND && moment->seconds <= LAST_SECOND)
         return true;
     if (*notation.date_format != '\0')
         return hop_error_set(error, HOP_INVALID, "is not a date of the date_format \"%s\"",

@@ -1,12 +1,15 @@
 /* An entry of a descriptor's `imports`: its service and its binding. */
 #include "runtime/assembly/reader.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/document.h"
 
 const hop_service_type *hop_read_service(hop_reader *reader, const hop_node *node) {
     const char *name = hop_read_text(reader->findings, node, "service");
     if (name == NULL || reader->assembly->schema == NULL)
         return NULL;
-    const hop_service_type *service = hop_schema_service(reader->assembly->schema, name);
+    const hop_service_type *service = hop_service_takes_documents(name)
+                                          ? NULL
+                                          : hop_schema_service(reader->assembly->schema, name);
     if (service == NULL)
         hop_findings_add(reader->findings, node->place,
                          "the module has no service \"%s\". Write its name with its package, and "

@@ -148,6 +148,8 @@ void hop_read_stage_options(const hop_pipeline_reading *reading, hop_stage_model
     stage->encoding = read_option(findings, map, &encoding);
     stage->decimal = read_option(findings, map, &decimal);
     stage->date_format = read_option(findings, map, &date_format);
+    stage->total_rows =
+        hop_setting_choice(findings, map, "total_rows", HOP_WORDS("fail", "ignore", "read"));
     stage->ignores_unknown_fields =
         hop_setting_choice(findings, map, "unknown_fields", HOP_WORDS("fail", "ignore"));
 }

@@ -25,8 +25,8 @@ static const built_in inward_stages[] = {
     {"gunzip", "gzip", "", HOP_WORDS(NULL), HOP_STAGE(GUNZIP), false},
     {"json", "json", "", HOP_WORDS("record", READER_OPTIONS), HOP_STAGE(JSON), true},
     {"jsonl", "jsonl", "", HOP_WORDS(READER_OPTIONS), HOP_STAGE(JSONL), true},
-    {"csv", "csv", "", HOP_WORDS("separator", "columns", "encoding", TEXT_OPTIONS), HOP_STAGE(CSV),
-     true},
+    {"csv", "csv", "", HOP_WORDS("separator", "columns", "encoding", "total_rows", TEXT_OPTIONS),
+     HOP_STAGE(CSV), true},
     {"xml", "xml", "", HOP_WORDS("record", TEXT_OPTIONS), HOP_STAGE(XML), true},
     {0},
 };
@@ -96,9 +96,11 @@ static void read_component_stage(hop_pipeline_reading *self, const listed_stage 
                          "stage \"%s\" is a component, and takes no options. Give it properties.",
                          component->name);
     if (component->style == HOP_STYLE_ASYNC || component->is_isolated)
-        hop_findings_add(findings, stage->place,
-                         "a stage is called directly, so \"%s\" cannot be %s. Remove that from it.",
-                         component->name, component->is_isolated ? "isolated" : "async");
+        hop_findings_add(
+            findings, stage->place,
+            "a stage is called directly, so \"%s\" cannot be async or isolated, or keep "
+            "order. Remove that from it.",
+            component->name);
 
     hop_wire_model wire = {.reference = component->name,
                            .target = (size_t)(component - self->reader->assembly->components),

@@ -40,6 +40,18 @@ Test(authoring, sample_builds_against_an_installation_and_runs) {
     EXPECT_CONTAINS(log, "declined: X-9 is not an employee");
 }
 
+Test(authoring, stage_builds_against_an_installation_and_runs) {
+    output_of(run_shell("cmake --install " BUILD_DIR " --prefix prefix && "
+                        "cp -r " SOURCE_DIR "/samples/loan-approval source && "
+                        "cmake -S source -B build -DCMAKE_PREFIX_PATH=\"$PWD/prefix\" "
+                        "-DCMAKE_C_FLAGS='%s' && cmake --build build",
+                        SANITIZER_FLAGS));
+    process *engine = run_module("prefix/bin/twohop", "build/module.yaml");
+    output_of(TWOHOP("send", "interchanges", "--file", "source/applications.edi"));
+    AWAIT(logged(engine, "L-2002") > 0);
+    stop_engine(engine);
+}
+
 Test(authoring, ordinary_proto_files_work_as_they_are) {
     process *engine = run_module(TWOHOP_COMMAND, BUILD_DIR "/tests/e2e/awkward.yaml");
     const char *order =

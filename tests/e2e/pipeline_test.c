@@ -71,7 +71,7 @@ Test(pipelines, receive_pipeline_splits_a_document) {
     wait_until_idle();
     const json_t *event = only_event();
     EXPECT_TEXT(text_at(event, "error"), "stage csv: line 2002: column \"price\": \"much\" is not "
-                                         "a number. Write it with no unit or symbol");
+                                         "a number. Write it like -1234.5, with no unit");
     EXPECT_TEXT(text_at(event, "destination"), "export.csv");
     EXPECT_NUMBER(number_at(event, "attempts"), 1);
     EXPECT_TEXT(ids_in_inbox(), "");
@@ -102,6 +102,31 @@ Test(pipelines, document_that_inflates_past_the_limit_is_one_event) {
     EXPECT_CONTAINS(text_at(event, "error"), "past the max_message_size of 100KiB");
     EXPECT_NUMBER(number_at(event, "attempts"), 1);
     EXPECT_TEXT(ids_in_inbox(), "");
+    stop_engine(engine);
+}
+
+/* Each message counts with its headers, so a long one brings the limit near. */
+Test(pipelines, document_with_too_many_messages_queues_none) {
+    process *engine = start_paper("propagate: [tenant]\n" INBOX
+                                  "exports: {in: {target: inbox, pipeline: [csv]}}\n");
+    output_of(run_shell("(echo id; seq 40000) | $TWOHOP send in --file - --header 'tenant: %s'",
+                        repeated("x", 8000)));
+    EXPECT_CONTAINS(text_at(take_event(), "error"), "one document are limited to 256MiB");
+    EXPECT_TEXT(ids_in_inbox(), "");
+    stop_engine(engine);
+}
+
+Test(pipelines, document_survives_an_exception_queue_and_a_file) {
+    process *engine =
+        start_paper("queues: {inbox: {service: paper.Orders}, broken: {}}\nexports:\n"
+                    "  in: {target: inbox, pipeline: [xml], exception_destination: queue.broken}\n"
+                    "  tables: {target: inbox, pipeline: [csv]}\n");
+    send_document("in", "id\n1\n");
+    output_of(TWOHOP("messages", "save", "queue.broken", "saved.jsonl"));
+    output_of(TWOHOP("messages", "load", "export.tables", "saved.jsonl"));
+    output_of(TWOHOP("messages", "move", "queue.broken", "--all", "--to", "export.tables"));
+    wait_until_idle();
+    EXPECT_TEXT(ids_in_inbox(), "1 1 ");
     stop_engine(engine);
 }
 
@@ -136,6 +161,22 @@ Test(pipelines, any_component_can_be_a_stage) {
                     "takes a paper.Order, and this is a paper.Payment");
     EXPECT_TEXT(ids_in_inbox(), "1 2 3 4 crash-once ");
     stop_engine(engine);
+}
+
+/* The first document has to be retried, and the broken one holds up nothing. */
+Test(pipelines, documents_keep_the_order_that_their_target_does) {
+    process *engine = start_paper("components: {clerk: {ordered: true}, maker: {}}\n"
+                                  "exports: {in: {target: clerk, pipeline: [maker]}}\n");
+    output_of(TWOHOP("pause", "export.in"));
+    output_of(run_shell(
+        "for each in crash-once reject last; do printf $each | $TWOHOP send in --file -; done"));
+    output_of(TWOHOP("resume", "export.in"));
+    const json_t *event = take_event();
+    EXPECT_TEXT(text_at(event, "error"), "line 1: no good");
+    EXPECT_NUMBER(number_at(event, "attempts"), 1);
+    const char *first = strstr(stop_engine(engine), "placed crash-once ");
+    cr_assert_not_null(first);
+    EXPECT_CONTAINS(first, "placed last ");
 }
 
 Test(pipelines, sample_splits_a_batch_and_an_interchange) {
@@ -270,6 +311,27 @@ Test(pipelines, send_pipeline_mirrors_it) {
         cr_expect(json_equal(json_array_get(arrivals, index), original));
     EXPECT_LACKS(stop_engine(sender), "failed event");
     EXPECT_LACKS(stop_engine(receiver), "failed");
+}
+
+Test(pipelines, link_brings_a_packed_message_as_a_document) {
+    int port = free_port();
+    describe("module.yaml",
+             text_of(INBOX "listen: {zmq: 'tcp://127.0.0.1:%d'}\ncomponents: {inverter: {}}\n"
+                           "exports: {in: {target: inbox, pipeline: [inverter, inverter]}}\n",
+                     port));
+    describe(
+        "remote.yaml",
+        text_of(INBOX
+                "exports: {out: {target: far}}\n"
+                "imports: {far: {service: paper.Orders, zmq: 'tcp://127.0.0.1:%d', export: in}}\n",
+                port));
+    process *receiver = start_engine(NULL);
+    process *sender = start_remote(NULL);
+    output_of(TWOHOP("send", "out", "Place", "{\"id\": \"7\"}", "--data", "remote"));
+    AWAIT(*ids_in_inbox() != '\0');
+    EXPECT_TEXT(ids_in_inbox(), "7 ");
+    stop_engine(sender);
+    stop_engine(receiver);
 }
 
 Test(pipelines, api_gets_each_part_as_a_request_of_its_own) {

@@ -49,7 +49,18 @@ static const char messaging_example[] =
     "  abroad: {topic: news, target: far}\n"
     "  inbox: {topic: news, exception_destination: system.failed, rate: 2/s}\n";
 
+static const char pipeline_example[] =
+    "module: probe\n"
+    "components: {a: {implementation: leaf}, vault: {}}\n"
+    "imports:\n"
+    "  far: {service: probe.Step, zmq: 'tcp://h:1', export: e, pipeline: [{xml: {root: r}}, "
+    "gzip]}\n"
+    "exports:\n"
+    "  in: {target: a, timeout: 1s, pipeline: [gunzip, {csv: {columns: {N: note.text}}}]}\n"
+    "  safe: {target: vault, pipeline: {json: {operation: Keep, record: a.b}}}\n";
+
 static void add_examples(fuzz_examples *examples) {
+    fuzz_add(examples, hop_bytes_of_text(pipeline_example));
     fuzz_add(examples, hop_bytes_of_text(messaging_example));
     fuzz_add(
         examples,

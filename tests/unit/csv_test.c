@@ -53,6 +53,16 @@ Test(csv, no_value_is_lost_or_shifted_in_silence) {
     EXPECT_REFUSAL("[csv]", text_of("id\n%s", repeated("x,", 5000)), "the limit of 4096 values");
 }
 
+Test(csv, total_row_is_no_record_unless_it_is_said_to_be) {
+    const char *document = "id,unit_count\nA-1,3\nTOTAL,3\n";
+    EXPECT_REFUSAL("[csv]", document, "line 3: the row looks like a total");
+    EXPECT_ORDERS("[{csv: {total_rows: ignore}}]", document,
+                  "{\"id\": \"A-1\", \"unit_count\": 3}");
+    EXPECT_ORDERS("[{csv: {total_rows: read}}]", "id\nShell\nTotal\n",
+                  "{\"id\": \"Shell\"}\n{\"id\": \"Total\"}");
+    EXPECT_ORDERS("[csv]", "id\nTotal\n", "{\"id\": \"Total\"}");
+}
+
 Test(csv, ambiguous_number_needs_the_decimal_mark) {
     EXPECT_REFUSAL("[csv]", "id;price\nA;1.234\n",
                    "line 2: column \"price\": \"1.234\" could have decimals or thousands");
@@ -91,12 +101,18 @@ Test(csv, value_has_to_fit_its_field) {
                   "\"1.5s\"}\n{\"speed\": 5, \"tags\": [\"c\"]}");
 }
 
-Test(csv, date_is_iso_unless_its_format_is_given) {
+Test(csv, date_whose_order_is_in_doubt_needs_its_format) {
     EXPECT_ORDERS("[csv]",
                   "placed\n2030-02-01\n2030-02-01 03:04\n1969-12-31T23:00:00.123456789-00:30\n",
                   "{\"placed\": \"2030-02-01T00:00:00Z\"}\n{\"placed\": "
                   "\"2030-02-01T03:04:00Z\"}\n{\"placed\": \"1969-12-31T23:30:00.123456789Z\"}");
     EXPECT_REFUSAL("[csv]", "placed\n01/02/2030\n", "\"01/02/2030\" is not a date like 2030-01-31");
+    EXPECT_ORDERS(
+        "[csv]",
+        "placed\n2030/02/01 03:04\n1.2.2030 03:04\n01 Feb 2030 03:04\n\"February 1, 2030 03:04\"\n",
+        repeated("{\"placed\": \"2030-02-01T03:04:00Z\"}\n", 4));
+    EXPECT_REFUSAL("[csv]", "placed\n01/02/03\n", "is not a date");
+    EXPECT_REFUSAL("[csv]", "placed\n31.02.2030\n", "is not a date");
     const char *day_first = "[{csv: {date_format: '%d/%m/%Y'}}]";
     EXPECT_ORDERS(day_first, "placed\n01/02/2030\n", "{\"placed\": \"2030-02-01T00:00:00Z\"}");
     EXPECT_REFUSAL(day_first, "placed\n31/02/2030\n", "is not a date of the date_format");

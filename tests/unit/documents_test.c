@@ -233,4 +233,7 @@ Test(documents, check_proves_each_pipeline) {
     for (size_t index = 0; index < HOP_COUNT(wanted); index++)
         EXPECT_CONTAINS(mistakes, wanted[index]);
     EXPECT_NUMBER(count_of(mistakes, "\n"), HOP_COUNT(wanted));
+    EXPECT_CONTAINS(paper_mistakes("components: {clerk: {}, maker: {ordered: true}}\n"
+                                   "exports: {a: {target: clerk, pipeline: [maker]}}\n"),
+                    "a stage is called directly");
 }
