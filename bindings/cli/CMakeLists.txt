@@ -1,9 +1,13 @@
 add_executable(twohop
-    admin_client.c audit.c backup.c batches.c browsing.c call.c check.c cipher.c command_line.c commands.c
-    console.c editor.c event_output.c event_search.c events.c failed_actions.c failed_edit.c
-    failed_groups.c failed_list.c files.c json_lines.c keygen.c main.c message_output.c message_selection.c
-    messages_actions.c messages_list.c messages_load.c messages_save.c monitor.c orders.c output.c
-    pause.c receive.c remote.c run.c saved_message.c send.c spool.c status.c verify.c wait.c)
+    admin_client.c audit.c backup.c batches.c browsing.c call.c check.c cipher.c command_line.c
+    commands.c console.c editor.c event_output.c event_search.c events.c failed_actions.c
+    failed_edit.c failed_groups.c failed_list.c files.c instance_output.c instance_requests.c
+    instances_actions.c instances_break.c instances_list.c instances_show.c json_lines.c keygen.c
+    main.c message_output.c message_selection.c messages_actions.c messages_list.c messages_load.c
+    messages_save.c monitor.c orders.c output.c pause.c receive.c remote.c run.c saved_message.c
+    send.c spool.c status.c verify.c wait.c
+    commands/client.c commands/failed.c commands/history.c commands/instance.c commands/message.c
+    commands/module.c commands/store.c)
 target_link_libraries(twohop PRIVATE twohop_zmq twohop_console twohop_client_objects twohop_cipher)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})

@@ -55,6 +55,10 @@ typedef enum {
     HOP_OPTION_TYPE,
     HOP_OPTION_DURABLE,
     HOP_OPTION_SYMMETRIC,
+    HOP_OPTION_KEY,
+    HOP_OPTION_ID,
+    HOP_OPTION_BREAK,
+    HOP_OPTION_CLEAR,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -129,6 +133,15 @@ hop_command_function hop_command_messages_load;
 hop_command_function hop_command_messages_move;
 hop_command_function hop_command_messages_delete;
 hop_command_function hop_command_unsubscribe;
+hop_command_function hop_command_instances_list;
+hop_command_function hop_command_instances_show;
+hop_command_function hop_command_instances_suspend;
+hop_command_function hop_command_instances_resume;
+hop_command_function hop_command_instances_terminate;
+hop_command_function hop_command_instances_break;
+hop_command_function hop_command_instances_attach;
+hop_command_function hop_command_instances_continue;
+hop_command_function hop_command_instances_save;
 hop_command_function hop_command_batches_list;
 hop_command_function hop_command_batches_cancel;
 hop_command_function hop_command_pause;

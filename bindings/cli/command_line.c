@@ -60,6 +60,10 @@ static const struct {
     [HOP_OPTION_TYPE] = {"--type", true},
     [HOP_OPTION_DURABLE] = {"--durable", true},
     [HOP_OPTION_SYMMETRIC] = {"--symmetric", false},
+    [HOP_OPTION_KEY] = {"--key", true},
+    [HOP_OPTION_ID] = {"--id", true},
+    [HOP_OPTION_BREAK] = {"--break", false},
+    [HOP_OPTION_CLEAR] = {"--clear", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

@@ -1,4 +1,4 @@
-/* The table of commands, with what each takes and its help. */
+/* The commands, with what each takes and its help. */
 #pragma once
 
 #include "bindings/cli/command.h"
@@ -15,5 +15,5 @@ typedef struct {
     const char *example;
 } hop_command;
 
-/* Ends with an entry whose name is NULL. */
-extern const hop_command hop_commands[];
+/* In the order of the help. Returns NULL past the last. */
+const hop_command *hop_command_at(size_t index);

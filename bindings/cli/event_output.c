@@ -9,12 +9,20 @@
 
 #define LARGEST_PRINTED_SIZE 4096
 
+static void add_key(hop_table *table, const Twohop__Admin__Event *event) {
+    if (event->holds_key)
+        hop_table_add(table, "%s%s(held)", event->key, *event->key == '\0' ? "" : " ");
+    else
+        hop_table_add(table, "%s", hop_or_dash(event->key));
+}
+
 void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event) {
     hop_table_add(table, "%s", event->id);
     hop_table_add(table, "%s", hop_format_time(event->time_ms).text);
     hop_table_add(table, "%s", event->destination);
     hop_table_add(table, "%s", event->component);
     hop_table_add(table, "%s", event->operation);
+    add_key(table, event);
     hop_table_add(table, "%s", hop_reason_name(event->reason));
     hop_table_add(table, "%" PRIu64, event->attempts);
     hop_table_add(table, "%s", event->error);
@@ -79,6 +87,10 @@ json_t *hop_event_json(const Twohop__Admin__Event *event) {
     hop_json_add_text(object, "group", event->group);
     hop_json_add_text(object, "trace", event->trace);
     hop_json_add_count(object, "revision", event->revision);
+    if (*event->key != '\0' || event->holds_key) {
+        hop_json_add_text(object, "key", event->key);
+        json_object_set_new(object, "holds_key", json_boolean(event->holds_key));
+    }
     if (*event->changed_by != '\0')
         hop_json_add_text(object, "changed_by", event->changed_by);
     if (event->closed_ms != 0)
@@ -161,6 +173,9 @@ void hop_event_print(const Twohop__Admin__Event *event) {
     hop_print_field("destination", event->destination);
     hop_print_field("component", event->component);
     hop_print_field("operation", event->operation);
+    hop_print_field_if_any("key", event->key);
+    if (event->holds_key)
+        hop_print_field("holds key", "yes: the messages behind it wait until it is settled");
     hop_print_field("reason", hop_reason_name(event->reason));
     hop_print_field("error", event->error);
     printf("%-12s %" PRIu64 "\n", "attempts", event->attempts);

@@ -4,7 +4,7 @@
 #include "bindings/cli/output.h"
 #include "twohop/admin.pb-c.h"
 
-#define HOP_EVENT_HEADINGS "ID,TIME,DESTINATION,COMPONENT,OPERATION,REASON,ATTEMPTS,ERROR"
+#define HOP_EVENT_HEADINGS "ID,TIME,DESTINATION,COMPONENT,OPERATION,KEY,REASON,ATTEMPTS,ERROR"
 
 void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event);
 

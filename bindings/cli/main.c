@@ -13,7 +13,8 @@ enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_FAULT = 3, EXIT_OUTC
 static void print_overview(FILE *stream, const char *group) {
     fputs("Usage: twohop COMMAND [OPTIONS]\n\n", stream);
     const char *example = "";
-    for (const hop_command *command = hop_commands; command->name != NULL; command++) {
+    for (size_t index = 0; hop_command_at(index) != NULL; index++) {
+        const hop_command *command = hop_command_at(index);
         if (!hop_text_starts_with(command->name, group))
             continue;
         fprintf(stream, "  %-19s %s\n", command->name, command->summary);
@@ -33,8 +34,8 @@ static void print_help(const hop_command *command) {
 
 /* Whether `word` is the first of a command's two, as "failed" is. */
 static bool is_group(const char *word, hop_arena *arena) {
-    for (const hop_command *command = hop_commands; command->name != NULL; command++)
-        if (hop_text_starts_with(command->name, hop_arena_printf(arena, "%s ", word)))
+    for (size_t index = 0; hop_command_at(index) != NULL; index++)
+        if (hop_text_starts_with(hop_command_at(index)->name, hop_arena_printf(arena, "%s ", word)))
             return true;
     return false;
 }
@@ -48,7 +49,8 @@ static const hop_command *find_command(hop_command_line *line, size_t word_count
                                    : hop_arena_printf(line->arena, "%s %s", words[0], words[1])};
     line->operands.items += word_count;
     line->operands.count -= word_count;
-    for (const hop_command *command = hop_commands; command->name != NULL; command++) {
+    for (size_t index = 0; hop_command_at(index) != NULL; index++) {
+        const hop_command *command = hop_command_at(index);
         if (hop_text_equals(command->name, hint.wanted))
             return command;
         hop_hint_offer(&hint, command->name);

@@ -2,28 +2,21 @@
 
 #include "bindings/cli/event_output.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-static const char *or_dash(const char *text) {
-    return *text == '\0' ? "-" : text;
-}
 
 void hop_message_add_row(hop_table *table, const Twohop__Admin__Message *message) {
     hop_table_add(table, "%s", message->id);
     hop_table_add(table, "%s", message->state);
     hop_table_add(table, "%s", hop_format_time(message->time_ms).text);
-    hop_table_add(table, "%s", or_dash(message->operation));
+    hop_table_add(table, "%s", hop_or_dash(message->operation));
+    hop_table_add(table, "%s", hop_or_dash(message->key));
     hop_table_add(table, "%" PRIu64, message->attempts);
-    hop_table_add(table, "%s", or_dash(message->origin));
-    hop_table_add(table, "%s", or_dash(message->reason));
-    hop_table_add(table, "%s", or_dash(message->error));
-}
-
-static void add_if_any(json_t *object, const char *name, const char *text) {
-    if (*text != '\0')
-        hop_json_add_text(object, name, text);
+    hop_table_add(table, "%s", hop_or_dash(message->origin));
+    hop_table_add(table, "%s", hop_or_dash(message->reason));
+    hop_table_add(table, "%s", hop_or_dash(message->error));
 }
 
 static void add_if_set(json_t *object, const char *name, bool is_set) {
@@ -31,12 +24,8 @@ static void add_if_set(json_t *object, const char *name, bool is_set) {
         json_object_set_new(object, name, json_true());
 }
 
-static hop_time_text time_if_any(int64_t wall_ms) {
-    return wall_ms == 0 ? (hop_time_text){""} : hop_format_time(wall_ms);
-}
-
 void hop_json_add_terms(json_t *object, const Twohop__Wire__Terms *terms) {
-    add_if_any(object, "reply_to", terms->reply_to);
+    hop_json_add_text_if_any(object, "reply_to", terms->reply_to);
     add_if_set(object, "best_effort", terms->best_effort);
     add_if_set(object, "report", terms->report);
     add_if_set(object, "discard", terms->discard);
@@ -52,19 +41,20 @@ static json_t *summary_json(const Twohop__Admin__Message *message) {
     hop_json_add_text(object, "type", message->type);
     hop_json_add_count(object, "attempts", message->attempts);
     hop_json_add_text(object, "trace", message->trace);
-    add_if_any(object, "due", time_if_any(message->due_ms).text);
-    add_if_any(object, "expires", time_if_any(message->expiry_ms).text);
-    add_if_any(object, "origin", message->origin);
-    add_if_any(object, "origin_module", message->origin_module);
-    add_if_any(object, "origin_time", message->origin_time);
+    hop_json_add_text_if_any(object, "key", message->key);
+    hop_json_add_text_if_any(object, "due", hop_time_if_any(message->due_ms).text);
+    hop_json_add_text_if_any(object, "expires", hop_time_if_any(message->expiry_ms).text);
+    hop_json_add_text_if_any(object, "origin", message->origin);
+    hop_json_add_text_if_any(object, "origin_module", message->origin_module);
+    hop_json_add_text_if_any(object, "origin_time", message->origin_time);
     if (*message->origin_count != '\0')
         hop_json_add_count(object, "origin_count", strtoull(message->origin_count, NULL, 10));
-    add_if_any(object, "reason", message->reason);
-    add_if_any(object, "error", message->error);
+    hop_json_add_text_if_any(object, "reason", message->reason);
+    hop_json_add_text_if_any(object, "error", message->error);
     return object;
 }
 
-void hop_message_print_json(const Twohop__Admin__Message *message) {
+char *hop_message_json(const Twohop__Admin__Message *message, hop_arena *arena) {
     json_t *object = summary_json(message);
     const Twohop__Wire__Message *content = message->content;
     if (content != NULL) {
@@ -75,14 +65,14 @@ void hop_message_print_json(const Twohop__Admin__Message *message) {
         json_object_set_new(object, "history",
                             hop_history_json(message->history, message->n_history));
     }
-    hop_arena arena = {0};
-    hop_print_json_with(object, hop_payload_members("payload", message->payload, &arena));
-    hop_arena_free(&arena);
+    return hop_json_text_with(object, hop_payload_members("payload", message->payload, arena),
+                              arena);
 }
 
-static void print_if_any(const char *name, const char *text) {
-    if (*text != '\0')
-        hop_print_field(name, text);
+void hop_message_print_json(const Twohop__Admin__Message *message) {
+    hop_arena arena = {0};
+    puts(hop_text_printable_json(&arena, hop_message_json(message, &arena)));
+    hop_arena_free(&arena);
 }
 
 void hop_message_print(const Twohop__Admin__Message *message) {
@@ -91,19 +81,20 @@ void hop_message_print(const Twohop__Admin__Message *message) {
     hop_print_field("state", message->state);
     hop_print_field("time", hop_format_time(message->time_ms).text);
     hop_print_field("destination", message->destination);
-    print_if_any("operation", message->operation);
-    print_if_any("type", message->type);
+    hop_print_field_if_any("operation", message->operation);
+    hop_print_field_if_any("key", message->key);
+    hop_print_field_if_any("type", message->type);
     printf("%-12s %" PRIu64 "\n", "attempts", message->attempts);
     hop_print_field("trace", message->trace);
-    print_if_any("due", time_if_any(message->due_ms).text);
-    print_if_any("expires", time_if_any(message->expiry_ms).text);
-    print_if_any("reply to", content->terms->reply_to);
-    print_if_any("best effort", content->terms->best_effort ? "yes" : "");
-    print_if_any("report", content->terms->report ? "yes" : "");
-    print_if_any("discard", content->terms->discard ? "yes" : "");
-    print_if_any("origin", message->origin);
-    print_if_any("reason", message->reason);
-    print_if_any("error", message->error);
+    hop_print_field_if_any("due", hop_time_if_any(message->due_ms).text);
+    hop_print_field_if_any("expires", hop_time_if_any(message->expiry_ms).text);
+    hop_print_field_if_any("reply to", content->terms->reply_to);
+    hop_print_field_if_any("best effort", content->terms->best_effort ? "yes" : "");
+    hop_print_field_if_any("report", content->terms->report ? "yes" : "");
+    hop_print_field_if_any("discard", content->terms->discard ? "yes" : "");
+    hop_print_field_if_any("origin", message->origin);
+    hop_print_field_if_any("reason", message->reason);
+    hop_print_field_if_any("error", message->error);
     hop_headers_print(content->headers, content->n_headers);
     hop_event_print_payload("\npayload", message->payload);
     hop_history_print(message->history, message->n_history);

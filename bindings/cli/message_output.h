@@ -4,11 +4,12 @@
 #include "bindings/cli/output.h"
 #include "twohop/admin.pb-c.h"
 
-#define HOP_MESSAGE_HEADINGS "ID,STATE,TIME,OPERATION,ATTEMPTS,ORIGIN,REASON,ERROR"
+#define HOP_MESSAGE_HEADINGS "ID,STATE,TIME,OPERATION,KEY,ATTEMPTS,ORIGIN,REASON,ERROR"
 
 void hop_message_add_row(hop_table *table, const Twohop__Admin__Message *message);
 
 /* With its headers, payload and history, if it has come with them. */
+HOP_NEVER_NULL char *hop_message_json(const Twohop__Admin__Message *message, hop_arena *arena);
 void hop_message_print_json(const Twohop__Admin__Message *message);
 
 /* All of a message that has come whole, for a person. */

@@ -1,5 +1,6 @@
-/* twohop messages save */
+/* twohop messages save, and twohop instances save */
 #include "bindings/cli/admin_client.h"
+#include "bindings/cli/instance_requests.h"
 #include "bindings/cli/message_selection.h"
 #include "bindings/cli/output.h"
 #include "bindings/cli/saved_message.h"
@@ -14,6 +15,7 @@
 
 typedef struct {
     const hop_command_line *line;
+    Twohop__Admin__Selection *selection;
     FILE *stream;
     uint64_t count;
 } saving;
@@ -33,11 +35,10 @@ static bool write_all(saving *self, const char *name, hop_error *error) {
     Twohop__Admin__ListMessages list = TWOHOP__ADMIN__LIST_MESSAGES__INIT;
     list.detail = TWOHOP__ADMIN__LIST_MESSAGES__DETAIL__SAVED;
     list.reveal = hop_has_option(line, HOP_OPTION_REVEAL);
-    list.selection = hop_selection_read(line, error);
+    list.selection = self->selection;
     Twohop__Admin__Request request = HOP_ADMIN_REQUEST(LIST_MESSAGES, line->arena);
     request.list_messages = &list;
-    if (list.selection == NULL ||
-        !hop_selection_follow(line, &request, &list.selection, write_page, self, error))
+    if (!hop_selection_follow(line, &request, &list.selection, write_page, self, error))
         return false;
     return (fflush(self->stream) == 0 && !ferror(self->stream)) ||
            hop_error_set_errno(error, "cannot write %s", name);
@@ -89,9 +90,11 @@ static bool save_to(saving *self, const char *path, hop_error *error) {
     return is_saved;
 }
 
-bool hop_command_messages_save(const hop_command_line *line, hop_error *error) {
-    saving self = {.line = line, .stream = stdout};
-    const char *path = line->operands.count > 1 ? line->operands.items[1] : "-";
+/* The file is the operand at `path_index`, if there is one. */
+static bool save(const hop_command_line *line, Twohop__Admin__Selection *selection,
+                 size_t path_index, hop_error *error) {
+    saving self = {.line = line, .selection = selection, .stream = stdout};
+    const char *path = line->operands.count > path_index ? line->operands.items[path_index] : "-";
     if (hop_text_equals(path, "-") || hop_text_equals(path, "/dev/stdout"))
         return write_all(&self, "the output", error);
     if (!save_to(&self, path, error))
@@ -101,4 +104,15 @@ bool hop_command_messages_save(const hop_command_line *line, hop_error *error) {
     else
         printf("saved %" PRIu64 " message%s\n", self.count, hop_plural(self.count));
     return true;
+}
+
+bool hop_command_messages_save(const hop_command_line *line, hop_error *error) {
+    Twohop__Admin__Selection *selection = hop_selection_read(line, error);
+    return selection != NULL && save(line, selection, 1, error);
+}
+
+bool hop_command_instances_save(const hop_command_line *line, hop_error *error) {
+    Twohop__Admin__ShowInstance show = TWOHOP__ADMIN__SHOW_INSTANCE__INIT;
+    const Twohop__Admin__Instance *instance = hop_instance_ask(line, show, error);
+    return instance != NULL && save(line, hop_instance_selection(instance, line->arena), 2, error);
 }

@@ -35,6 +35,19 @@ void hop_print_field(const char *name, const char *value) {
     hop_arena_free(&arena);
 }
 
+void hop_print_field_if_any(const char *name, const char *value) {
+    if (*value != '\0')
+        hop_print_field(name, value);
+}
+
+const char *hop_or_dash(const char *text) {
+    return *text == '\0' ? "-" : text;
+}
+
+hop_time_text hop_time_if_any(int64_t wall_ms) {
+    return wall_ms == 0 ? (hop_time_text){""} : hop_format_time(wall_ms);
+}
+
 char *hop_base64(hop_bytes bytes, hop_arena *arena) {
     size_t size = sodium_base64_encoded_len(bytes.size, sodium_base64_VARIANT_ORIGINAL);
     return sodium_bin2base64(HOP_NEW_ARRAY(arena, char, size), size, bytes.data, bytes.size,
@@ -43,6 +56,11 @@ char *hop_base64(hop_bytes bytes, hop_arena *arena) {
 
 void hop_json_add_text(json_t *object, const char *name, const char *text) {
     json_object_set_new(object, name, json_string(text));
+}
+
+void hop_json_add_text_if_any(json_t *object, const char *name, const char *text) {
+    if (*text != '\0')
+        hop_json_add_text(object, name, text);
 }
 
 void hop_json_add_count(json_t *object, const char *name, uint64_t count) {
@@ -58,15 +76,20 @@ void hop_print_json_with(json_t *object, const char *members) {
 }
 
 void hop_write_json_with(FILE *stream, json_t *object, const char *members) {
+    hop_arena arena = {0};
+    fprintf(stream, "%s\n",
+            hop_text_printable_json(&arena, hop_json_text_with(object, members, &arena)));
+    hop_arena_free(&arena);
+}
+
+char *hop_json_text_with(json_t *object, const char *members, hop_arena *arena) {
     char *inside = json_dumps(object, JSON_COMPACT | JSON_EMBED | JSON_REAL_PRECISION(15));
     if (inside == NULL)
         abort(); /* Out of memory, or a text that was not repaired. */
-    hop_arena arena = {0};
-    fprintf(stream, "{%s%s}\n", hop_text_printable_json(&arena, inside),
-            hop_text_printable_json(&arena, members));
-    hop_arena_free(&arena);
+    char *text = hop_arena_printf(arena, "{%s%s}", inside, members);
     free(inside);
     json_decref(object);
+    return text;
 }
 
 /* The size of the string, the empty brackets or the single character at `json`. */

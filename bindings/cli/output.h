@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/base/clock.h"
 
 /* One line on standard error. */
 void hop_complain(const char *text);
@@ -15,6 +16,7 @@ char *hop_base64(hop_bytes bytes, hop_arena *arena);
 
 /* Each adds a member to `object`. `text` is UTF-8. */
 void hop_json_add_text(json_t *object, const char *name, const char *text);
+void hop_json_add_text_if_any(json_t *object, const char *name, const char *text);
 void hop_json_add_count(json_t *object, const char *name, uint64_t count);
 
 /* Prints `object` on one line, and releases it. */
@@ -27,8 +29,17 @@ void hop_print_json_with(json_t *object, const char *members);
 /* The same, to `stream`. */
 void hop_write_json_with(FILE *stream, json_t *object, const char *members);
 
-/* One line of a record that is shown whole. */
+/* The same as text, to go among the members of another. */
+HOP_NEVER_NULL char *hop_json_text_with(json_t *object, const char *members, hop_arena *arena);
+
+/* One line of a record that is shown whole. The second leaves an empty value out. */
 void hop_print_field(const char *name, const char *value);
+void hop_print_field_if_any(const char *name, const char *value);
+
+/* For a cell that may be empty. */
+const char *hop_or_dash(const char *text);
+/* Empty for 0. */
+hop_time_text hop_time_if_any(int64_t wall_ms);
 
 /* Returns compact JSON laid out over several lines. */
 HOP_NEVER_NULL char *hop_indent_json(const char *json, hop_arena *arena);

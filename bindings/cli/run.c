@@ -78,7 +78,15 @@ static void announce(const running_module *module) {
     hop_buffer_free(&text);
 }
 
+static void log_warnings(const running_module *module) {
+    const hop_texts *warnings = &module->assembly->warnings;
+    for (size_t index = 0; index < warnings->count; index++)
+        hop_logger_printf(module->logger, HOP_LEVEL_WARNING, "descriptor", "%s",
+                          warnings->items[index]);
+}
+
 static bool serve(const running_module *module, const char *worker_program, hop_error *error) {
+    log_warnings(module);
     announce(module);
     hop_host_options options = {
         .pool = {.engine = module->engine,

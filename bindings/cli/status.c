@@ -19,7 +19,12 @@ static json_t *destination_json(const destination_status *destination) {
     hop_json_add_count(object, "completed", destination->completed);
     hop_json_add_count(object, "retrying", destination->retrying);
     hop_json_add_count(object, "scheduled", destination->scheduled);
+    hop_json_add_count(object, "awaiting_order", destination->awaiting_order);
     hop_json_add_count(object, "discarded", destination->discarded);
+    if (destination->has_instances) {
+        hop_json_add_count(object, "instances", destination->instances);
+        hop_json_add_count(object, "stopped_instances", destination->stopped_instances);
+    }
     if (destination->is_for_clients)
         hop_json_add_count(object, "consumers", destination->consumers);
     if (*destination->error != '\0')
@@ -53,8 +58,22 @@ static void add_row(hop_table *table, const destination_status *destination) {
     hop_table_add(table, "%" PRIu64, destination->in_flight);
     hop_table_add(table, "%" PRIu64, destination->retrying);
     hop_table_add(table, "%" PRIu64, destination->scheduled);
+    hop_table_add(table, "%" PRIu64, destination->awaiting_order);
     hop_table_add(table, "%" PRIu64, destination->completed);
     hop_table_add(table, "%" PRIu64, destination->discarded);
+}
+
+static void print_remarks(const destination_status *destination, hop_arena *arena) {
+    if (destination->has_instances)
+        printf("\n%s has %" PRIu64 " live instance%s, and %" PRIu64 " waiting for an operator\n",
+               destination->name, destination->instances, hop_plural(destination->instances),
+               destination->stopped_instances);
+    if (destination->opens_at_ms != 0)
+        printf("\n%s is closed until %s\n", destination->name,
+               hop_format_time(destination->opens_at_ms).text);
+    if (*destination->error != '\0')
+        printf("\n%s is %s: %s\n", destination->name, destination->state,
+               hop_text_printable(arena, destination->error));
 }
 
 static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
@@ -70,20 +89,13 @@ static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
     printf("\n\n");
 
     hop_table table = {0};
-    hop_table_add_headings(
-        &table, "DESTINATION,STATE,DEPTH,OLDEST,IN FLIGHT,RETRYING,SCHEDULED,COMPLETED,DISCARDED");
+    hop_table_add_headings(&table, "DESTINATION,STATE,DEPTH,OLDEST,IN FLIGHT,RETRYING,SCHEDULED,"
+                                   "AWAITING ORDER,COMPLETED,DISCARDED");
     for (size_t index = 0; index < status->n_destinations; index++)
         add_row(&table, status->destinations[index]);
     hop_table_flush(&table);
-    for (size_t index = 0; index < status->n_destinations; index++) {
-        const destination_status *destination = status->destinations[index];
-        if (destination->opens_at_ms != 0)
-            printf("\n%s is closed until %s\n", destination->name,
-                   hop_format_time(destination->opens_at_ms).text);
-        if (*destination->error != '\0')
-            printf("\n%s is %s: %s\n", destination->name, destination->state,
-                   hop_text_printable(arena, destination->error));
-    }
+    for (size_t index = 0; index < status->n_destinations; index++)
+        print_remarks(status->destinations[index], arena);
 }
 
 bool hop_command_status(const hop_command_line *line, hop_error *error) {

@@ -1,0 +1,83 @@
+/* The commands that run a module and control it. */
+#include "bindings/cli/commands/tables.h"
+
+const hop_command hop_module_commands[] = {
+    {
+        .name = "run",
+        .function = hop_command_run,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(LOG) | WITH(PAUSED),
+        .usage = "DESCRIPTOR",
+        .summary = "Check a module and run it, until SIGTERM or Ctrl-C",
+        .details = "  --log FORMAT        text (the default) or json\n"
+                   "  --paused            pause every destination before anything is delivered\n",
+        .example = "twohop run build/module.yaml",
+    },
+    {
+        .name = "check",
+        .function = hop_command_check,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "DESCRIPTOR",
+        .summary = "List every mistake in a descriptor and its wiring",
+        .details = "  --json              print the result as JSON as well\n",
+        .example = "twohop check build/module.yaml",
+    },
+    {
+        .name = "wait",
+        .function = hop_command_wait,
+        .options = WITH(READY) | WITH(IDLE) | WITH(TIMEOUT),
+        .usage = "--ready | --idle",
+        .summary = "Wait for a module to start, or to finish its work",
+        .details =
+            "  --ready             until the engine accepts work\n"
+            "  --idle              until nothing is running, ready or awaiting a retry,\n"
+            "                      and no batch is left; what clients consume does not count\n"
+            "  --timeout DURATION  how long to wait (default 30s)\n",
+        .example = "twohop wait --idle --timeout 2m",
+    },
+    {
+        .name = "status",
+        .function = hop_command_status,
+        .options = WITH(JSON),
+        .usage = "",
+        .summary = "Show each destination, and the number of failed events",
+        .details = JSON_HELP,
+        .example = "twohop status --json",
+    },
+    {
+        .name = "pause",
+        .function = hop_command_pause,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "DESTINATION... | --all",
+        .summary = "Stop deliveries from destinations, which still take messages in",
+        .details = "  --all               every destination\n"
+                   "  --json              print those that are paused now as JSON\n",
+        .example = "twohop pause import.payments",
+    },
+    {
+        .name = "resume",
+        .function = hop_command_resume,
+        .most_operands = SIZE_MAX,
+        .options = WITH(JSON) | WITH(ALL),
+        .usage = "DESTINATION... | --all",
+        .summary = "Let paused destinations deliver again",
+        .details = "  --all               every destination\n"
+                   "  --json              print those that are still paused as JSON\n",
+        .example = "twohop resume import.payments",
+    },
+    {
+        .name = "console",
+        .function = hop_command_console,
+        .options = WITH(JSON) | WITH(READ_ONLY),
+        .usage = "",
+        .summary = "Print the address of the web console, with its token",
+        .details = "  --read-only         with the token that can only look\n"
+                   "  --json              print the address and the token as JSON\n",
+        .example = "twohop console",
+    },
+    {0},
+};

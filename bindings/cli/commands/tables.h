@@ -1,0 +1,15 @@
+/* The commands, by subject. Each table ends with an entry whose name is NULL. */
+#pragma once
+
+#include "bindings/cli/commands.h"
+
+#define WITH(option) (UINT64_C(1) << HOP_OPTION_##option)
+#define JSON_HELP "  --json              print JSON in place of a table\n"
+
+extern const hop_command hop_module_commands[];
+extern const hop_command hop_client_commands[];
+extern const hop_command hop_failed_commands[];
+extern const hop_command hop_message_commands[];
+extern const hop_command hop_instance_commands[];
+extern const hop_command hop_history_commands[];
+extern const hop_command hop_store_commands[];
