@@ -125,6 +125,21 @@ Test(console, metrics_suit_prometheus) {
     stop_engine(engine);
 }
 
+Test(console, metrics_count_instances) {
+    process *engine = start_console(LONE_FLOW("", ""));
+    output_of(TWOHOP("instances", "break", "f", "B"));
+    output_of(TWOHOP("send", "in", "Begin", "{\"label\": \"A\"}"));
+    output_of(TWOHOP("send", "in", "Begin", "{\"label\": \"B\"}", "--repeat", "3"));
+    wait_until_idle();
+
+    const char *metrics = REQUEST(url("/metrics")).body;
+    const char *labels = "{module=\"probe\",destination=\"component.f\"}";
+    EXPECT_CONTAINS(metrics, text_of("twohop_instances%s 2\n", labels));
+    EXPECT_CONTAINS(metrics, text_of("twohop_stopped_instances%s 1\n", labels));
+    EXPECT_CONTAINS(metrics, text_of("twohop_awaiting_order%s 3\n", labels));
+    stop_engine(engine);
+}
+
 Test(console, module_that_drains_is_alive_but_not_ready) {
     process *engine = start_console(LONE_A(""));
     send_job("slow", "await(go)");
