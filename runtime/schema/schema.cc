@@ -93,17 +93,34 @@ ProtobufCLabel label_of(const hop_schema *schema, const FieldDescriptor *field) 
     return field->has_presence() ? PROTOBUF_C_LABEL_OPTIONAL : PROTOBUF_C_LABEL_NONE;
 }
 
-// Types that look alike on the wire share one stand-in.
-ProtobufCType wire_kind_of(const FieldDescriptor *field) {
+ProtobufCType layout_type_of(const FieldDescriptor *field) {
     switch (field->type()) {
     case FieldDescriptor::TYPE_DOUBLE:
-    case FieldDescriptor::TYPE_FIXED64:
-    case FieldDescriptor::TYPE_SFIXED64:
-        return PROTOBUF_C_TYPE_FIXED64;
+        return PROTOBUF_C_TYPE_DOUBLE;
     case FieldDescriptor::TYPE_FLOAT:
+        return PROTOBUF_C_TYPE_FLOAT;
     case FieldDescriptor::TYPE_FIXED32:
-    case FieldDescriptor::TYPE_SFIXED32:
         return PROTOBUF_C_TYPE_FIXED32;
+    case FieldDescriptor::TYPE_FIXED64:
+        return PROTOBUF_C_TYPE_FIXED64;
+    case FieldDescriptor::TYPE_SFIXED32:
+        return PROTOBUF_C_TYPE_SFIXED32;
+    case FieldDescriptor::TYPE_SFIXED64:
+        return PROTOBUF_C_TYPE_SFIXED64;
+    case FieldDescriptor::TYPE_INT32:
+        return PROTOBUF_C_TYPE_INT32;
+    case FieldDescriptor::TYPE_INT64:
+        return PROTOBUF_C_TYPE_INT64;
+    case FieldDescriptor::TYPE_SINT32:
+        return PROTOBUF_C_TYPE_SINT32;
+    case FieldDescriptor::TYPE_SINT64:
+        return PROTOBUF_C_TYPE_SINT64;
+    case FieldDescriptor::TYPE_UINT32:
+        return PROTOBUF_C_TYPE_UINT32;
+    case FieldDescriptor::TYPE_BOOL:
+        return PROTOBUF_C_TYPE_BOOL;
+    case FieldDescriptor::TYPE_ENUM:
+        return PROTOBUF_C_TYPE_ENUM;
     case FieldDescriptor::TYPE_STRING:
         return PROTOBUF_C_TYPE_STRING;
     case FieldDescriptor::TYPE_BYTES:
@@ -212,7 +229,7 @@ const hop_type *type_of(hop_schema *schema, const Descriptor *descriptor) {
         layout.name = field->name().c_str();
         layout.id = static_cast<uint32_t>(field->number());
         layout.label = label_of(schema, field);
-        layout.type = wire_kind_of(field);
+        layout.type = layout_type_of(field);
         if (field->message_type() != nullptr)
             layout.descriptor = &type_of(schema, field->message_type())->layout;
         type->fields.push_back(layout);

@@ -12,7 +12,8 @@ static bool begin(void *self, hop_error *error) {
 
 static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
     (void)error;
-    const store_watch *watch = self;
+    store_watch *watch = self;
+    watch->seek_count++;
     if (!hop_transaction_seek(watch->transaction, from, 0, entry))
         *entry = (hop_entry){0};
     return true;

@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t commit_count; /* Those that succeeded. */
     uint64_t put_count;
+    uint64_t seek_count;
     /* Asked at each commit, if set, with the size of its puts. True makes the commit fail. */
     bool (*refuses)(void *self, size_t size);
     /* Called after each commit that succeeded, if set. */

@@ -100,13 +100,21 @@ static void load_assembly(world *self, const char *descriptor) {
     cr_assert_not_null(self->assembly, "%s", mistakes.lines[0]);
 }
 
+/* The one worker runs the delivery that is next, once a test says so. */
+static uint64_t running_token(void *argument, size_t worker) {
+    (void)worker;
+    const world *self = argument;
+    return self->is_busy ? self->deliveries[self->next_delivery]->token : 0;
+}
+
 static void open_engine(world *self) {
     static const hop_consumer_operations operations = {.room = room,
                                                        .deliver = deliver,
                                                        .recall = recall,
                                                        .respond = respond,
                                                        .obstacle = no_obstacle,
-                                                       .worker_count = one_worker};
+                                                       .worker_count = one_worker,
+                                                       .running_token = running_token};
     hop_engine_options options = {.store = self->store,
                                   .assembly = self->assembly,
                                   .clock = fake_clock_interface(&self->clock),

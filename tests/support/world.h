@@ -27,6 +27,7 @@ typedef struct {
     size_t delivery_count;
     size_t next_delivery;
     bool has_no_room;
+    bool is_busy; /* The engine is told that the next delivery has begun. */
     /* A handler that waits runs the others from within its call, so the responses are a stack. */
     struct world_asker *asker;
 

@@ -5,6 +5,7 @@
 #include "tests/support/descriptors.h"
 #include "tests/support/reading.h"
 #include "tests/support/world.h"
+#include "tests/support/world_instances.h"
 #include "tests/support/world_sessions.h"
 
 #include <stdlib.h>
@@ -58,6 +59,23 @@ static void expect_closing(world *module, const char *closing) {
     EXPECT_TEXT(world_take_runs(module), "a<export.in#1");
 }
 
+static void expect_resuming_to_pass_a_pause(void) {
+    world *module = world_start(LONE_FLOW("", ""));
+    world_step(module, "Begin", "x", "once(reject(no)) say(resumed)");
+    world_pause(module, "component.f");
+    world_step(module, "Go", "x", "say(next)");
+    EXPECT_TEXT(world_steer(module, "x", STEER(RESUME)), "");
+    world_settle(module);
+    EXPECT_TEXT(world_said(module), "resumed");
+}
+
+Test(service_window, an_instance_is_scheduled_outside_its_window) {
+    world *module = world_start(LONE_FLOW("", WEEKEND_NIGHTS));
+    world_step(module, "Begin", "x", "say(x)");
+    EXPECT_TEXT(world_instances(module, NULL), "x:scheduled");
+    EXPECT_TEXT(world_messages(module, "component.f"), "say(x):scheduled");
+}
+
 Test(service_window, service_window_delays_delivery) {
     world *module = world_start(LONE_A(WEEKEND_NIGHTS));
     world_send(module, "");
@@ -77,6 +95,8 @@ Test(service_window, service_window_delays_delivery) {
     expect_opening(module, "2027-10-30T22:00+02:00");
     expect_closing(module, "2027-10-31T06:00+01:00");
     EXPECT_LACKS(world_log(module), "#2");
+
+    expect_resuming_to_pass_a_pause();
 }
 
 static const hop_window *window_of(const char *keys) {

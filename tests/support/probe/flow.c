@@ -3,9 +3,10 @@
  *   note(TEXT)        adds the text to the notes in the state; logs "KEY has NOTES"
  *   hide(TEXT)        keeps the text in a sensitive field of the state
  *   hoard             adds 4000 dots to the notes
- *   alarm(S), nap(S)  sets a timer for PROBE_DELAY_MS that does S: one called "alarm", or unnamed
+ *   alarm(S)          sets the timer "alarm", which does S after PROBE_DELAY_MS
+ *   remind(S)         the same, with no name
  *   cancel, complete  withdraws the alarm; ends the instance
- *   abort(TEXT)       suspends it for good
+ *   doom(TEXT)        suspends it for good
  *   peek(KEY)         waits for the instance with that key, which then does the job's note
  *   key               logs "key is KEY" */
 #include "script.h"
@@ -50,7 +51,7 @@ static hop_status set_alarm(const probe_call *call) {
     return set_timer(call, "alarm");
 }
 
-static hop_status nap(const probe_call *call) {
+static hop_status remind(const probe_call *call) {
     return set_timer(call, NULL);
 }
 
@@ -87,10 +88,10 @@ const probe_action probe_flow_actions[] = {
     {"hoard", hoard},
     {"hide", hide},
     {"alarm", set_alarm},
-    {"nap", nap},
+    {"remind", remind},
     {"cancel", cancel},
     {"complete", complete},
-    {"abort", abort_instance},
+    {"doom", abort_instance},
     {"peek", peek},
     {"key", tell_key},
     {0},
