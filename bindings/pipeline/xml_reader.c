@@ -11,6 +11,8 @@
 #define STEP_SIZE (16 * HOP_KIB)
 /* libxml2 compares each attribute of a tag with all the others. */
 #define LONGEST_TAG (64 * HOP_KIB)
+/* Its dictionary stops growing, and then slows down with each name. */
+#define MOST_NAMES 50000
 #define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
 
 /* libxml2 gives these five pointers for each attribute. */
@@ -108,20 +110,24 @@ static void take_complaint(void *argument, xmlErrorPtr complaint) {
     hop_error_at_line(self->error, (uint64_t)complaint->line);
 }
 
+static bool check_limits(const xmlParserCtxt *parser, hop_error *error) {
+    if (parser->instate == XML_PARSER_START_TAG &&
+        (size_t)(parser->input->end - parser->input->cur) > LONGEST_TAG)
+        return hop_error_set(error, HOP_INVALID,
+                             "a tag is past the limit of 64KiB. Put long values in elements");
+    return xmlDictSize(parser->dict) <= MOST_NAMES ||
+           hop_error_set(error, HOP_INVALID, "the document is past the limit of %d different names",
+                         MOST_NAMES);
+}
+
 static void feed(xml_reader *self, hop_bytes step, bool is_last) {
     int status = xmlParseChunk(self->parser, (const char *)step.data, (int)step.size, is_last);
     if (self->has_failed)
         return;
-    const xmlParserInput *input = self->parser->input;
     if (status != XML_ERR_OK)
-        stop_unless(self,
-                    hop_error_set(self->error, HOP_INVALID,
-                                  "not XML: the text is not in the encoding that it declares"));
-    else if (self->parser->instate == XML_PARSER_START_TAG &&
-             (size_t)(input->end - input->cur) > LONGEST_TAG)
-        stop_unless(self, hop_error_set(self->error, HOP_INVALID,
-                                        "a tag is past the limit of 64KiB. Put long values in "
-                                        "elements"));
+        hop_error_set(self->error, HOP_INVALID,
+                      "not XML: the text is not in the encoding that it declares");
+    stop_unless(self, status == XML_ERR_OK && check_limits(self->parser, self->error));
 }
 
 bool hop_read_xml(const hop_stage *stage, hop_bytes document, hop_message_taker taker,

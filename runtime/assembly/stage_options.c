@@ -151,5 +151,5 @@ void hop_read_stage_options(const hop_pipeline_reading *reading, hop_stage_model
     stage->total_rows =
         hop_setting_choice(findings, map, "total_rows", HOP_WORDS("fail", "ignore", "read"));
     stage->ignores_unknown_fields =
-        hop_setting_choice(findings, map, "unknown_fields", HOP_WORDS("fail", "ignore"));
+        hop_setting_choice(findings, map, "unknown_fields", HOP_WORDS("fail", "ignore")) != 0;
 }

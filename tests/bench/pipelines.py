@@ -3,10 +3,10 @@
 import json
 import time
 from collections.abc import Callable
-from functools import partial
+from pathlib import Path
 
 from module import Engine, started, two_stages
-from report import interleave, under
+from report import ROUNDS, Samples, under
 from rig import Build, scratch_folder, wait_until
 
 SMALL, LARGE = 10_000, 100_000
@@ -41,34 +41,51 @@ def queued_count(engine: Engine) -> int:
     return int(depths["queue.rows"])
 
 
-def row_cost_us(build: Build, stage: str, row_count: int) -> float:
+def processor_s(pid: int | str) -> float:
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def row_costs_us(build: Build, stage: str, row_count: int) -> dict[str, float]:
     """From the send until the last row is stored, with one document at a time.
 
-    Both sizes send the same number of rows, so starting the commands weighs the same on each.
+    Both sizes send the same number of rows, so starting the processes weighs the same on each.
     """
     settings = two_stages({}, {}) | {
+        "workers": {"max": 1},
         "queues": {"rows": {"service": "workload.Rows"}},
-        "exports": {"documents": {"target": "rows", "pipeline": [stage], "concurrency": 1}},
+        "exports": {"documents": {"target": "rows", "pipeline": [stage]}},
     }
     with scratch_folder() as folder, started(build, folder, settings) as engine:
         document = folder / "document"
         document.write_text(FORMATS[stage](row_count))
+        document_count = ROWS_IN_ALL // row_count
         began = time.monotonic()
-        engine.command("send", "documents", "--file", document, "--repeat", ROWS_IN_ALL // row_count)
-        wait_until(lambda: queued_count(engine) == ROWS_IN_ALL, pause_s=0.02)
-        return (time.monotonic() - began) * 1e6 / ROWS_IN_ALL
+        engine.command("send", "documents", "--file", document, "--repeat", document_count)
+        wait_until(lambda: queued_count(engine) == ROWS_IN_ALL)
+
+        pid = engine.server.process.pid
+        workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        seconds = {
+            "elapsed": time.monotonic() - began,
+            "worker's CPU": sum(map(processor_s, workers)),
+            "engine's CPU": processor_s(pid),
+        }
+        return {cost: value * 1e6 / ROWS_IN_ALL for cost, value in seconds.items()}
+
+
+def compare_sizes(build: Build, stage: str) -> None:
+    rounds = [
+        {count: row_costs_us(build, stage, count) for count in (SMALL, LARGE)}
+        for _ in range(ROUNDS)
+    ]
+    for cost in rounds[0][SMALL]:
+        small, large = (Samples([each[count][cost] for each in rounds]) for count in (SMALL, LARGE))
+        small.show(f"{stage}, {SMALL:,} rows, {cost}", "µs/row")
+        large.show(f"{stage}, {LARGE:,} rows, {cost}", "µs/row")
+        under("large to small", large.median / small.median, 1.2)
 
 
 def pipelines(build: Build) -> None:
     """Documents of 10,000 and 100,000 rows, split into a queue"""
     for stage in FORMATS:
-        results = interleave(
-            {
-                f"{stage}, {count:,} rows": partial(row_cost_us, build, stage, count)
-                for count in (SMALL, LARGE)
-            }
-        )
-        for title, samples in results.items():
-            samples.show(title, "µs/row")
-        small, large = (samples.median for samples in results.values())
-        under("large to small, for each row", large / small, 1.2)
+        compare_sizes(build, stage)

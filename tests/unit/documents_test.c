@@ -1,4 +1,5 @@
 /* What the other stages that come with twohop make of a document, and of a message. */
+#include "runtime/base/buffer.h"
 #include "tests/support/documents.h"
 
 SUITE(documents);
@@ -65,6 +66,15 @@ Test(documents, broken_xml_is_refused_at_its_line) {
     EXPECT_REFUSAL("[{xml: {record: row}}]", repeated("<a>", 200), "nested past the limit");
     EXPECT_REFUSAL("[xml]", text_of("<a %s/>", repeated("b='1' ", 20000)),
                    "a tag is past the limit");
+}
+
+Test(documents, xml_has_a_limit_on_names) {
+    hop_buffer document = {0};
+    hop_buffer_printf(&document, "<all>");
+    for (int number = 0; number < 60000; number++)
+        hop_buffer_printf(&document, "<n%d/>", number);
+    EXPECT_REFUSAL("[{xml: {record: row}}]", hop_buffer_move_text(&document, test_arena()),
+                   "the limit of 50000 different names");
 }
 
 Test(documents, xml_has_no_entities) {
