@@ -5,5 +5,5 @@ find_package(twohop REQUIRED)
 
 twohop_add_module(loan
     PROTOS loan.proto
-    SOURCES edi.c loans.c
+    SOURCES edi.c loans.c scoring.c
     DESCRIPTOR module.yaml)

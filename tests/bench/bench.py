@@ -7,6 +7,7 @@ from backlogs import backlog, retries
 from bindings import answers, http, link
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
+from instances import dehydrated, steps
 from pipelines import pipelines
 from recovery import events, failed
 from report import ROUNDS
@@ -14,8 +15,9 @@ from rig import Build
 from sessions import sessions, topics
 
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
-FEATURE_CASES = (answers, http, link, failed, events, sessions, topics, pipelines)
-CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES)}
+FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
+FLOW_CASES = (steps, dehydrated, pipelines)
+CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES)}
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ class Load:
     body_size: int = 256
     producers: int = 1
     rate: int = 0
+    keys: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,13 @@ class Engine:
     def total(self, field: str) -> int:
         """A field of the status, summed over the destinations."""
         status = json.loads(self.command("status", "--json"))
-        return sum(destination[field] for destination in status["destinations"])
+        return sum(destination.get(field, 0) for destination in status["destinations"])
 
     def drive(self, load: Load, left: int = 0) -> float:
         """Sends the load. Returns the seconds until no more than `left` messages are left."""
-        numbers = [load.count, load.window, load.body_size, load.producers, load.rate, left]
+        numbers = [load.count, load.window, load.body_size, load.producers, load.rate, load.keys]
         driver = self.build.part("twohop-driver")
-        return float(output_of(driver, self.data, self.endpoint, *numbers))
+        return float(output_of(driver, self.data, self.endpoint, *numbers, left))
 
 
 def two_stages(first: Settings, second: Settings, **module: Any) -> Settings:

@@ -1,6 +1,7 @@
 /* Sends the workload to twohop, and prints the seconds from the first send to the last
  * acknowledgement. That is when the module holds no more than LEFT messages. A RATE of 0 is none.
- * Usage: twohop-driver DATA_DIRECTORY ENDPOINT COUNT WINDOW BODY_SIZE PRODUCERS RATE LEFT */
+ * The keys go round from KEYS to just below twice that.
+ * Usage: twohop-driver DATA_DIRECTORY ENDPOINT COUNT WINDOW BODY_SIZE PRODUCERS RATE KEYS LEFT */
 #include "bindings/client/connection.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/memory.h"
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t body_size;
     uint64_t producer_count;
     uint64_t rate;
+    uint64_t key_count;
     uint64_t left_count;
     uint64_t began_ns;
 } order;
@@ -93,6 +95,7 @@ static void *produce(void *argument) {
     parcel.body = (ProtobufCBinaryData){job->body_size, hop_allocate(1, job->body_size)};
     for (uint64_t number = self->first_number; number < job->count; number += job->producer_count) {
         label_write(parcel.body.data, (label){number, await_due_time(job, number)});
+        parcel.key = job->key_count == 0 ? 0 : job->key_count + number % job->key_count;
         check(self, hop_client_send(self->client, "in", "Take", &parcel.base, NULL));
     }
     check(self, hop_client_flush(self->client));
@@ -101,10 +104,10 @@ static void *produce(void *argument) {
 }
 
 static order read_order(int argc, char **argv) {
-    must(argc == 9, "twohop-driver takes eight arguments");
+    must(argc == 10, "twohop-driver takes nine arguments");
     order job = {.data_directory = argv[1], .endpoint = argv[2]};
-    uint64_t *numbers[] = {&job.count,          &job.window, &job.body_size,
-                           &job.producer_count, &job.rate,   &job.left_count};
+    uint64_t *numbers[] = {&job.count, &job.window,    &job.body_size, &job.producer_count,
+                           &job.rate,  &job.key_count, &job.left_count};
     for (size_t index = 0; index < HOP_COUNT(numbers); index++)
         *numbers[index] = strtoull(argv[3 + index], NULL, 10);
     return job;

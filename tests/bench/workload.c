@@ -52,6 +52,25 @@ static hop_status acknowledge(hop_ctx *ctx, const Workload__Parcel *parcel) {
 HOP_COMPONENT(second, .service = WORKLOAD_STAGE_SERVICE(.take = acknowledge),
               .properties = &workload__habits__descriptor, .open = open_tally);
 
+/* A message that comes out of order never reaches the tally, so the run fails. */
+static hop_status take_step(hop_ctx *ctx, const Workload__Parcel *parcel) {
+    const Workload__Habits *habits = hop_properties(ctx);
+    if (parcel->key == habits->rejected_key)
+        return hop_reject(ctx, "this key is to be blocked");
+    Workload__Progress *progress = hop_state(ctx);
+    uint64_t number = label_of(parcel).number;
+    if (progress->steps > 0 && number <= progress->last_number)
+        return HOP_OK;
+    progress->steps++;
+    progress->last_number = number;
+    HOP_TRY(hop_set_state(ctx, &progress->base));
+    return acknowledge(ctx, parcel);
+}
+
+HOP_COMPONENT(stepper, .service = WORKLOAD_STAGE_SERVICE(.take = take_step),
+              .properties = &workload__habits__descriptor, .open = open_tally,
+              .state = &workload__progress__descriptor);
+
 static hop_status reflect(hop_ctx *ctx, const Workload__Parcel *parcel) {
     return workload_mirror_reflect_reply(ctx, parcel);
 }

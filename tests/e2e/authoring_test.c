@@ -147,6 +147,17 @@ Test(authoring, decisions_demo_tells_its_story) {
     EXPECT_CONTAINS(story, "{\"account\":\"0000-0004\",\"amount\":3000}");
 }
 
+Test(authoring, loan_demo_tells_its_story) {
+    const char *story = output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SOURCE_DIR
+                                            "/samples/loan-approval/demo " BUILD_DIR
+                                            "/samples/loan-approval"));
+    EXPECT_CONTAINS(story, "L-2002 waits for the manager\nL-2002 waits for the director\n");
+    EXPECT_CONTAINS(story, "in_breakpoint");
+    EXPECT_CONTAINS(story, "L-1004 is declined for its score\n"
+                           "L-1001 is approved\n"
+                           "L-2002 is declined\n");
+}
+
 /* Writes each block that follows a line with only a file's name, and the first shell block. */
 #define EXTRACT_FILES                                                                              \
     "awk '/^`[^` ]+`$/ { name = substr($0, 2, length($0) - 2); next }"                             \
