@@ -304,7 +304,8 @@ Test(pipelines, send_pipeline_mirrors_it) {
     /* They have had to wait for it. */
     process *receiver = start_remote(NULL);
     wait_until_idle();
-    AWAIT(json_array_size(inbox_of("remote")) == 2 * HOP_COUNT(mirrors));
+    output_of(TWOHOP("wait", "--idle", "--data", "remote"));
+    EXPECT_NUMBER(json_array_size(inbox_of("remote")), 2 * HOP_COUNT(mirrors));
     const json_t *original = json_array_get(inbox_of(".twohop"), 0);
     const json_t *arrivals = inbox_of("remote");
     for (size_t index = 0; index < json_array_size(arrivals); index++)
