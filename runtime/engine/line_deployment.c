@@ -1,6 +1,8 @@
 #include "runtime/engine/line_deployment.h"
 
+#include "runtime/base/bounds.h"
 #include "runtime/instances/line.h"
+#include "runtime/instances/timers.h"
 
 static bool has_lines(const hop_queue *queue) {
     return queue != NULL && (hop_queue_record_of(queue)->lines > 0 ||
@@ -42,6 +44,9 @@ void hop_lines_inherit(hop_queue *heir, hop_queue *former) {
     to->stopped_instances = from->stopped_instances;
     to->breakpoints = from->breakpoints;
     to->state_type = from->state_type;
+    /* Its messages keep their ticks, and no new position can be mistaken for an old front. */
+    to->next_ready = hop_max(to->next_ready, from->next_ready);
+    to->next_position = hop_max(to->next_position, from->next_position);
     from->line_space = 0;
     from->lines = 0;
     from->instances = 0;
@@ -59,15 +64,26 @@ void hop_lines_declare(hop_turn *turn, const hop_listener *listener) {
         record->state_type = (char *)ordering->state_type;
 }
 
+/* For one that is about to be appended to `heir`. */
+static void keep_place(hop_turn *turn, hop_queue *heir, hop_lined moving) {
+    uint64_t position = hop_queue_record_of(heir)->next_position;
+    if (moving.message->timer != 0)
+        hop_timer_note_position(turn->transaction, moving.message, position);
+    hop_line line = hop_line_open(heir, turn->transaction, moving.message->key);
+    if (!hop_line_has_in_front(&line, moving.position))
+        return;
+    line.record->front = position;
+    hop_line_save(&line);
+}
+
 static void leave_line(hop_turn *turn, hop_queue *owner, hop_lined gone) {
-    const hop_listener *heir = hop_listener_of(turn->engine, owner);
+    gone.message->retry_tick = 0;
+    gone.message->lined_tick = 0;
     hop_line line = hop_line_open(owner, turn->transaction, gone.message->key);
     if (!hop_line_has_in_front(&line, gone.position))
         return;
     line.record->has_front = false;
     line.record->clearing = NULL;
-    if (heir != NULL && heir->destination->ordering != NULL && gone.message->resubmitted)
-        line.record->holder = gone.message->id_number;
     hop_line_save(&line);
 }
 
@@ -82,8 +98,9 @@ hop_message *hop_lines_evict(hop_turn *turn, hop_queue *retired) {
 
     hop_queue *heir =
         hop_directory_resolve(&turn->engine->directory, hop_queue_record_of(retired)->number);
-    leave_line(turn, heir == NULL ? retired : heir, oldest);
-    oldest.message->retry_tick = 0;
-    oldest.message->lined_tick = 0;
+    if (heir == NULL || hop_queue_record_of(heir)->retired)
+        leave_line(turn, heir == NULL ? retired : heir, oldest);
+    else
+        keep_place(turn, heir, oldest);
     return oldest.message;
 }

@@ -12,6 +12,7 @@ void hop_lines_inherit(hop_queue *heir, hop_queue *former);
 /* Once the listener has inherited all that it will. */
 void hop_lines_declare(hop_turn *turn, const hop_listener *listener);
 
-/* Removes the oldest message from a retired queue that has kept order, and from its line. Returns
- * it, to be sorted anew; or NULL if none is left but scheduled ones. */
+/* Removes the oldest message from a retired queue that has kept order, and returns it; or NULL if
+ * none is left but scheduled ones. If the queue has an heir, the message keeps its place in its
+ * line, and has to be appended to that next. */
 hop_message *hop_lines_evict(hop_turn *turn, hop_queue *retired);

@@ -70,7 +70,7 @@ void hop_line_restart(hop_turn *turn, hop_line *line, uint64_t tick) {
 static void go_on_without_front(hop_turn *turn, hop_line *line) {
     const hop_instance *instance = line->record->instance;
     line->record->has_front = false;
-    if (instance != NULL && instance->steps == 0 && instance->pending == HOP_PENDING(NOTHING) &&
+    if (instance != NULL && instance->steps == 0 && instance->pending != HOP_PENDING(TERMINATE) &&
         instance->standing != HOP_STANDING(NOT_RESUMABLE))
         hop_instance_drop(turn, line);
     hop_line_move_on(turn, line);

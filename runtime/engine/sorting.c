@@ -97,15 +97,6 @@ static bool is_overtaken(const hop_line *line, hop_lined front, const hop_messag
            !hop_queue_is_taken(line->queue, front.position, front.message);
 }
 
-/* For the front of a line whose destination has been renamed. */
-static void return_to_front(hop_turn *turn, hop_line *line, hop_lined returned) {
-    line->record->holder = 0;
-    hop_line_give_turn(turn, line, returned, HOP_READY_TICK);
-    if (hop_line_is_stopped(line))
-        hop_line_hold_back(line, returned);
-    hop_line_save(line);
-}
-
 static void join(hop_turn *turn, hop_line *line, hop_lined newcomer) {
     if (!line->record->has_front && !hop_line_is_stopped(line)) {
         hop_line_give_turn(turn, line, newcomer, HOP_READY_TICK);
@@ -139,11 +130,7 @@ void hop_sort_one(hop_listener *listener, hop_turn *turn, hop_slot slot, hop_mes
     message->lined_tick = turn->now.tick;
     if (message->timer != 0)
         hop_timer_note_position(turn->transaction, message, slot.position);
-    hop_lined newcomer = {message, slot.position};
-    if (line.record->holder != 0 && line.record->holder == message->id_number)
-        return_to_front(turn, &line, newcomer);
-    else
-        join(turn, &line, newcomer);
+    join(turn, &line, (hop_lined){message, slot.position});
 }
 
 /* Even a full turn sorts one message, as it takes one. */

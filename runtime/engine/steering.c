@@ -43,11 +43,12 @@ static bool resume(hop_turn *turn, hop_line *line, const char *who, hop_error *e
     return true;
 }
 
+/* What has arrived since it stopped is not at the front before the restart. */
 static void pass_breakpoint(hop_turn *turn, hop_line *line) {
+    hop_line_restart(turn, line, HOP_READY_TICK);
     hop_lined front = hop_line_front(line);
     if (front.message != NULL)
         line->record->instance->passed = front.message->id_number;
-    hop_line_restart(turn, line, HOP_READY_TICK);
 }
 
 static void enter(hop_turn *turn, hop_line *line, hop_phase phase) {

@@ -1,0 +1,61 @@
+/* Corners of lines and instances that the simulator has found. */
+#include "tests/support/descriptors.h"
+#include "tests/support/world_instances.h"
+
+SUITE(lines);
+
+#define FLOW_NAMED_E                                                                               \
+    "components: {e: {implementation: flow, references: {self: e}, " FLOW_KEY ",\n"                \
+    "                 instance: {starts: [Begin]}}}\n"                                             \
+    "exports: {in: {target: e}}\n"
+#define RENAMED_FLOW LONE_FLOW("", "renamed_from: e")
+
+Test(lines, a_rename_keeps_a_starting_message_ahead_of_what_it_has_overtaken) {
+    world *module = world_start(FLOW_NAMED_E);
+    module->has_no_room = true;
+    world_step(module, "Go", "x", "note(b)");
+    world_step(module, "Begin", "x", "note(a)");
+
+    module->has_no_room = false;
+    world_restart(module, RENAMED_FLOW);
+    world_settle(module);
+    EXPECT_TEXT(world_notes(module, "x"), "ab");
+    world_expect_sound_store(module);
+}
+
+Test(lines, an_instance_has_its_messages_from_the_first_turn_after_a_rename) {
+    world *module = world_start(FLOW_NAMED_E);
+    world_step(module, "Begin", "x", "");
+    module->has_no_room = true;
+    world_step(module, "Go", "x", "say(one)");
+    world_step(module, "Go", "x", "say(two)");
+
+    world_restart(module, RENAMED_FLOW);
+    EXPECT_TEXT(world_steer(module, "x", STEER(TERMINATE)), "");
+    EXPECT_NUMBER(world_destination(module, "component.f")->depth, 0);
+    EXPECT_NUMBER(world_record_count(module, HOP_KEY_LEFTOVER), 2);
+    world_expect_sound_store(module);
+}
+
+Test(lines, a_pending_suspend_does_not_keep_an_instance_whose_start_is_skipped) {
+    world *module = world_start(LONE_FLOW("", "on_failure: skip"));
+    world_post_to(module, "Begin", "x", "reject(no)");
+    EXPECT_TEXT(world_steer(module, "x", STEER(SUSPEND)), "");
+    EXPECT_TEXT(world_instance(module, "x")->pending, "suspend");
+    world_run(module);
+    EXPECT_TEXT(world_instance(module, "x")->state, "terminated");
+    world_expect_sound_store(module);
+}
+
+Test(lines, continuing_passes_a_message_that_has_arrived_in_the_breakpoint) {
+    world *module = world_start(LONE_FLOW("", ""));
+    world_step(module, "Begin", "x", "note(a)");
+    world_break(module, "", "", false);
+    world_steer(module, "x", STEER(SUSPEND));
+    world_steer(module, "x", STEER(RESUME_IN_BREAKPOINT));
+    world_step(module, "Go", "x", "note(b)");
+
+    EXPECT_TEXT(world_steer(module, "x", STEER(CONTINUE)), "");
+    world_run(module);
+    EXPECT_TEXT(world_notes(module, "x"), "ab");
+}
