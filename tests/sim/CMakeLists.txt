@@ -4,6 +4,9 @@ twohop_library(test_simulation
     messaging/clerks.c messaging/connection.c messaging/fates.c messaging/handlers.c
     messaging/handouts.c messaging/ledger.c messaging/letters.c messaging/scenario.c
     messaging/sessions.c messaging/survey.c
+    instances/jobs.c instances/life_table.c instances/review.c instances/roster.c
+    instances/scenario.c instances/senders.c instances/stewards.c instances/stock.c
+    instances/turns.c
   USES test_fakes)
 
 add_executable(simulate main.c)

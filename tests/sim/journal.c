@@ -73,10 +73,50 @@ static const char *const names[SIM_HAPPENING_COUNT] = {
     [SIM_SHEDDING] = "shed message",
     [SIM_MOVE] = "move by an operator",
     [SIM_DELETION] = "deletion",
+    [SIM_DELIVERY_IN_TURN] = "delivery in turn",
+    [SIM_HELD_KEY] = "held key",
+    [SIM_SKIP] = "skipped failure",
+    [SIM_INSTANCE] = "new instance",
+    [SIM_OVERTAKING] = "overtaking start",
+    [SIM_FAILED_START] = "failed start",
+    [SIM_UNKNOWN_EVENT] = "unknown key, failed",
+    [SIM_UNKNOWN_DISCARD] = "unknown key, discarded",
+    [SIM_UNKNOWN_CALL] = "unknown key, called",
+    [SIM_TIMER] = "timer",
+    [SIM_WITHDRAWAL] = "withdrawn timer",
+    [SIM_LATE_WITHDRAWAL] = "timer withdrawn from its line",
+    [SIM_BREAKPOINT] = "breakpoint",
+    [SIM_PENDING_OPERATION] = "pending operation",
+    [SIM_STOPPED_MODULE] = "visit to a stopped module",
 };
 
 const char *sim_happening_name(sim_happening happening) {
     return names[happening];
+}
+
+const char *sim_phase_name(sim_phase phase) {
+    static const char *const phases[SIM_PHASE_COUNT] = {
+        [SIM_NO_PHASE] = "nothing",
+        [SIM_READY] = "ready",
+        [SIM_SCHEDULED] = "scheduled",
+        [SIM_DEHYDRATED] = "dehydrated",
+        [SIM_ACTIVE] = "active",
+        [SIM_SUSPENDING] = "active, to suspend",
+        [SIM_TERMINATING] = "active, to terminate",
+        [SIM_IN_BREAKPOINT] = "in_breakpoint",
+        [SIM_SUSPENDED] = "suspended",
+        [SIM_NOT_RESUMABLE] = "suspended_not_resumable",
+        [SIM_ZOMBIE] = "completed_with_discarded_messages",
+        [SIM_COMPLETED] = "completed",
+        [SIM_TERMINATED] = "terminated",
+    };
+    return phases[phase];
+}
+
+const char *sim_steer_name(sim_steer steer) {
+    static const char *const steers[SIM_STEER_COUNT] = {
+        "suspend", "resume", "resume in breakpoint", "continue", "attach", "terminate"};
+    return steers[steer];
 }
 
 HOP_PRINTF(3, 0)

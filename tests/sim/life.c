@@ -40,9 +40,9 @@ static void mend_disk(simulation *self) {
     self->commits_to_live = IMMORTAL;
 }
 
-static bool try_to_open(simulation *self, hop_error *error) {
+static bool try_to_open(simulation *self, const hop_assembly *assembly, hop_error *error) {
     hop_engine_options options = {.store = self->store,
-                                  .assembly = self->assembly,
+                                  .assembly = assembly,
                                   .clock = fake_clock_interface(&self->clock),
                                   .logger = {.write = trace_log_line, .self = self},
                                   .seed = hop_random_next(&self->random)};
@@ -63,17 +63,25 @@ void sim_boot(simulation *self) {
     /* A start may be cut short as well, with another descriptor at the next one. */
     self->commits_to_live = sim_mishap(self, 10) ? sim_below(self, 3) : IMMORTAL;
     hop_error error;
-    if (!try_to_open(self, &error)) {
+    if (!try_to_open(self, self->assembly, &error)) {
         sim_trace(&self->journal, "the start fails: %s", error.text);
         mend_disk(self);
         if (sim_mishap(self, 25))
             self->assembly = sim_pick_assembly(self);
-        sim_require(&self->journal, try_to_open(self, &error), "no start: %s", error.text);
+        sim_require(&self->journal, try_to_open(self, self->assembly, &error), "no start: %s",
+                    error.text);
     }
     self->commits_to_live = IMMORTAL;
     self->turn_due_ms = 0;
     if (self->engine != NULL)
         hop_engine_attach(self->engine, self->scenario->start_workers(self));
+}
+
+bool sim_open_stopped(simulation *self) {
+    sim_note(&self->journal, SIM_STOPPED_MODULE, "begins");
+    self->commits_to_live = IMMORTAL;
+    hop_error ignored;
+    return try_to_open(self, NULL, &ignored);
 }
 
 void sim_turn(simulation *self) {
@@ -98,6 +106,8 @@ void sim_idle(simulation *self) {
 }
 
 static void restart(simulation *self, bool was_crash) {
+    if (self->scenario->see_stop != NULL)
+        self->scenario->see_stop(self);
     hop_engine_close(self->engine);
     self->scenario->see_restart(self, was_crash);
     sim_network_restart(self);

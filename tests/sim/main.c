@@ -12,6 +12,14 @@ static void sum_up(const sim_report *report, uint64_t seed_count) {
     printf("%" PRIu64 " seeds passed, in %" PRIu64 " commits\n", seed_count, report->commit_count);
     for (sim_happening happening = 0; happening < SIM_HAPPENING_COUNT; happening++)
         printf("%12" PRIu64 " %s\n", report->counts[happening], sim_happening_name(happening));
+
+    puts("Operations on instances: suspend, resume, resume in breakpoint, continue, attach, "
+         "terminate");
+    for (sim_phase phase = SIM_READY; phase < SIM_PHASE_COUNT; phase++) {
+        for (sim_steer steer = 0; steer < SIM_STEER_COUNT; steer++)
+            printf("%8" PRIu64, report->cells[phase][steer]);
+        printf(" %s\n", sim_phase_name(phase));
+    }
 }
 
 static bool is_number(const char *word) {

@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 
-#define MOST_DESCRIPTORS 4
+#define MOST_DESCRIPTORS 5
 
-static const sim_scenario *const scenarios[] = {&sim_messaging_scenario, &sim_handlers_scenario};
+static const sim_scenario *const scenarios[] = {&sim_messaging_scenario, &sim_handlers_scenario,
+                                                &sim_instances_scenario};
 
 struct sim_modules {
     hop_assembly *assemblies[HOP_COUNT(scenarios)][MOST_DESCRIPTORS];
@@ -17,8 +18,12 @@ const sim_scenario *sim_scenario_of(uint64_t seed) {
     return scenarios[seed % HOP_COUNT(scenarios)];
 }
 
-static const hop_assembly *assembly_at(const simulation *self, size_t index) {
-    return self->modules->assemblies[self->scenario != scenarios[0]][index];
+static const hop_assembly *choose_assembly(simulation *self, size_t index) {
+    size_t row = 0;
+    while (row + 1 < HOP_COUNT(scenarios) && scenarios[row] != self->scenario)
+        row++;
+    self->descriptor_index = index;
+    return self->modules->assemblies[row][index];
 }
 
 static hop_assembly *load(const char *descriptor) {
@@ -53,14 +58,14 @@ void sim_modules_free(sim_modules *modules) {
 const hop_assembly *sim_pick_assembly(simulation *self) {
     size_t index = sim_below(self, self->scenario->descriptor_count);
     sim_note(&self->journal, SIM_NEW_DESCRIPTOR, "number %zu", index);
-    const hop_assembly *assembly = assembly_at(self, index);
+    const hop_assembly *assembly = choose_assembly(self, index);
     self->model->deliveries_left = UINT64_MAX; /* A new destination is not paused. */
     self->model->may_hold_failures = assembly->destinations[0].hold_after != UINT64_MAX;
     return assembly;
 }
 
 void sim_lift_quota(simulation *self) {
-    self->assembly = assembly_at(self, 0);
+    self->assembly = choose_assembly(self, 0);
     self->model->may_hold_failures = false;
     sim_stop_in_order(self);
 }

@@ -78,10 +78,57 @@ typedef enum {
     SIM_SHEDDING,
     SIM_MOVE,
     SIM_DELETION,
+    SIM_DELIVERY_IN_TURN,
+    SIM_HELD_KEY,
+    SIM_SKIP,
+    SIM_INSTANCE,
+    SIM_OVERTAKING,
+    SIM_FAILED_START,
+    SIM_UNKNOWN_EVENT,
+    SIM_UNKNOWN_DISCARD,
+    SIM_UNKNOWN_CALL,
+    SIM_TIMER,
+    SIM_WITHDRAWAL,
+    SIM_LATE_WITHDRAWAL,
+    SIM_BREAKPOINT,
+    SIM_PENDING_OPERATION,
+    SIM_STOPPED_MODULE,
     SIM_HAPPENING_COUNT,
 } sim_happening;
 
 const char *sim_happening_name(sim_happening happening);
+
+/* The rows and columns of the table of operations on an instance. */
+typedef enum {
+    SIM_NO_PHASE,
+    SIM_READY,
+    SIM_SCHEDULED,
+    SIM_DEHYDRATED,
+    SIM_ACTIVE,
+    SIM_SUSPENDING,
+    SIM_TERMINATING,
+    SIM_IN_BREAKPOINT,
+    SIM_SUSPENDED,
+    SIM_NOT_RESUMABLE,
+    SIM_ZOMBIE,
+    SIM_COMPLETED,
+    SIM_TERMINATED,
+    SIM_PHASE_COUNT,
+} sim_phase;
+
+/* In the order of SteerInstance.Operation in admin.proto. */
+typedef enum {
+    SIM_SUSPEND,
+    SIM_RESUME,
+    SIM_RESUME_IN_BREAKPOINT,
+    SIM_CONTINUE,
+    SIM_ATTACH,
+    SIM_TERMINATE,
+    SIM_STEER_COUNT,
+} sim_steer;
+
+const char *sim_phase_name(sim_phase phase);
+const char *sim_steer_name(sim_steer steer);
 
 typedef struct sim_modules sim_modules;
 
@@ -93,10 +140,11 @@ void sim_modules_free(sim_modules *modules);
 typedef struct {
     uint64_t commit_count;
     uint64_t counts[SIM_HAPPENING_COUNT];
-    char violation[256]; /* The first one, or "". */
+    uint64_t cells[SIM_PHASE_COUNT][SIM_STEER_COUNT]; /* How often each has been tried. */
+    char violation[256];                              /* The first one, or "". */
 } sim_report;
 
 /* Returns whether every invariant held. The run depends on nothing but `seed`, and is told to
- * `trace` unless that is NULL. Odd seeds play the scenario of handlers, and even ones that of
- * messaging. */
+ * `trace` unless that is NULL. Seeds take turns to play the scenarios of messaging, handlers and
+ * instances. */
 bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report *report);

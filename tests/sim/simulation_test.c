@@ -25,6 +25,10 @@ Test(simulation, simulation_accounts_for_every_message) {
 
     for (sim_happening happening = 0; happening < SIM_HAPPENING_COUNT; happening++)
         cr_expect_gt(report.counts[happening], 0, "there was no %s", sim_happening_name(happening));
+    for (sim_phase phase = SIM_READY; phase < SIM_PHASE_COUNT; phase++)
+        for (sim_steer steer = 0; steer < SIM_STEER_COUNT; steer++)
+            cr_expect_gt(report.cells[phase][steer], 0, "no instance that was %s got \"%s\"",
+                         sim_phase_name(phase), sim_steer_name(steer));
 }
 
 static const char *trace_of(const sim_modules *modules, uint64_t seed) {

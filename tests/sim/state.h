@@ -14,6 +14,7 @@ typedef struct sim_producers sim_producers;
 typedef struct sim_workers sim_workers;
 
 typedef struct sim_messaging sim_messaging;
+typedef struct sim_instances sim_instances;
 typedef struct simulation simulation;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     void (*begin)(simulation *self);
     void (*see_commit)(simulation *self);
     void (*see_turn)(simulation *self); /* May be NULL. */
+    void (*see_stop)(simulation *self); /* Before the engine is closed. May be NULL. */
     void (*see_restart)(simulation *self, bool was_crash);
     hop_consumer (*start_workers)(simulation *self);
     void (*stop_workers)(simulation *self);
@@ -41,6 +43,7 @@ typedef struct {
 
 extern const sim_scenario sim_handlers_scenario;
 extern const sim_scenario sim_messaging_scenario;
+extern const sim_scenario sim_instances_scenario;
 
 struct simulation {
     const sim_scenario *scenario;
@@ -52,6 +55,7 @@ struct simulation {
 
     const sim_modules *modules;
     const hop_assembly *assembly;
+    size_t descriptor_index; /* Of that assembly. */
     hop_store *store;
     hop_engine *engine;
     uint64_t turn_due_ms; /* On the steady clock. As in the host, any input makes it now. */
@@ -59,7 +63,8 @@ struct simulation {
     sim_producers *producers;
     sim_workers *workers;
     sim_network *network;
-    sim_messaging *messaging; /* NULL in the other scenario. */
+    sim_messaging *messaging; /* Each is NULL in the other scenarios. */
+    sim_instances *instances;
 
     uint64_t batch_count; /* Of those that have been asked for. */
     bool is_calm;         /* The faults have stopped. */
@@ -97,6 +102,9 @@ sim_tag sim_new_message(simulation *self, hop_bytes *payload, uint64_t *delay_ms
 
 /* life.c: the engine's own life, and the machine's. */
 void sim_boot(simulation *self);
+/* Opens the store for the admin service alone. The caller closes `engine`. */
+bool sim_open_stopped(simulation *self);
+
 void sim_turn(simulation *self);
 void sim_idle(simulation *self);
 void sim_crash(simulation *self);
