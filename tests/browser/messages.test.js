@@ -82,7 +82,7 @@ test('ticked_or_found_messages_are_moved_or_deleted', async (context) => {
 
   await follow(page, 'Overview');
   await eventually(
-    async () => (await cellsOf(page)).find(([name]) => name === 'queue.unpaid')?.slice(10, 12),
+    async () => (await cellsOf(page)).find(([name]) => name === 'queue.unpaid')?.slice(11, 13),
     ['1', '0'],
   );
   await page.getByRole('link', { name: /^queue .*exception, active, depth 1/ }).waitFor();

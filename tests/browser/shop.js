@@ -129,14 +129,19 @@ export class Shop {
     );
   }
 
+  /** Writes a file where the engine and the command run. */
+  write(name, content = '') {
+    return writeFile(join(this.#folder, name), content);
+  }
+
   async sendBytes(operation, bytes) {
-    await writeFile(join(this.#folder, 'bytes'), bytes);
+    await this.write('bytes', bytes);
     await this.run('send', 'orders', operation, '--raw', 'bytes');
   }
 
   /** Brings back the "carrier" or the "exchange-rates". */
   restore(name) {
-    return writeFile(join(this.#folder, name), '');
+    return this.write(name);
   }
 
   untilFailed(count) {

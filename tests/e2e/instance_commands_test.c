@@ -3,6 +3,8 @@
 #include "tests/support/module.h"
 
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 
 SUITE(instance_commands);
 
@@ -141,9 +143,8 @@ Test(instance_commands, stopped_module_is_steered_too) {
 
 Test(instance_commands, message_is_consumed_only_once_its_handler_runs) {
     process *engine = start_engine(ONE_WORKER PLAIN_FLOW);
-    begin("A", "");
-    pid_t worker = (pid_t)json_integer_value(json_array_get(
-        parse_json(text_of("[%s]", output_of(run_shell("pgrep -P %d", engine->pid)))), 0));
+    begin("A", "pid");
+    pid_t worker = (pid_t)strtol(strstr(log_of(engine), "pid ") + strlen("pid "), NULL, 10);
     cr_assert_gt(worker, 0);
     kill(worker, SIGSTOP);
     send_to("A", "Begin", "await(go) note(1)");

@@ -67,3 +67,5 @@ HOP_COMPONENT(billing, .service = SHOP_BILLING_SERVICE(.charge = charge, .waive 
               .references = HOP_REFERENCES(&shipping.base, &mail.base));
 HOP_COMPONENT(shipping, .service = SHOP_SHIPPING_SERVICE(.ship = ship));
 HOP_COMPONENT(mail, .service = SHOP_MAIL_SERVICE(.confirm = confirm));
+HOP_COMPONENT(account, .service = SHOP_CHECKOUT_SERVICE(.place = confirm),
+              .state = &shop__price__descriptor);

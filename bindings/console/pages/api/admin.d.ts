@@ -18,6 +18,9 @@ declare namespace Admin {
     audit: { entries: AuditEntry[]; next?: object };
     messages: { messages: Message[]; next?: Selection; refusals: Refusal[] };
     message_result: MessageResult;
+    instances: { instances: Instance[]; next?: object };
+    instance: Instance;
+    breakpoints: { breakpoints: Breakpoint[] };
     rest_ms: Long;
   }
 
@@ -41,6 +44,10 @@ declare namespace Admin {
     completed: Long;
     retrying: Long;
     scheduled: Long;
+    awaiting_order: Long;
+    has_instances: boolean;
+    instances: Long;
+    stopped_instances: Long;
     discarded: Long;
     is_for_clients: boolean;
     consumers: Long;
@@ -122,6 +129,8 @@ declare namespace Admin {
     changed_by: string;
     batch: Long;
     closed_ms: Long;
+    key: string;
+    holds_key: boolean;
     history: Attempt[];
     payload?: Payload;
     original_payload?: Payload;
@@ -207,6 +216,8 @@ declare namespace Admin {
     destination: string;
     where?: string;
     ids?: string[];
+    instance?: Long;
+    key?: string;
     limit?: Long;
   }
   interface Message {
@@ -224,15 +235,24 @@ declare namespace Admin {
     origin_module: string;
     origin_time: string;
     origin_count: string;
+    key: string;
     reason: string;
     error: string;
   }
   interface WholeMessage extends Message {
     history: Attempt[];
     payload: Payload;
-    content: { headers: Header[]; terms: Terms };
+    content: {
+      operation: string;
+      headers: Header[];
+      terms: Terms;
+      delay_ms: Long;
+      payload: string;
+    };
   }
   interface Terms {
+    type: string;
+    expires_ms: Long;
     reply_to: string;
     best_effort: boolean;
     report: boolean;
@@ -244,6 +264,41 @@ declare namespace Admin {
     refusals: Refusal[];
     next?: Selection;
     frozen: Selection;
+  }
+
+  type Steer = 'SUSPEND' | 'RESUME' | 'RESUME_IN_BREAKPOINT' | 'CONTINUE' | 'ATTACH' | 'TERMINATE';
+
+  interface InstanceSearch {
+    component?: string;
+    key?: string;
+    state?: string;
+    has_ended_too?: boolean;
+  }
+
+  interface Instance {
+    component: string;
+    key: string;
+    state: string;
+    id: Long;
+    pending: string;
+    steps: Long;
+    started_ms: Long;
+    stepped_ms: Long;
+    ended_ms: Long;
+    changed_by: string;
+    error: string;
+    destination: string;
+    operations: Steer[];
+    event: string;
+    data_type: string;
+    data?: Payload;
+    timers: { name: string; operation: string; due_ms: Long }[];
+  }
+
+  interface Breakpoint {
+    component: string;
+    key: string;
+    operation: string;
   }
 
   interface AuditEntry {

@@ -82,7 +82,7 @@ export function dryRunPages(order, start, signal) {
 
 /**
  * @param {Admin.Selection} start
- * @param {{detail?: 'WHOLE', reveal?: boolean}} manner
+ * @param {{detail?: 'WHOLE' | 'SAVED', reveal?: boolean}} manner
  * @param {AbortSignal} signal
  */
 export function messagePages(start, manner, signal) {
@@ -90,6 +90,19 @@ export function messagePages(start, manner, signal) {
     start,
     (selection) => ({ list_messages: { ...manner, selection, page_size: PAGE_SIZE } }),
     ({ messages }) => [messages.messages, messages.next],
+    signal,
+  );
+}
+
+/**
+ * @param {Admin.InstanceSearch} start
+ * @param {AbortSignal} signal
+ */
+export function instancePages(start, signal) {
+  return pagesOf(
+    { ...start, page_size: PAGE_SIZE },
+    (search) => ({ list_instances: search }),
+    ({ instances }) => [instances.instances, instances.next],
     signal,
   );
 }

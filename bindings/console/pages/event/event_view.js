@@ -5,6 +5,7 @@ import { eventTable } from '../failed/event_table.js';
 import { placeOf } from '../failed/groups.js';
 import { openOrderDialog } from '../failed/order_dialog.js';
 import { auditList } from '../history/audit_view.js';
+import { readKeyFact } from '../instances/names.js';
 import { auditAddress, groupAddress, traceAddress } from '../ui/addresses.js';
 import { fill, tag } from '../ui/dom.js';
 import { time } from '../ui/format.js';
@@ -16,8 +17,11 @@ import { attemptsPanel } from './attempts.js';
 import { headersPanel } from './headers.js';
 import { PayloadEditor } from './payload_editor.js';
 
-/** @param {Admin.Event} event */
-function summaryOf(event) {
+/**
+ * @param {Admin.Event} event
+ * @param {import('../instances/names.js').Fact} keyFact
+ */
+function summaryOf(event, keyFact) {
   return tag(
     'div',
     'panel padded stack',
@@ -25,6 +29,7 @@ function summaryOf(event) {
     facts([
       ['Where', placeOf(event)],
       ['Destination', event.destination],
+      keyFact,
       ['Failed at', time(event.time_ms)],
       ['Closed at', event.closed_ms !== '0' && time(event.closed_ms)],
       ['Changed by', event.changed_by],
@@ -37,6 +42,12 @@ function summaryOf(event) {
       ],
       ['Trace', link(traceAddress(event.trace), 'Timeline of the request')],
     ]),
+    event.holds_key &&
+      tag(
+        'p',
+        'callout warning',
+        'It holds its key: the messages behind it wait until it is resubmitted or discarded.',
+      ),
     !event.resumable &&
       tag(
         'p',
@@ -99,6 +110,7 @@ class EventPage {
   async #load() {
     const { id, signal } = this.#visit;
     const { event } = await read({ show_event: { id } }, signal);
+    const keyFact = await readKeyFact(event, signal);
     this.#editor ??= this.#assemble(event);
     this.#editor.offer(event);
     patch(this.state, badge(event.state));
@@ -106,7 +118,7 @@ class EventPage {
       this.actions,
       this.#visit.canAct && event.state === 'open' && this.#buttons(event, this.#editor),
     );
-    patch(this.#summary, summaryOf(event));
+    patch(this.#summary, summaryOf(event, keyFact));
     patch(this.#story, attemptsPanel(event), headersPanel(event), originalPanel(event));
 
     const version = `${event.revision} ${event.state}`;

@@ -1,4 +1,5 @@
 // A table of failed events, in which they may be ticked.
+import { keyText } from '../instances/names.js';
 import { eventAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { time } from '../ui/format.js';
@@ -19,6 +20,7 @@ export function eventTable(events, { ticks, showsState = false }) {
     ['Reason', (event) => badge(event.reason), 'tight'],
     ['Error', (event) => tag('div', 'clamped', event.error), 'prose'],
     ['Where', placeOf, 'place'],
+    events.some(({ key }) => key) && ['Key', ({ key }) => key && keyText(key), 'place'],
     ['Attempts', (event) => event.attempts, 'number'],
   ]);
 }

@@ -3,6 +3,7 @@ import { attempt } from '../api/client.js';
 import { messagePages } from '../api/pages.js';
 import { attemptsPanel } from '../event/attempts.js';
 import { headersPanel } from '../event/headers.js';
+import { readKeyFact } from '../instances/names.js';
 import { messagesAddress, traceAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { counted, time } from '../ui/format.js';
@@ -18,8 +19,11 @@ function termsOf({ best_effort: isBestEffort, report, discard }) {
     .join(', ');
 }
 
-/** @param {Admin.WholeMessage} message */
-function summaryOf(message) {
+/**
+ * @param {Admin.WholeMessage} message
+ * @param {import('../instances/names.js').Fact} keyFact
+ */
+function summaryOf(message, keyFact) {
   const { destination, origin, origin_module: module, origin_count: attempts, content } = message;
   return tag(
     'div',
@@ -27,6 +31,7 @@ function summaryOf(message) {
     message.reason && tag('p', 'headline prose', badge(message.reason), ' ', message.error),
     facts([
       ['Destination', link(messagesAddress(destination), destination)],
+      keyFact,
       ['Operation', message.operation],
       ['Type', message.type],
       ['Arrived at', time(message.time_ms)],
@@ -95,9 +100,10 @@ class MessagePage {
   }
 
   /** @param {Admin.WholeMessage} message */
-  #show(message) {
+  async #show(message) {
     const { canAct, signal } = this.#visit;
     const { history, payload } = message;
+    const keyFact = await readKeyFact(message, signal);
     const reload = () => this.#load(false);
     const subject = `${message.id} on ${message.destination}`;
     const reveal =
@@ -116,7 +122,7 @@ class MessagePage {
     );
     patch(
       this.body,
-      summaryOf(message),
+      summaryOf(message, keyFact),
       tag(
         'div',
         'columns',

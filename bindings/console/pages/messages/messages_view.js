@@ -1,5 +1,6 @@
 // The messages on one destination: a search, and the actions on what it finds.
 import { messagePages } from '../api/pages.js';
+import { keyText } from '../instances/names.js';
 import { auditAddress, messageAddress, messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, time } from '../ui/format.js';
@@ -33,6 +34,7 @@ function messageTable(messages, ticks) {
     ['State', (message) => badge(message.state), 'tight'],
     ['Arrived at', (message) => time(message.time_ms), 'tight muted'],
     ['Operation', (message) => message.operation || message.type, 'place'],
+    messages.some(({ key }) => key) && ['Key', ({ key }) => key && keyText(key), 'place'],
     ['Origin', (message) => message.origin, 'place'],
     ['Reason', (message) => message.reason && badge(message.reason), 'tight'],
     ['Error', (message) => tag('div', 'clamped', message.error), 'prose'],

@@ -1,6 +1,7 @@
 // What is wrong, the gravest first, each with the way to what mends it.
 import { causeOf, placeOf } from '../failed/groups.js';
-import { groupAddress, messagesAddress } from '../ui/addresses.js';
+import { componentOf } from '../instances/names.js';
+import { groupAddress, instancesAddress, messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, counted, roughDuration } from '../ui/format.js';
 import { badge, link, panel } from '../ui/widgets.js';
@@ -38,6 +39,20 @@ function undelivered({ name, depth, oldest_age_ms: age }) {
     `${count(depth)} waiting`,
     [link(messagesAddress(name), name), ' holds messages that could not be delivered'],
     `the oldest has waited ${roughDuration(Number(age))}`,
+  );
+}
+
+/** @param {Admin.Destination} destination */
+function stopped({ name, stopped_instances: amount }) {
+  const component = componentOf(name);
+  return concern(
+    'stopped',
+    counted(amount, 'instance'),
+    [
+      link(instancesAddress({ component, state: 'stopped' }), component),
+      ' has instances that wait for an operator',
+    ],
+    'suspended, in a breakpoint, or with discarded messages',
   );
 }
 
@@ -88,6 +103,8 @@ function concernsOf(status, { groups }, assembly) {
   for (const each of status.destinations.filter(({ error }) => error))
     concerns.set(each.name, hindered(each));
   for (const group of groups.slice(0, MOST_GROUPS)) concerns.set(group.id, failing(group, status));
+  for (const each of status.destinations.filter((row) => row.stopped_instances !== '0'))
+    concerns.set(`${each.name} has stopped`, stopped(each));
   for (const each of unattendedExceptions(status, assembly))
     concerns.set(`${each.name} holds`, undelivered(each));
   if (resting.length > 0) concerns.set('paused', paused(resting));

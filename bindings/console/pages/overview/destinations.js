@@ -57,6 +57,7 @@ export function destinationsPanel(status, rates, canAct, refresh) {
       ['In flight', (row) => figure(count(row.in_flight)), 'number'],
       ['Retrying', (row) => figure(count(row.retrying)), 'number'],
       ['Scheduled', (row) => figure(count(row.scheduled)), 'number'],
+      ['Awaiting order', (row) => figure(count(row.awaiting_order)), 'number'],
       ['Succeeding', (row) => figure(rate(rates.of(row.name)?.successes)), 'number'],
       ['Failing', (row) => figure(rate(rates.of(row.name)?.failures)), 'number'],
       ['Completed', (row) => figure(count(row.completed)), 'number'],

@@ -13,13 +13,21 @@ import { patch } from '../ui/patch.js';
 function tab(href, text, amount = '0', tone = '') {
   const section = `/${location.pathname.split('/')[1]}`
     .replace('/traces', '/events')
+    .replace('/breakpoints', '/instances')
     .replace('/messages', '/');
   return tag(
     'a',
-    { href, 'aria-current': section === href && 'page' },
+    { href, 'data-key': href, 'aria-current': section === href && 'page' },
     text,
     amount !== '0' && [' ', tag('span', `badge ${tone}`, count(amount))],
   );
+}
+
+/** @param {Admin.Status} status */
+function instancesTab({ destinations }) {
+  const keepers = destinations.filter((each) => each.has_instances);
+  const stopped = keepers.reduce((sum, each) => sum + Number(each.stopped_instances), 0);
+  return keepers.length > 0 && tab('/instances', 'Instances', String(stopped), 'warning');
 }
 
 /**
@@ -42,6 +50,7 @@ export function drawMasthead(canAct, status) {
         { 'aria-label': 'Views' },
         tab('/', 'Overview'),
         tab('/failed', 'Failed events', status?.failed, 'bad'),
+        status && instancesTab(status),
         tab('/batches', 'Batches', status?.batches, 'busy'),
         tab('/events', 'Monitoring events'),
         tab('/audit', 'Audit log'),

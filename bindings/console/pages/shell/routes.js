@@ -5,6 +5,9 @@ import { failedView } from '../failed/failed_view.js';
 import { auditView } from '../history/audit_view.js';
 import { eventsView } from '../history/events_view.js';
 import { traceView } from '../history/trace_view.js';
+import { breakpointsView } from '../instances/breakpoints_view.js';
+import { instanceView } from '../instances/instance_view.js';
+import { instancesView } from '../instances/instances_view.js';
 import { messageView } from '../messages/message_view.js';
 import { messagesView } from '../messages/messages_view.js';
 import { overviewView } from '../overview/overview_view.js';
@@ -19,6 +22,9 @@ const ROUTES = [
   [/^\/failed\/([\w-]+)$/, eventView],
   [/^\/messages\/?$/, messagesView],
   [/^\/messages\/([\w-]+)$/, messageView],
+  [/^\/instances\/?$/, instancesView],
+  [/^\/instances\/([\w-]+)$/, instanceView],
+  [/^\/breakpoints$/, breakpointsView],
   [/^\/batches$/, batchesView],
   [/^\/traces\/([\w-]+)$/, traceView],
   [/^\/events$/, eventsView],

@@ -45,3 +45,13 @@ export function messagesAddress(destination, where) {
 export function messageAddress(destination, id) {
   return addressOf(`/messages/${encodeURIComponent(id)}`, { destination });
 }
+
+/** @param {{component?: string, state?: string, key?: string}} search */
+export function instancesAddress(search) {
+  return addressOf('/instances', search);
+}
+
+/** @param {{component: string, key: string, id?: string}} name With no id, the present one. */
+export function instanceAddress({ component, key, id }) {
+  return addressOf(`/instances/${encodeURIComponent(component)}`, { key, id });
+}

@@ -12,10 +12,13 @@ export function announce(text) {
   setTimeout(() => notice.remove(), SHOWN_MS);
 }
 
-/** @param {string} text It stays until it is dismissed. */
-export function warn(text) {
+/**
+ * @param {string} text It stays until it is dismissed.
+ * @param {import('./dom.js').Content} [remedy]
+ */
+export function warn(text, remedy) {
   const dismiss = button('Dismiss', () => fill(landmark('notice')));
-  fill(landmark('notice'), tag('div', 'callout bad row', text, dismiss));
+  fill(landmark('notice'), tag('div', 'callout bad row', text, remedy, dismiss));
 }
 
 /**

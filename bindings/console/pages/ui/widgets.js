@@ -8,15 +8,21 @@ const TONES = {
   active: 'good',
   resolved: 'good',
   done: 'good',
+  completed: 'good',
   exit: 'good',
   resubmitted: 'busy',
   running: 'busy',
   counting: 'busy',
   paused: 'busy',
   closed: 'busy',
-  in_flight: 'busy',
+  in_process: 'busy',
+  consumed: 'busy',
+  in_breakpoint: 'busy',
   scheduled: 'busy',
-  retrying: 'warning',
+  awaiting_retry: 'warning',
+  suspended: 'warning',
+  stopped: 'warning',
+  completed_with_discarded_messages: 'warning',
   held: 'warning',
   stopping: 'warning',
   fault: 'warning',
@@ -26,6 +32,7 @@ const TONES = {
   expired: 'warning',
   unrouted: 'warning',
   open: 'bad',
+  suspended_not_resumable: 'bad',
   blocked: 'bad',
   crash: 'bad',
   failure: 'bad',
@@ -38,7 +45,7 @@ export function toneOf(word) {
 
 /** @param {string} word */
 export function badge(word) {
-  return tag('span', `badge ${toneOf(word)}`, word.toLowerCase().replace('_', ' '));
+  return tag('span', `badge ${toneOf(word)}`, word.toLowerCase().replaceAll('_', ' '));
 }
 
 /**
