@@ -74,7 +74,8 @@ static hop_option find_option(const char *name, hop_error *error) {
         hop_hint_offer(&hint, known_options[option].name);
     }
     hop_error_set(error, HOP_USAGE, "there is no option %.64s. %s", name,
-                  hint.nearest != NULL ? hop_hint_sentence(&hint) : "Try --help.");
+                  hint.nearest != NULL ? hop_hint_sentence(&hint)
+                                       : "Try --help, or put it after -- if it is no option.");
     return HOP_OPTION_COUNT;
 }
 

@@ -42,7 +42,7 @@ test('instances_are_found_by_component_state_and_key', async (context) => {
   await shop.write('claims.jsonl', claims.join('\n'));
   await shop.run('send', 'claims', 'Begin', '--file', 'claims.jsonl');
   await send(shop, 'Begin', 'B');
-  await send(shop, 'Begin', 'D', 'abort(fraud)');
+  await send(shop, 'Begin', 'D', 'doom(fraud)');
   await shop.run('wait', '--idle');
   await shop.run('instances', 'suspend', 'claim', 'C7');
 

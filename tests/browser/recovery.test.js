@@ -68,7 +68,7 @@ test('an_operator_recovers_at_three_in_the_morning', async (context) => {
   await press(page, 'Resume component.shipping');
   const shipping = async () =>
     (await cellsOf(page)).find(([name]) => name === 'component.shipping');
-  await eventually(async () => (await shipping())[9], '210');
+  await eventually(async () => (await shipping())[10], '210');
 
   await follow(page, 'Batches');
   await sees(region(page, 'Ended'), 'cancelled');

@@ -245,6 +245,7 @@ Test(instance_commands, key_stays_text) {
         EXPECT_LACKS(printed[index].output, "[2J\n");
     }
     EXPECT_TEXT(text_at(parse_json(output_of(INSTANCES("list", "--json"))), "key"), key);
+    EXPECT_CONTAINS(errors_of(INSTANCES("show", "f", "-17"), 2), "put it after --");
     EXPECT_LACKS(errors_of(INSTANCES("continue", "f", "--", key), 1), "\x1b");
     stop_engine(engine);
 }

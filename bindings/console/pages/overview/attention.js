@@ -52,7 +52,7 @@ function stopped({ name, stopped_instances: amount }) {
       link(instancesAddress({ component, state: 'stopped' }), component),
       ' has instances that wait for an operator',
     ],
-    'suspended, in a breakpoint, or with discarded messages',
+    'until resumed, continued or terminated',
   );
 }
 
