@@ -41,19 +41,21 @@ static hop_instance *choose_instance(const hop_line *line, uint64_t id) {
 
 bool hop_admin_find_instance(const hop_turn *turn, const Twohop__Admin__InstanceName *name,
                              hop_found_instance *found, hop_error *error) {
+    static const Twohop__Admin__InstanceName nameless = TWOHOP__ADMIN__INSTANCE_NAME__INIT;
     if (name == NULL)
-        return hop_error_set(error, HOP_INVALID, "the request names no instance");
+        name = &nameless;
     hop_queue *queue = hop_admin_choose_component(turn, name->component, error);
     if (queue == NULL)
         return false;
     found->line = hop_line_open(queue, turn->transaction, name->key);
     found->instance = choose_instance(&found->line, name->id);
     const char *component = hop_queue_record_of(queue)->component;
-    return found->instance != NULL ||
-           hop_error_set(error, HOP_INVALID,
-                         "%s has no instance with the key \"%.256s\"%s. \"twohop instances list "
-                         "%s\" shows those that it has",
-                         component, name->key, name->id == 0 ? "" : " and that id", component);
+    if (found->instance == NULL)
+        hop_error_set(error, HOP_INVALID,
+                      "%s has no instance with the key \"%.256s\"%s. \"twohop instances list "
+                      "%s\" shows those that it has",
+                      component, name->key, name->id == 0 ? "" : " and that id", component);
+    return found->instance != NULL;
 }
 
 bool hop_admin_blame_instance(const hop_found_instance *found, hop_steer steer, hop_error *error) {

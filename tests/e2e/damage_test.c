@@ -143,12 +143,25 @@ static void expect_and_consume_holdings(void) {
                     "\"twohop-origin\":\"queue.jobs\"");
 }
 
+static void expect_and_resume_instances(void) {
+    EXPECT_CONTAINS(output_of(TWOHOP("instances", "show", "f", "terminated")), "....");
+    output_of(TWOHOP("instances", "save", "f", "terminated", "kept.jsonl"));
+    EXPECT_CONTAINS(read_whole(scratch_path("kept.jsonl")), "say(behind)");
+    EXPECT_CONTAINS(output_of(TWOHOP("instances", "break")), "unused");
+    output_of(TWOHOP("instances", "resume", "f", "suspended"));
+}
+
+static int message_count_of(int format) {
+    static const int counts[] = {[1] = 5, [2] = 5, [3] = 5, [4] = 7, [5] = 9};
+    return counts[format];
+}
+
 /* formats/make wrote each of these, with the first release of its format. */
 static void expect_to_open(int format) {
     output_of(run_shell("rm -rf .twohop && mkdir .twohop && gunzip <" SOURCE_DIR
                         "/tests/e2e/formats/%d.mdb.gz >.twohop/store.mdb",
                         format));
-    EXPECT_NUMBER(number_at(verified(0), "messages"), format >= 4 ? 7 : 5);
+    EXPECT_NUMBER(number_at(verified(0), "messages"), message_count_of(format));
     const json_t *event = only_event();
     EXPECT_TEXT(text_at(event, "error"), "refused");
     EXPECT_TEXT(text_at(json_object_get(event, "original_payload"), "script"), "reject(refused)");
@@ -158,13 +171,18 @@ static void expect_to_open(int format) {
     output_of(TWOHOP("messages", "list", "system.exception"));
     if (format >= 3)
         expect_history();
+    if (format >= 5)
+        expect_and_resume_instances();
 
-    process *engine = start_engine("components:\n"
-                                   "  a: {implementation: relay, references: {next: b}}\n"
-                                   "  b: {implementation: leaf, style: async}\n"
-                                   "  c: {implementation: leaf}\n"
-                                   "exports: {in: {target: a}, gated: {target: c}}\n"
-                                   "topics: {news: {service: probe.Step}}\n");
+    process *engine =
+        start_engine("components:\n"
+                     "  a: {implementation: relay, references: {next: b}}\n"
+                     "  b: {implementation: leaf, style: async}\n"
+                     "  c: {implementation: leaf}\n"
+                     "  f: {implementation: flow, references: {self: f},\n"
+                     "      key: {Begin: label, Go: label}, instance: {starts: [Begin]}}\n"
+                     "exports: {in: {target: a}, gated: {target: c}}\n"
+                     "topics: {news: {service: probe.Step}}\n");
     if (format >= 4)
         expect_and_consume_holdings();
     output_of(TWOHOP("failed", "resubmit", "--all"));
@@ -175,6 +193,8 @@ static void expect_to_open(int format) {
     EXPECT_CONTAINS(log, "ran retrying component.b#2*\n");
     EXPECT_CONTAINS(log, "ran delayed component.b#1\n");
     EXPECT_CONTAINS(log, "said mended");
+    EXPECT_NUMBER(count_of(log, "said behind") + count_of(log, "waiting has kept+woken"),
+                  format >= 5 ? 2 : 0);
 }
 
 Test(store_file, stored_data_of_every_format_opens) {
