@@ -45,6 +45,13 @@ static void replace_stand_in(hop_line *line) {
     hop_line_save(line);
 }
 
+/* Operators name an instance by its key, which a damaged record has lost. */
+static void recover_key(hop_line *line) {
+    const hop_message *waiting = hop_line_waiting(line, 0).message;
+    if (waiting != NULL)
+        line->record->key = waiting->key;
+}
+
 hop_line hop_line_open_by_id(hop_queue *queue, hop_transaction *transaction, hop_line_id id) {
     const ProtobufCMessageDescriptor *type = &twohop__store__line__descriptor;
     hop_line line = {.queue = queue,
@@ -56,6 +63,8 @@ hop_line hop_line_open_by_id(hop_queue *queue, hop_transaction *transaction, hop
     line.saved = marks_of(line.record);
     if (*line.record->damaged_record != '\0')
         replace_stand_in(&line);
+    if (line.record->instance != NULL && *line.record->key == '\0')
+        recover_key(&line);
     return line;
 }
 

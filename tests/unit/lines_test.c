@@ -1,4 +1,5 @@
-/* Corners of lines and instances that the simulator has found. */
+/* Corners of lines and instances that the simulator and the fuzzers have found. */
+#include "runtime/store/record.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/world_instances.h"
 
@@ -58,4 +59,25 @@ Test(lines, continuing_passes_a_message_that_has_arrived_in_the_breakpoint) {
     EXPECT_TEXT(world_steer(module, "x", STEER(CONTINUE)), "");
     world_run(module);
     EXPECT_TEXT(world_notes(module, "x"), "ab");
+}
+
+static void damage_the_only_line(world *module) {
+    hop_transaction *transaction = hop_store_begin(module->watch.memory, test_arena());
+    hop_store_key key = HOP_KEY(HOP_KEY_LINE, 0, 0, 0);
+    cr_assert(hop_record_seek_key(transaction, &key, 0));
+    hop_transaction_put(transaction, hop_key_bytes(&key), hop_bytes_of_text("not a record at all"));
+    cr_assert(hop_transaction_commit(transaction, &(hop_error){0}));
+}
+
+Test(lines, an_instance_whose_record_is_damaged_is_listed_under_the_key_of_its_messages) {
+    world *module = world_start(LONE_FLOW("", ""));
+    world_step(module, "Begin", "x", "");
+    world_steer(module, "x", STEER(SUSPEND));
+    world_step(module, "Go", "x", "");
+    damage_the_only_line(module);
+
+    world_restart(module, NULL);
+    EXPECT_TEXT(world_instances(module, NULL), "x:suspended_not_resumable");
+    EXPECT_TEXT(world_steer(module, "x", STEER(TERMINATE)), "");
+    EXPECT_NUMBER(world_record_count(module, HOP_KEY_LEFTOVER), 1);
 }
