@@ -207,10 +207,12 @@ static void see_downfall(sim_ledger *self, sim_strand *strand, const sim_find *f
 
 /* ---- Strands that are nowhere */
 
+/* A topic runs no handler, so it passes on even a killer that an operator has moved there. */
 static bool may_be_dropped(const sim_ledger *self, const sim_strand *strand) {
+    bool is_in_topic = is_kind(survey_model(&self->survey, strand->place), HOP_DESTINATION_TOPIC);
     return is_disposable(strand) &&
            (may_have_expired(self, strand) || is_removed(self, strand->place) ||
-            fails_unrouted(self, strand) || is_killer(strand) ||
+            fails_unrouted(self, strand) || (is_killer(strand) && !is_in_topic) ||
             may_be_exhausted(self, strand, most_attempts(strand)));
 }
 
