@@ -9,20 +9,13 @@ SUITE(kills);
 
 #define KILL_COUNT 60
 
-/* Returns false if the engine has no worker just now. */
-static bool kill_a_worker(load *storm) {
-    const char *workers = run_shell("pgrep -P %d | shuf -n 1", storm->engine->pid).output;
-    pid_t worker = (pid_t)strtol(workers, NULL, 10);
-    return worker > 0 && kill(worker, SIGKILL) == 0;
-}
-
 static void kill_something(load *storm) {
     size_t choice = load_draw(storm, 10);
     if (choice < 5) {
         kill_engine(storm->engine);
         storm->engine = start_engine(NULL);
     } else if (choice < 8) {
-        AWAIT(kill_a_worker(storm));
+        AWAIT(kill_a_worker(storm->engine));
     } else {
         size_t place = load_draw(storm, PRODUCERS_AT_ONCE);
         load_kill_producer(storm, place);

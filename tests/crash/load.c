@@ -17,6 +17,12 @@ hop_random seeded_random(void) {
     return (hop_random){.state = seed == NULL ? 1 : strtoull(seed, NULL, 10)};
 }
 
+bool kill_a_worker(const process *engine) {
+    const char *workers = run_shell("pgrep -P %d | shuf -n 1", engine->pid).output;
+    pid_t worker = (pid_t)strtol(workers, NULL, 10);
+    return worker > 0 && kill(worker, SIGKILL) == 0;
+}
+
 size_t load_draw(load *self, size_t limit) {
     return hop_random_next(&self->random) % limit;
 }

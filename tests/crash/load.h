@@ -33,6 +33,9 @@ typedef struct {
 /* From $TWOHOP_SEED, if that is set. */
 hop_random seeded_random(void);
 
+/* Returns false if the engine has no worker just now. */
+bool kill_a_worker(const process *engine);
+
 /* Starts the engine and the producers. */
 HOP_NEVER_NULL load *load_start(void);
 

@@ -1,6 +1,6 @@
 set(targets descriptor wire payload outcome record filter edit document)
 list(TRANSFORM targets APPEND _target.c OUTPUT_VARIABLE target_sources)
-twohop_library(test_fuzz_targets SOURCES rig.c session_rig.c ${target_sources} 
+twohop_library(test_fuzz_targets SOURCES flow_rig.c rig.c session_rig.c ${target_sources} 
   USES test_fakes twohop_pipeline)
 
 add_executable(fuzz-tests mutation_test.c)

@@ -2,6 +2,7 @@
 #include "runtime/base/frame.h"
 #include "runtime/base/worker_link.h"
 #include "runtime/schema/reports.h"
+#include "tests/fuzz/flow_rig.h"
 #include "tests/fuzz/rig.h"
 #include "tests/fuzz/targets.h"
 
@@ -11,6 +12,7 @@ static void start_with_deliveries(rig *module) {
     rig_start(module, NULL);
     rig_serve(module, rig_hello(&module->arena));
     rig_serve(module, rig_batch(&module->arena));
+    rig_begin_flow(module);
 }
 
 /* The input is tried as a stream too, where it must be a frame or garbage within its own bytes. */
@@ -25,10 +27,24 @@ static void check_as_stream(hop_bytes input) {
     hop_buffer_free(&stream);
 }
 
+/* A step may withdraw its instance's timer and those that it sets, and its completion takes the
+ * waiting message into tracking. */
+static bool is_after_success(const hop_outcome *outcome, uint64_t step_token, uint64_t count_before,
+                             uint64_t count) {
+    uint64_t most = count_before - 1 + outcome->n_sends;
+    if (outcome->token != step_token)
+        return count == most;
+    uint64_t withdrawn_count = 1 + (outcome->step != NULL && outcome->step->completes);
+    for (size_t index = 0; index < outcome->n_sends; index++)
+        withdrawn_count += outcome->sends[index]->target == RIG_FLOW;
+    return count <= most && count + withdrawn_count >= most;
+}
+
 static bool run(hop_bytes input) {
     check_as_stream(input);
     rig module = {0};
     start_with_deliveries(&module);
+    uint64_t step_token = module.tokens[module.token_count - 1];
     uint64_t count_before = 0;
     rig_is_sound(&module, &count_before);
 
@@ -51,8 +67,9 @@ static bool run(hop_bytes input) {
     bool is_sound = rig_is_sound(&module, &count);
     bool is_success =
         is_outcome && report->outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE;
-    assert(is_sound && (count == count_before || (is_question && count == count_before + 1) ||
-                        (is_success && count == count_before - 1 + report->outcome->n_sends)));
+    assert(is_sound &&
+           (count == count_before || (is_question && count == count_before + 1) ||
+            (is_success && is_after_success(report->outcome, step_token, count_before, count))));
     rig_free(&module);
     return is_outcome || is_question || is_observation;
 }
@@ -70,11 +87,51 @@ static void add_report(fuzz_examples *examples, const Twohop__Worker__Report *re
     hop_buffer_free(&stream);
 }
 
+static void add_steps(fuzz_examples *examples, uint64_t token) {
+    Twohop__Worker__Step step = TWOHOP__WORKER__STEP__INIT;
+    step.sets_state = true;
+    step.state = hop_field_of_bytes(hop_bytes_of_text("\n\2ok"));
+    step.cancelled = (char *[]){"alarm"};
+    step.n_cancelled = 1;
+    Twohop__Worker__Send timer = TWOHOP__WORKER__SEND__INIT;
+    timer.target = RIG_FLOW;
+    timer.operation = "Wake";
+    timer.name = "alarm";
+    timer.delay_ms = 5;
+    hop_outcome outcome = TWOHOP__WORKER__OUTCOME__INIT;
+    outcome.token = token;
+    outcome.step = &step;
+    outcome.sends = (Twohop__Worker__Send *[]){&timer, &timer};
+    outcome.n_sends = 2;
+    Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_OUTCOME;
+    report.outcome = &outcome;
+    add_report(examples, &report);
+
+    step.completes = true;
+    add_report(examples, &report);
+
+    Twohop__Worker__Failure failure = TWOHOP__WORKER__FAILURE__INIT;
+    failure.aborts = true;
+    outcome.result = TWOHOP__WORKER__OUTCOME__RESULT__FAILED;
+    outcome.failure = &failure;
+    add_report(examples, &report);
+
+    hop_question question = TWOHOP__WORKER__QUESTION__INIT;
+    question.token = token;
+    question.target = RIG_FLOW;
+    question.send = &timer;
+    report.kind_case = TWOHOP__WORKER__REPORT__KIND_QUESTION;
+    report.question = &question;
+    add_report(examples, &report);
+}
+
 static void add_examples(fuzz_examples *examples) {
     rig module = {0};
     start_with_deliveries(&module);
     hop_outcome outcome = TWOHOP__WORKER__OUTCOME__INIT;
     outcome.token = module.tokens[0];
+    add_steps(examples, module.tokens[module.token_count - 1]);
     rig_free(&module);
     Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
     report.kind_case = TWOHOP__WORKER__REPORT__KIND_OUTCOME;

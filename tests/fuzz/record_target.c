@@ -4,6 +4,7 @@
  * With a wrong checksum the engine must carry on and drain the rest. With a right one the
  * content is a lie that it cannot always see through, and it must only not crash or hang. */
 #include "runtime/store/seal.h"
+#include "tests/fuzz/flow_rig.h"
 #include "tests/fuzz/rig.h"
 #include "tests/fuzz/targets.h"
 
@@ -18,13 +19,15 @@ typedef struct {
     size_t count;
 } entries;
 
-/* Leaves a failed event, a retry, a delayed message and one that may have begun. */
+/* Leaves a failed event, a retry, a delayed message, one that may have begun, and instances. */
 static entries fill(rig *module) {
     rig_start(module, NULL);
     rig_serve(module, rig_hello(&module->arena));
     rig_serve(module, rig_batch(&module->arena));
     rig_fail_one(module, TWOHOP__REASON__REJECTED);
     rig_fail_one(module, TWOHOP__REASON__EXCEPTION);
+    rig_begin_flow(module);
+    rig_add_every_instance(module);
     rig_kill(module);
 
     entries all = {0};
@@ -74,6 +77,8 @@ static size_t look_at_events(rig *module) {
 static bool drain(rig *module) {
     for (size_t round = 0; round < ROUNDS; round++) {
         rig_succeed(module);
+        if (round % 2 == 1)
+            rig_terminate_instances(module);
         fake_clock_advance(&module->clock, ROUND_MS);
     }
     Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
@@ -105,7 +110,7 @@ static bool run(hop_bytes input) {
         return false;
     rig module = {0};
     entries all = fill(&module);
-    assert(all.count > 0);
+    assert(all.count > 0 && all.count <= UINT8_MAX);
     bool is_sealed = input.data[1] % 2 == 1;
     replace(&module, all.items[input.data[0] % all.count].key, hop_bytes_after(input, HEADER_SIZE),
             is_sealed);

@@ -20,6 +20,15 @@
 #define ROOM 8
 #define OFFER_WAIT_MS 10
 
+#define MODULE                                                                                     \
+    "module: probe\n"                                                                              \
+    "components:\n"                                                                                \
+    "  a: {implementation: relay, references: {next: b}}\n"                                        \
+    "  b: {implementation: leaf, style: async}\n"                                                  \
+    "  f: {implementation: flow, references: {self: f}, " FLOW_KEY ",\n"                           \
+    "      instance: {starts: [Begin]}, retry: {delay: 10ms}}\n"                                   \
+    "exports: {in: {target: a}, flows: {target: f}}\n"
+
 typedef struct {
     hop_task task;
     rig *owner;
@@ -32,8 +41,7 @@ const hop_assembly *rig_assembly(void) {
     static const hop_assembly *assembly;
     hop_mistakes mistakes = {0};
     if (assembly == NULL)
-        assembly = load_probe_descriptor(
-            hop_bytes_of_text("module: probe\n" A_THEN_B("style: async")), &mistakes);
+        assembly = load_probe_descriptor(hop_bytes_of_text(MODULE), &mistakes);
     hop_arena_free(&mistakes.arena);
     assert(assembly != NULL);
     return assembly;

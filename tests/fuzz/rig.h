@@ -1,11 +1,14 @@
 /* An engine in memory, for the targets whose input ends up in one. It is the same at every start.
- * Component 0 is `a`, behind the export "in", and component 1 is the async `b`. */
+ * Component 0 is `a`, behind the export "in", and component 1 is the async `b`. The export "flows"
+ * leads to the instances of `f`. */
 #pragma once
 
 #include "runtime/engine/engine.h"
 #include "tests/support/fake_clock.h"
 #include "twohop/admin.pb-c.h"
 #include "twohop/wire.pb-c.h"
+
+#define RIG_FLOW 2 /* The index of `f`. */
 
 typedef struct {
     hop_arena arena;
