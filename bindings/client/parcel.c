@@ -64,6 +64,8 @@ bool hop_parcel_check(hop_parcel_draft *parcel, uint64_t max_message_size, hop_a
                              parcel->size, hop_format_size(max_message_size).text);
     if (parcel->message == NULL && parcel->bytes == NULL && parcel->size > 0)
         return hop_error_set(error, HOP_INVALID, "the bytes are NULL, but their size is not 0");
+    if (parcel->options.name != NULL)
+        return hop_error_set(error, HOP_INVALID, "a name is only for the timer of an instance");
     return (!parcel->is_call || check_call_options(&parcel->options, error)) &&
            check_key(parcel, error) &&
            hop_read_send_options(&parcel->options, arena, &parcel->headers, &parcel->terms,

@@ -225,8 +225,8 @@ static inline bool hop_component_takes_any_type(const hop_component_model *compo
 static inline bool hop_destination_feeds_link(const hop_assembly *assembly,
                                               const hop_destination_model *destination) {
     const hop_component_model *target = &assembly->components[destination->component];
-    return destination->kind != HOP_DESTINATION_EXPORT && target->import != NULL &&
-           target->import->zmq != NULL && target->pipeline == NULL;
+    return destination->kind != HOP_DESTINATION_EXPORT && !destination->feeds_ordering &&
+           target->import != NULL && target->import->zmq != NULL && target->pipeline == NULL;
 }
 
 /* Sets HOP_INVALID unless a module or a destination may be called `name`. */

@@ -1,31 +1,8 @@
 #include "runtime/destinations/queue.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/destinations/queue_state.h"
 #include "runtime/store/record.h"
-
-typedef struct {
-    hop_queue_record record;
-    bool is_changed;
-    uint64_t untried_cursor;
-    uint64_t untried_taken_count;
-    hop_slot retry_cursor;
-    uint64_t ready_cursor; /* Like the record's `next_ready`. */
-    uint64_t next_retry_tick;
-    uint64_t next_scheduled_tick;
-    uint64_t next_expiry_tick;
-} queue_state;
-
-struct hop_queue {
-    queue_state state;
-    queue_state committed;
-    uint64_t inherited_mark; /* As the previous run left it. */
-
-    /* The newest messages, which the open transaction has appended. Under load most messages are
-     * taken in the turn that brings them, and these spare reading them back. One that it has
-     * removed or changed since is NULL. */
-    hop_message **fresh;
-    size_t fresh_count;
-};
 
 hop_queue *hop_queue_new(const hop_queue_record *record, hop_arena *arena) {
     hop_queue *queue = HOP_NEW(arena, hop_queue);
@@ -49,14 +26,6 @@ hop_queue_record *hop_queue_amend(hop_queue *queue) {
     return &queue->state.record;
 }
 
-static hop_store_key message_key(const hop_queue *queue, uint64_t position) {
-    return HOP_KEY(HOP_KEY_QUEUED, queue->state.record.number, position);
-}
-
-static hop_store_key retry_key(const hop_queue *queue, hop_slot slot) {
-    return HOP_KEY(HOP_KEY_RETRY, queue->state.record.number, slot.retry_tick, slot.position);
-}
-
 static hop_store_key expiry_key(const hop_queue *queue, uint64_t tick, uint64_t position) {
     return HOP_KEY(HOP_KEY_EXPIRY, queue->state.record.number, tick, position);
 }
@@ -69,7 +38,7 @@ static void index_expiry(hop_queue *queue, hop_transaction *transaction, uint64_
 
 static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t position,
                         const hop_message *message) {
-    hop_message_put(transaction, message_key(queue, position), message);
+    hop_message_put(transaction, hop_queued_key(queue, position), message);
     if (message->expiry_tick != 0)
         index_expiry(queue, transaction, message->expiry_tick, position);
     if (message->retry_tick == 0)
@@ -77,7 +46,8 @@ static void put_message(hop_queue *queue, hop_transaction *transaction, uint64_t
     hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
     /* The entry repeats the key, so that damage to the message does not block its line. */
     size_t key_size = hop_message_is_in_line(message) ? strlen(message->key) + 1 : 0;
-    hop_record_put_bytes(transaction, retry_key(queue, slot), hop_bytes_at(message->key, key_size));
+    hop_record_put_bytes(transaction, hop_retry_key(queue, slot),
+                         hop_bytes_at(message->key, key_size));
     ++*hop_wait_count(hop_queue_amend(queue), slot.retry_tick);
     queue->state.next_retry_tick = hop_min(queue->state.next_retry_tick, slot.retry_tick);
 }
@@ -145,7 +115,7 @@ static void release(hop_queue *queue, hop_transaction *transaction, hop_slot slo
         queue->state.untried_taken_count--;
         return;
     }
-    hop_record_remove(transaction, retry_key(queue, slot));
+    hop_record_remove(transaction, hop_retry_key(queue, slot));
     --*hop_wait_count(hop_queue_amend(queue), slot.retry_tick);
 }
 
@@ -177,7 +147,7 @@ static hop_message *find_message(const hop_queue *queue, hop_transaction *transa
     message = hop_queue_peek(queue, transaction, position);
     if (message == NULL || *position < queue->state.record.next_position)
         return message;
-    hop_store_key key = message_key(queue, *position);
+    hop_store_key key = hop_queued_key(queue, *position);
     hop_record_condemn(transaction, hop_key_bytes(&key), "lies beyond the end of its queue");
     return NULL;
 }
@@ -201,28 +171,6 @@ hop_message *hop_queue_take_untried(hop_queue *queue, hop_transaction *transacti
     return message;
 }
 
-/* Moves `slot` up to the next entry of the index. Returns false if there is none. */
-static bool seek_waiting(const hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
-    hop_store_key key = retry_key(queue, *slot);
-    if (!hop_record_seek_key(transaction, &key, 1))
-        return false;
-    slot->retry_tick = hop_key_number(hop_key_bytes(&key), 1);
-    slot->position = hop_key_number(hop_key_bytes(&key), 2);
-    return true;
-}
-
-void hop_queue_place_stand_in(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
-                              hop_message *message) {
-    hop_bytes key = {0};
-    if (*message->damaged_record == '\0')
-        return;
-    message->retry_tick = slot.retry_tick;
-    if (hop_record_get_bytes(transaction, retry_key(queue, slot), &key) && key.size > 0) {
-        message->key = hop_arena_text(hop_transaction_arena(transaction), key);
-        message->lined_tick = 1;
-    }
-}
-
 static hop_message *take_waiting(hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
     hop_message *message = hop_queue_at(queue, transaction, slot->position);
     if (message == NULL) { /* It was damaged, and its stand-in has been taken as untried. */
@@ -238,7 +186,7 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
                                   hop_slot *slot) {
     queue_state *state = &queue->state;
     *slot = state->retry_cursor;
-    bool is_there = seek_waiting(queue, transaction, slot);
+    bool is_there = hop_queue_seek_waiting(queue, transaction, slot);
     state->next_retry_tick = is_there ? slot->retry_tick : HOP_NEVER;
     if (!is_there || slot->retry_tick > tick)
         return NULL;
@@ -251,37 +199,12 @@ hop_message *hop_queue_take_retry(hop_queue *queue, hop_transaction *transaction
 hop_message *hop_queue_take_ready(hop_queue *queue, hop_transaction *transaction, hop_slot *slot) {
     queue_state *state = &queue->state;
     *slot = (hop_slot){.retry_tick = HOP_READY_TICK + state->ready_cursor};
-    if (!seek_waiting(queue, transaction, slot) || slot->retry_tick >= HOP_RESUMED_TICK) {
+    if (!hop_queue_seek_waiting(queue, transaction, slot) || slot->retry_tick >= HOP_RESUMED_TICK) {
         state->ready_cursor = state->record.next_ready;
         return NULL;
     }
     state->ready_cursor = slot->retry_tick - HOP_READY_TICK + 1;
     return take_waiting(queue, transaction, slot);
-}
-
-bool hop_queue_find_waiting(const hop_queue *queue, hop_transaction *transaction, uint64_t tick,
-                            uint64_t *position) {
-    hop_slot slot = {.position = *position, .retry_tick = tick};
-    if (!seek_waiting(queue, transaction, &slot) || slot.retry_tick != tick)
-        return false;
-    *position = slot.position;
-    return true;
-}
-
-hop_message *hop_queue_at(const hop_queue *queue, hop_transaction *transaction, uint64_t position) {
-    return hop_record_get(transaction, message_key(queue, position),
-                          &twohop__store__message__descriptor);
-}
-
-hop_message *hop_queue_peek_scheduled(const hop_queue *queue, hop_transaction *transaction,
-                                      uint64_t *due_tick, uint64_t *id_number) {
-    hop_store_key key =
-        HOP_KEY(HOP_KEY_SCHEDULED, queue->state.record.number, *due_tick, *id_number);
-    hop_message *message =
-        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
-    *due_tick = message == NULL ? HOP_NEVER : hop_key_number(hop_key_bytes(&key), 1);
-    *id_number = hop_key_number(hop_key_bytes(&key), 2);
-    return message;
 }
 
 void hop_queue_unschedule(hop_queue *queue, hop_transaction *transaction, uint64_t due_tick,
@@ -346,15 +269,6 @@ static bool is_taken(const hop_queue *queue, hop_slot slot) {
     return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == HOP_PARKED_TICK;
 }
 
-hop_message *hop_queue_peek(const hop_queue *queue, hop_transaction *transaction,
-                            uint64_t *position) {
-    hop_store_key key = message_key(queue, *position);
-    hop_message *message =
-        hop_record_seek(transaction, &key, 1, &twohop__store__message__descriptor);
-    *position = hop_key_number(hop_key_bytes(&key), 1);
-    return message;
-}
-
 bool hop_queue_is_taken(const hop_queue *queue, uint64_t position, const hop_message *message) {
     return is_taken(queue, (hop_slot){.position = position, .retry_tick = message->retry_tick});
 }
@@ -391,7 +305,7 @@ hop_message *hop_queue_take_at(hop_queue *queue, hop_transaction *transaction, u
 
 void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t tick) {
     hop_slot slot = {.retry_tick = HOP_PARKED_TICK};
-    hop_store_key key = retry_key(queue, slot);
+    hop_store_key key = hop_retry_key(queue, slot);
     while (hop_record_seek_key(transaction, &key, 2)) {
         slot.position = hop_key_number(hop_key_bytes(&key), 2);
         hop_message *message = hop_queue_read(queue, transaction, slot);
@@ -402,51 +316,14 @@ void hop_queue_unpark(hop_queue *queue, hop_transaction *transaction, uint64_t t
     }
 }
 
-/* Returns the end of the queue if no message lies there or further on. */
-static uint64_t position_from(const hop_queue *queue, hop_transaction *transaction, uint64_t from) {
-    hop_store_key key = message_key(queue, from);
-    return hop_record_seek_key(transaction, &key, 1) ? hop_key_number(hop_key_bytes(&key), 1)
-                                                     : queue->state.record.next_position;
-}
-
-uint64_t hop_queue_first_position(const hop_queue *queue, hop_transaction *transaction) {
-    return position_from(queue, transaction, 0);
-}
-
-/* The store only seeks forward, so this halves the range in which the last one can lie. */
-uint64_t hop_queue_last_position(const hop_queue *queue, hop_transaction *transaction) {
-    uint64_t last = hop_queue_first_position(queue, transaction);
-    for (uint64_t end = queue->state.record.next_position; last + 1 < end;) {
-        uint64_t middle = last + (end - last) / 2;
-        uint64_t found = position_from(queue, transaction, middle);
-        if (found < end)
-            last = found;
-        else
-            end = middle;
-    }
-    return last;
-}
-
-uint64_t hop_queue_inner_position(const hop_queue *queue, hop_transaction *transaction,
-                                  double fraction) {
-    uint64_t first = hop_queue_first_position(queue, transaction);
-    uint64_t span = hop_queue_last_position(queue, transaction) - first;
-    return position_from(queue, transaction, first + (uint64_t)(fraction * (double)span));
-}
-
-hop_message *hop_queue_read(const hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
-    return hop_record_require(transaction, message_key(queue, slot.position),
-                              &twohop__store__message__descriptor);
-}
-
 void hop_queue_rewrite(const hop_queue *queue, hop_transaction *transaction, hop_slot slot,
                        const hop_message *message) {
-    hop_record_put(transaction, message_key(queue, slot.position), &message->base);
+    hop_record_put(transaction, hop_queued_key(queue, slot.position), &message->base);
 }
 
 void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot slot) {
     release(queue, transaction, slot);
-    hop_record_remove(transaction, message_key(queue, slot.position));
+    hop_record_remove(transaction, hop_queued_key(queue, slot.position));
     if (slot.expiry_tick != 0)
         hop_record_remove(transaction, expiry_key(queue, slot.expiry_tick, slot.position));
     spoil_fresh(queue, slot.position);
@@ -481,11 +358,6 @@ uint64_t hop_queue_missing_count(const hop_queue *queue) {
     return hop_queue_next_untried(queue) == HOP_NEVER
                ? record->depth - hop_min(record->depth, known_count)
                : 0;
-}
-
-const hop_message *hop_queue_oldest(const hop_queue *queue, hop_transaction *transaction) {
-    uint64_t position = 0;
-    return hop_queue_peek(queue, transaction, &position);
 }
 
 void hop_queue_save(hop_queue *queue, hop_transaction *transaction) {

@@ -93,8 +93,7 @@ static void open_listeners(hop_turn *turn) {
         hop_lines_declare(turn, listener);
         shorten_waits(turn, listener);
         note_exception_destination(engine, listener);
-        if (hop_destination_feeds_link(engine->assembly, listener->destination) &&
-            !hop_is_feeder(listener))
+        if (hop_destination_feeds_link(engine->assembly, listener->destination))
             open_link(turn, listener);
     }
     hop_client_listeners_open(turn);

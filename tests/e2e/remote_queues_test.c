@@ -56,6 +56,24 @@ Test(remote_queues, none_keeps_order_on_a_link) {
     EXPECT_NUMBER(number_at(module_status(), "failed"), 0);
 }
 
+Test(remote_queues, a_failed_event_holds_its_key_on_a_link) {
+    int port = free_port();
+    process *far = start_far(port, "max_message_size: 1KiB\n" FAR_LEAF);
+    start_engine(text_of("%stopics: {news: {service: probe.Step}}\n"
+                         "subscriptions: {s: {topic: news, target: far}}\n"
+                         "exports: {in: {target: news}}\n",
+                         link_to(port, "export: in, key: label")));
+    send_lines(text_of("%s%s%s%s", job_line("x", "say(1)"), job_line("x", repeated(" ", 2000)),
+                       job_line("x", "say(3)"), job_line("y", "say(other)")));
+    wait_until_idle();
+    AWAIT(logged(far, "said ") == 2);
+    EXPECT_NUMBER(number_at(destination_status("import.far"), "awaiting_order"), 1);
+
+    output_of(TWOHOP("failed", "resubmit", text_at(only_event(), "id"), "--set", "script=say(2)"));
+    AWAIT(logged(far, "said ") == 4);
+    EXPECT_CONTAINS(strstr(log_of(far), "said 2"), "said 3");
+}
+
 Test(remote_queues, a_subscription_forwards_what_has_not_expired) {
     int port = free_port();
     start_engine(
