@@ -2,12 +2,12 @@
  * most fields. So the type decides, and nothing is guessed from the look of the data. */
 #include "bindings/pipeline/csv_header.h"
 
+#include "runtime/base/bounds.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 
 #include <inttypes.h>
 
-#define USUAL_SEPARATORS ",;\t|"
 #define MOST_TITLE_ROWS 30
 #define LONGEST_HEADING 256
 
@@ -15,35 +15,34 @@
 typedef struct {
     char separator;
     hop_csv_place start;
+    uint64_t line;
     size_t known_count; /* Of its cells. */
-    /* The fullest row above it. */
-    size_t title_cell_count;
-    uint64_t title_line;
 } candidate;
 
-static const char *separators_of(const hop_stage *stage) {
-    return *stage->options->separator != '\0' ? stage->options->separator : USUAL_SEPARATORS;
+const char *hop_csv_separators(const hop_stage_options *options) {
+    if (*options->separator != '\0')
+        return options->separator;
+    return *options->decimal == ',' ? ";\t|," : ",;\t|";
 }
 
-/* Returns whether the heading is known. One that `columns` maps to "" has an empty path. */
-static bool find_path(const hop_stage *stage, hop_bytes cell, hop_field_path *path) {
-    const char *heading = (const char *)cell.data;
+bool hop_csv_find_path(const hop_stage *stage, hop_bytes heading, hop_field_path *path) {
+    const char *name = (const char *)heading.data;
     path->count = 0;
-    if (cell.size > LONGEST_HEADING)
+    if (heading.size > LONGEST_HEADING)
         return false;
     for (size_t index = 0; index < stage->options->n_columns; index++) {
         const Twohop__Worker__Pipeline__Column *column = stage->options->columns[index];
-        if (hop_names_agree(column->heading, heading))
+        if (*column->heading != '\0' && hop_names_agree(column->heading, name))
             return *column->field == '\0' || hop_field_path_find(stage->type, column->field, path);
     }
-    return hop_field_path_find(stage->type, heading, path);
+    return hop_field_path_find(stage->type, name, path);
 }
 
 static size_t count_known(const hop_stage *stage, const hop_csv_row *row) {
     size_t count = 0;
     hop_field_path ignored;
     for (size_t index = 0; index < row->cell_count; index++)
-        count += find_path(stage, row->cells[index].text, &ignored);
+        count += hop_csv_find_path(stage, row->cells[index].text, &ignored);
     return count;
 }
 
@@ -56,20 +55,17 @@ static void search_with(const hop_stage *stage, hop_bytes text, char separator, 
         hop_error ignored;
         if (hop_csv_next(&rows, &ignored) != HOP_CSV_ROW)
             continue;
+        next.line = rows.row.line;
         next.known_count = count_known(stage, &rows.row);
         if (next.known_count > best->known_count)
             *best = next;
-        if (rows.row.cell_count > next.title_cell_count) {
-            next.title_cell_count = rows.row.cell_count;
-            next.title_line = rows.row.line;
-        }
     }
     hop_csv_close(&rows);
 }
 
 static bool explain_no_header(const hop_stage *stage, hop_bytes text, hop_error *error) {
     hop_csv_rows rows;
-    hop_csv_open(&rows, (hop_csv_place){text, 0}, *separators_of(stage));
+    hop_csv_open(&rows, (hop_csv_place){text, 0}, *hop_csv_separators(stage->options));
     bool has_other_fault = hop_csv_next(&rows, error) == HOP_CSV_BROKEN;
     hop_csv_close(&rows);
     if (has_other_fault)
@@ -93,8 +89,7 @@ static bool check_is_new(const hop_csv_header *header, const hop_csv_column *col
         return true;
     for (size_t index = 0; index < header->column_count; index++) {
         const hop_csv_column *other = &header->columns[index];
-        if (other->path.count == path->count &&
-            memcmp(other->path.fields, path->fields, path->count * sizeof *path->fields) == 0)
+        if (hop_csv_column_fills(other, path))
             return hop_error_set(error, HOP_INVALID,
                                  "the columns \"%s\" and \"%s\" are for the same field. Remove one",
                                  other->heading, column->heading);
@@ -106,7 +101,8 @@ static bool add_column(const hop_stage *stage, hop_csv_header *header, hop_csv_c
                        hop_error *error) {
     hop_csv_column column = {.position = cell.position,
                              .heading = hop_arena_text(stage->arena, cell.text)};
-    if (!find_path(stage, cell.text, &column.path) && !stage->options->ignores_unknown_fields) {
+    if (!hop_csv_find_path(stage, cell.text, &column.path) &&
+        !stage->options->ignores_unknown_fields) {
         hop_field_explain_unknown(stage->type, column.heading, error);
         return hop_error_set(error, HOP_INVALID,
                              "%s Or give the stage the option columns, or unknown_fields: ignore",
@@ -134,25 +130,100 @@ static bool read_header(const hop_stage *stage, const candidate *found, hop_csv_
     return is_read;
 }
 
-/* What stands above the header is left out, so it must not be a record. */
-static bool check_titles(const candidate *found, const hop_csv_header *header, hop_error *error) {
-    if (found->title_cell_count <= 1 || 2 * found->title_cell_count <= header->column_count)
+/* Another separator may be the punctuation of a title, so it has to give a full row. */
+static bool is_too_full_for_title(const hop_csv_row *row, char separator,
+                                  const hop_csv_header *header) {
+    size_t most =
+        separator == header->separator ? header->column_count / 2 : header->column_count - 1;
+    return row->cell_count > hop_max(most, 1);
+}
+
+/* The first rows above the header that are no titles. A line is 0 if there is none. */
+typedef struct {
+    uint64_t header_line; /* It names a field, and has rows of its own below it. */
+    uint64_t record_line;
+} misfits;
+
+static void find_misfits(const hop_stage *stage, hop_bytes titles, char separator,
+                         const hop_csv_header *header, misfits *found) {
+    hop_csv_rows rows;
+    hop_csv_open(&rows, (hop_csv_place){titles, 0}, separator);
+    uint64_t naming_line = 0;
+    hop_error ignored;
+    for (size_t count = 0; count <= MOST_TITLE_ROWS && found->header_line == 0; count++) {
+        hop_csv_result result = hop_csv_next(&rows, &ignored);
+        if (result == HOP_CSV_END)
+            break;
+        found->header_line = naming_line;
+        if (result == HOP_CSV_BROKEN)
+            continue;
+        if (count_known(stage, &rows.row) > 0)
+            naming_line = rows.row.line;
+        if (found->record_line == 0 && is_too_full_for_title(&rows.row, separator, header))
+            found->record_line = rows.row.line;
+    }
+    hop_csv_close(&rows);
+}
+
+/* What stands above the header is left out, so it must hold no record, under any separator. */
+static bool check_titles(const hop_stage *stage, hop_bytes text, const candidate *best,
+                         const hop_csv_header *header, hop_error *error) {
+    hop_bytes titles = hop_bytes_at(text.data, text.size - best->start.rest.size);
+    misfits found = {0};
+    for (const char *each = hop_csv_separators(stage->options); *each != '\0'; each++)
+        find_misfits(stage, titles, *each, header, &found);
+    if (found.header_line > 0) {
+        hop_error_set(error, HOP_INVALID,
+                      "this row looks like a header, and so does line %" PRIu64 ". Send each file "
+                      "as a document of its own, or remove the rows above the header",
+                      best->line);
+        return hop_error_at_line(error, found.header_line);
+    }
+    if (found.record_line == 0)
         return true;
     hop_error_set(error, HOP_INVALID,
                   "this row has too many values for a title, but comes before the header on line "
                   "%" PRIu64 ". Move it, or remove it",
-                  header->records.line_count);
-    return hop_error_at_line(error, found->title_line);
+                  best->line);
+    return hop_error_at_line(error, found.record_line);
 }
 
-static bool first_row_is_as_wide(const hop_csv_header *header, char separator) {
+/* Returns the line of the first row if the separator gives it a cell for each column, or else 0. */
+static uint64_t line_that_fits(const hop_csv_header *header, char separator) {
     hop_csv_rows rows;
     hop_csv_open(&rows, header->records, separator);
     hop_error ignored;
-    bool is_as_wide =
-        hop_csv_next(&rows, &ignored) == HOP_CSV_ROW && rows.row.width >= header->width;
+    bool fits = hop_csv_next(&rows, &ignored) == HOP_CSV_ROW && rows.row.width >= header->width;
+    uint64_t line = fits ? rows.row.line : 0;
     hop_csv_close(&rows);
-    return is_as_wide;
+    return line;
+}
+
+static const char *name_of_separator(char separator, hop_arena *arena) {
+    return separator == '\t' ? "a tab" : hop_arena_printf(arena, "\"%c\"", separator);
+}
+
+/* With no header to go by, only one separator may fit. A single column has none to find. */
+static bool choose_separator(const hop_stage *stage, hop_csv_header *header, hop_error *error) {
+    const char *separators = hop_csv_separators(stage->options);
+    header->separator = *separators;
+    bool is_chosen = false;
+    for (const char *each = separators; *each != '\0' && header->width > 1; each++) {
+        uint64_t line = line_that_fits(header, *each);
+        if (line == 0 || (is_chosen && *each == *stage->options->decimal))
+            continue;
+        if (is_chosen) {
+            hop_error_set(error, HOP_INVALID,
+                          "either %s or %s could separate the cells. Say which, with the stage's "
+                          "option separator",
+                          name_of_separator(header->separator, stage->arena),
+                          name_of_separator(*each, stage->arena));
+            return hop_error_at_line(error, line);
+        }
+        header->separator = *each;
+        is_chosen = true;
+    }
+    return true;
 }
 
 static void take_listed_columns(const hop_stage *stage, hop_bytes text, hop_csv_header *header) {
@@ -163,22 +234,19 @@ static void take_listed_columns(const hop_stage *stage, hop_bytes text, hop_csv_
         hop_field_path_find(stage->type, column.heading, &column.path);
         HOP_PUSH(stage->arena, header->columns, header->column_count, column);
     }
-    const char *separator = separators_of(stage);
-    while (*separator != '\0' && !first_row_is_as_wide(header, *separator))
-        separator++;
-    header->separator = *(*separator != '\0' ? separator : separators_of(stage));
 }
 
 bool hop_csv_find_header(const hop_stage *stage, hop_bytes text, hop_csv_header *header,
                          hop_error *error) {
     if (hop_csv_lacks_header(stage->options)) {
         take_listed_columns(stage, text, header);
-        return true;
+        return choose_separator(stage, header, error);
     }
     candidate best = {0};
-    for (const char *separator = separators_of(stage); *separator != '\0'; separator++)
-        search_with(stage, text, *separator, &best);
+    for (const char *each = hop_csv_separators(stage->options); *each != '\0'; each++)
+        search_with(stage, text, *each, &best);
     if (best.known_count == 0)
         return explain_no_header(stage, text, error);
-    return read_header(stage, &best, header, error) && check_titles(&best, header, error);
+    return read_header(stage, &best, header, error) &&
+           check_titles(stage, text, &best, header, error);
 }

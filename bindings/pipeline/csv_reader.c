@@ -1,5 +1,5 @@
 /* The stage `csv` of an export: each row below the header is a message. */
-#include "bindings/pipeline/csv_header.h"
+#include "bindings/pipeline/csv_joins.h"
 #include "bindings/pipeline/draft.h"
 #include "bindings/pipeline/encoding.h"
 #include "runtime/base/text.h"
@@ -61,6 +61,7 @@ static bool fill_fields(csv_reader *self, hop_draft *draft, hop_error *error) {
     const hop_csv_row *row = &self->rows.row;
     const hop_csv_column *column = self->header.columns;
     const hop_csv_column *last = column + self->header.column_count - 1;
+    bool has_field = false;
     for (const hop_csv_cell *cell = row->cells; cell < row->cells + row->cell_count; cell++) {
         while (column < last && column->position < cell->position)
             column++;
@@ -70,23 +71,16 @@ static bool fill_fields(csv_reader *self, hop_draft *draft, hop_error *error) {
                                  "column %zu has a value, but no heading. Give it one, or give the "
                                  "stage the option unknown_fields: ignore",
                                  cell->position + 1);
-        if (has_heading && column->path.count > 0 &&
-            !fill_field(self, draft, &column->path, cell->text, error))
+        if (!has_heading || column->path.count == 0)
+            continue;
+        has_field = true;
+        if (!fill_field(self, draft, &column->path, cell->text, error))
             return hop_error_prefix(error, "column \"%s\"", column->heading);
     }
-    return true;
-}
-
-/* Files that were joined, or printed page by page, have it more than once. */
-static bool repeats_header(const csv_reader *self) {
-    const hop_csv_row *row = &self->rows.row;
-    if (row->cell_count != self->header.column_count || row->cell_count == 1)
-        return false;
-    for (size_t index = 0; index < row->cell_count; index++)
-        if (!hop_text_equals((const char *)hop_text_skip_mark(row->cells[index].text).data,
-                             self->header.columns[index].heading))
-            return false;
-    return true;
+    return has_field ||
+           hop_error_set(error, HOP_INVALID,
+                         "the row has values only in columns that are left out, so its message "
+                         "would be empty. Complete it, or remove it");
 }
 
 static bool looks_like_total(const csv_reader *self) {
@@ -102,8 +96,13 @@ static bool looks_like_total(const csv_reader *self) {
 /* A spreadsheet's sums would pass for a record, and a record may be called Total. */
 static bool read_row(csv_reader *self, hop_message_taker taker, hop_error *error) {
     const hop_stage_options *options = self->stage->options;
-    if (repeats_header(self))
+    if (hop_csv_repeats_header(self->stage, &self->header, &self->rows.row))
         return true;
+    if (hop_csv_is_other_header(self->stage, &self->header, &self->rows.row, self->has_records))
+        return hop_error_set(error, HOP_INVALID,
+                             "the row looks like another header, so the rows below it may have "
+                             "other columns. Send each file as a document of its own, or remove "
+                             "the row");
     if (options->total_rows != TOTAL_ROWS(READ) && looks_like_total(self))
         return options->total_rows == TOTAL_ROWS(IGNORE) ||
                hop_error_set(error, HOP_INVALID,

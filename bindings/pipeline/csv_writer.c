@@ -17,12 +17,13 @@ typedef struct {
     bool has_value;
 } csv_writer;
 
+/* A reader that is given no separator must not find a second one. */
 static void write_cell(const csv_writer *self, hop_buffer *line, const char *text) {
     if (self->column_count > 0)
         hop_buffer_printf(line, "%c", self->separator);
     hop_bytes bytes = hop_bytes_of_text(text);
-    if (strchr(text, self->separator) == NULL && strpbrk(text, "\"\r\n") == NULL &&
-        hop_trim(bytes).size == bytes.size) {
+    if (strpbrk(text, hop_csv_separators(self->stage->options)) == NULL &&
+        strpbrk(text, "\"\r\n") == NULL && hop_trim(bytes).size == bytes.size) {
         hop_buffer_append(line, bytes);
         return;
     }

@@ -91,13 +91,36 @@ static hop_bytes without_unknown_fields(hop_json_part whole, hop_arena *arena) {
                                          : hop_json_join(whole, parts, arena);
 }
 
+/* Such an object is most often the wrapper of the records, which would be lost with it. */
+static bool check_has_field(json_reader *self, hop_json_part record, hop_error *error) {
+    if (hop_type_is_well_known(record.type) || !hop_stage_expects_fields(self->stage))
+        return true;
+    hop_json_parts members = hop_json_split(record, &self->arena);
+    for (size_t index = 0; index < members.count; index++)
+        if (members.items[index].field != NULL)
+            return true;
+    return members.count == 0 ||
+           hop_error_set(error, HOP_INVALID,
+                         "no member of the record is a field of %s; the first is \"%.100s\". %s",
+                         hop_type_layout(record.type)->name,
+                         hop_arena_text(&self->arena, members.items[0].key),
+                         self->has_found_records
+                             ? "Name them as the fields are named, or remove the record"
+                             : "Name the member that holds the records, with the stage's option "
+                               "record");
+}
+
 static bool convert(json_reader *self, hop_bytes json, hop_error *error) {
     const hop_type *type = self->stage->type;
     hop_arena_reset(&self->arena);
     if (json.data[0] != '{')
         return hop_error_set(error, HOP_INVALID, "a record has to be an object, in { and }");
-    if (self->stage->options->ignores_unknown_fields)
-        json = without_unknown_fields(hop_json_whole(type, json), &self->arena);
+    if (self->stage->options->ignores_unknown_fields) {
+        hop_json_part record = hop_json_whole(type, json);
+        if (!check_has_field(self, record, error))
+            return false;
+        json = without_unknown_fields(record, &self->arena);
+    }
 
     hop_bytes message = {0};
     if (hop_type_from_json(type, json, &self->arena, &message, error))

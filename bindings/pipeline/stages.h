@@ -42,6 +42,13 @@ hop_split hop_read_jsonl;
 hop_split hop_read_csv;
 hop_split hop_read_xml;
 
+/* Whether a record of which nothing is known is a mistake. It is none if the type has no fields. */
+static inline bool hop_stage_expects_fields(const hop_stage *stage) {
+    size_t count = 0;
+    hop_type_fields(stage->type, &count);
+    return count > 0;
+}
+
 /* Puts the line in front of an error that is already set. Returns false. */
 static inline bool hop_error_at_line(hop_error *error, uint64_t line) {
     return hop_error_prefix(error, "line %llu", (unsigned long long)line);

@@ -29,6 +29,9 @@ typedef struct {
     bool is_item; /* It is in a list. */
     bool keeps_space;
     bool is_nil;
+    bool has_content;          /* An attribute, or text that is no value. */
+    bool has_field;            /* Of a message: an element or an attribute that is known, */
+    const char *first_unknown; /* and one that is not. */
 } element;
 
 struct hop_xml_records {
@@ -116,11 +119,18 @@ static bool explain_unknown(const hop_xml_records *self, const element *holder, 
                          may_be_no_record ? "record, or " : "");
 }
 
-static bool begin_in_message(const hop_xml_records *self, const element *parent, element *begun,
+static void note_member(element *holder, const char *name, const hop_field_type *field) {
+    holder->has_field |= field != NULL;
+    if (field == NULL && holder->first_unknown == NULL)
+        holder->first_unknown = name;
+}
+
+static bool begin_in_message(const hop_xml_records *self, element *parent, element *begun,
                              hop_error *error) {
     begun->owner = parent->message;
     begun->field = hop_field_named(hop_draft_type(parent->message), begun->name);
     begun->role = begun->field == NULL ? ROLE_IGNORED : ROLE_FIELD;
+    note_member(parent, begun->name, begun->field);
     return begun->field != NULL || self->stage->options->ignores_unknown_fields ||
            explain_unknown(self, parent, begun->name, error);
 }
@@ -184,11 +194,13 @@ bool hop_xml_attribute(hop_xml_records *records, const char *name, hop_bytes val
                        hop_error *error) {
     element *holder = innermost(records);
     bool may_ignore = records->stage->options->ignores_unknown_fields;
+    holder->has_content = true;
     if (holder->role == ROLE_OUTER || holder->role == ROLE_IGNORED)
         return true;
     const hop_type *type = holder->role == ROLE_MESSAGE ? hop_draft_type(holder->message)
                                                         : hop_field_record(holder->field);
     const hop_field_type *field = type == NULL ? NULL : hop_field_named(type, name);
+    note_member(holder, name, field);
     if (field == NULL)
         return may_ignore ||
                hop_error_set(error, HOP_INVALID,
@@ -210,12 +222,16 @@ void hop_xml_make_nil(hop_xml_records *records) {
 }
 
 bool hop_xml_text(hop_xml_records *records, hop_bytes text, hop_error *error) {
-    const element *holder = innermost(records);
+    element *holder = innermost(records);
     if (holder->role == ROLE_FIELD && hop_field_record(holder->field) == NULL) {
         hop_buffer_append(&records->text, text);
         return true;
     }
-    return holder->role == ROLE_OUTER || holder->role == ROLE_IGNORED || hop_trim(text).size == 0 ||
+    if (holder->role == ROLE_IGNORED || hop_trim(text).size == 0)
+        return true;
+    holder->has_content = true;
+    /* Only the option record says that there is more to the document than its records. */
+    return (holder->role == ROLE_OUTER && *records->stage->options->record != '\0') ||
            refuse_text(records, holder, error);
 }
 
@@ -232,6 +248,36 @@ static bool end_field(hop_xml_records *self, element *ended, hop_error *error) {
            hop_error_prefix(error, "<%s>", ended->name);
 }
 
+/* One of which nothing is known is most often the wrapper of the records. */
+static bool end_record(const hop_xml_records *self, const element *record, hop_error *error) {
+    if (record->has_field || record->first_unknown == NULL ||
+        !hop_stage_expects_fields(self->stage))
+        return self->taker.take(self->taker.self, hop_draft_pack(record->message), error);
+    return hop_error_set(error, HOP_INVALID,
+                         "nothing in <%.100s> is a field of %s; it begins with \"%.100s\". Name "
+                         "the element that is a record, with the stage's option record, or use "
+                         "the names of the fields",
+                         record->name, hop_type_layout(self->stage->type)->name,
+                         record->first_unknown);
+}
+
+/* Only a bare root is an empty batch. One with attributes may be a record under another name, but
+ * as well a batch with an id, so it is not taken for either. */
+static bool end_root(const hop_xml_records *self, const element *root, hop_error *error) {
+    const char *named = self->stage->options->record;
+    if (self->record_name != NULL || !(self->has_other_elements || root->has_content))
+        return true;
+    if (*named != '\0')
+        return hop_error_set(error, HOP_INVALID,
+                             "the document has no element <%s>, which the option record names. "
+                             "Name the right one, or send a bare <%.100s/> for no records",
+                             named, root->name);
+    return hop_error_set(error, HOP_INVALID,
+                         "<%.100s> has attributes, but holds no record. If it is one, give the "
+                         "stage the option record: %.100s. For no records, send it bare",
+                         root->name, root->name);
+}
+
 bool hop_xml_end(hop_xml_records *records, hop_error *error) {
     element *ended = &records->open[records->depth--];
     if (ended->role == ROLE_FIELD) {
@@ -240,9 +286,6 @@ bool hop_xml_end(hop_xml_records *records, hop_error *error) {
         return is_set;
     }
     if (ended->role == ROLE_MESSAGE && ended->owner == NULL)
-        return records->taker.take(records->taker.self, hop_draft_pack(ended->message), error);
-    return records->depth > 0 || records->record_name != NULL || !records->has_other_elements ||
-           hop_error_set(error, HOP_INVALID,
-                         "the document has no element <%s>, which the option record names",
-                         records->stage->options->record);
+        return end_record(records, ended, error);
+    return records->depth > 0 || end_root(records, ended, error);
 }

@@ -1,6 +1,6 @@
 /* What the elements of an XML document mean: which are records, and which field each of the others
- * fills. It is told of them in order, and holds one record at a time. Names have no prefix. No
- * error names its line. */
+ * fills. It is told of them in order, and holds one record at a time. Names have no prefix, and
+ * last as long as the document. No error names its line. */
 #pragma once
 
 #include "bindings/pipeline/stages.h"

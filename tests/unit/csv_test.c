@@ -132,3 +132,65 @@ Test(csv, options_describe_a_partners_file) {
     EXPECT_ORDERS("[csv]", "id\r\n\"two\r\nlines\"\r\n", "{\"id\": \"two\\nlines\"}");
     EXPECT_ORDERS("[csv]", "id,price\n", "");
 }
+
+Test(csv, separator_of_a_file_without_a_header_is_not_guessed) {
+    const char *document = "\nA-1;12,50\nA-2;7,25\n";
+    const char *orders = "{\"id\": \"A-1\", \"price\": 12.5}\n{\"id\": \"A-2\", \"price\": 7.25}";
+    const char *listed = "[{csv: {columns: [id, price]}}]";
+    const char *with_comma = "[{csv: {columns: [id, price], decimal: ','}}]";
+    EXPECT_REFUSAL(listed, document,
+                   "line 2: either \",\" or \";\" could separate the cells. Say which, with the "
+                   "stage's option separator");
+    EXPECT_REFUSAL(with_comma, "A|1\t12,50\n", "line 1: either a tab or \"|\" could separate");
+    EXPECT_ORDERS(with_comma, document, orders);
+    EXPECT_ORDERS(with_comma, "A-1,\"12,50\"\nA-2,\"7,25\"\n", orders);
+    EXPECT_ORDERS("[{csv: {columns: [id, price], separator: ;}}]", document, orders);
+    EXPECT_ORDERS("[{csv: {columns: [price], decimal: ','}}]", "12,50\n", "{\"price\": 12.5}");
+    EXPECT_ORDERS("[{csv: {decimal: ','}}]", "price\n12,50\n", "{\"price\": 12.5}");
+
+    const char *order = "{\"id\": \"A;1\", \"price\": 2}";
+    EXPECT_TEXT(received(listed, sent(listed, order, "")), as_orders(order));
+}
+
+Test(csv, earlier_file_is_not_taken_for_a_title) {
+    const char *const joins[] = {
+        "id;phone\nA-1;1\nid,phone\nA-2,2\n",
+        "id,phone\nA-1,1\nid,phone,price,weight\nA-2,2,3,4\n",
+        "id\nA-1\nid,phone\nA-2,2\n",
+        "id|colour\nA-1|red\nid,phone,price,weight\nA-2,2,3,4\n",
+        "id\n5\" disk\nid,phone\nA-2,2\n",
+    };
+    for (size_t index = 0; index < HOP_COUNT(joins); index++)
+        EXPECT_REFUSAL("[csv]", joins[index],
+                       "line 1: this row looks like a header, and so does line 3");
+    EXPECT_REFUSAL("[csv]", "Orders\nA-1;1\nid,phone\nA-2,2\n",
+                   "line 2: this row has too many values for a title");
+    EXPECT_ORDERS("[csv]", "Orders, North\nMarch\nid;phone;price\nA-1;;\n", "{\"id\": \"A-1\"}");
+}
+
+Test(csv, later_header_is_not_taken_for_a_record) {
+    const char *const joins[] = {
+        "id,phone\nA-1,1\nPhone,Id\n2,A-2\n",
+        "id,phone\nA-1,1\n\xEF\xBB\xBFphone,id\n2,A-2\n",
+        "id,phone\nA-1,1\nemail,tags\na@b,x\n",
+        "id,phone\nA-1,1\nid,fax\nA-2,2\n",
+        "id,colour\nA-1,red\ncolour,id\nblue,A-2\n",
+        "id,phone,\nA-1,1,\n,id,phone\n,A-2,2\n",
+        "id\nA-1\nID\nA-2\n",
+    };
+    for (size_t index = 0; index < HOP_COUNT(joins); index++)
+        EXPECT_REFUSAL("[{csv: {unknown_fields: ignore}}]", joins[index],
+                       "line 3: the row looks like another header");
+    EXPECT_REFUSAL("[{csv: {columns: [id, phone]}}]", "Phone,Id\n1,A-1\n",
+                   "line 1: the row looks like another header");
+    EXPECT_ORDERS("[{csv: {columns: {Nr: id}}}]", "Nr,phone\nA-1,1\nID,Phone\nA-2,2\n",
+                  "{\"id\": \"A-1\", \"phone\": \"1\"}\n{\"id\": \"A-2\", \"phone\": \"2\"}");
+}
+
+Test(csv, value_may_be_the_name_of_a_field) {
+    EXPECT_ORDERS("[csv]", "id,tags,tags\n1,,\n2,email,phone\n",
+                  "{\"id\": \"1\"}\n{\"id\": \"2\", \"tags\": [\"email\", \"phone\"]}");
+    EXPECT_ORDERS("[csv]", "email,tags\na,\nb,email\n",
+                  "{\"email\": \"a\"}\n{\"email\": \"b\", \"tags\": [\"email\"]}");
+    EXPECT_ORDERS("[csv]", "id\nid\n", "{\"id\": \"id\"}");
+}

@@ -68,6 +68,43 @@ Test(documents, broken_xml_is_refused_at_its_line) {
                    "a tag is past the limit");
 }
 
+Test(documents, xml_root_without_a_record_has_to_be_bare) {
+    const char *lone = "<Data id='A-1' price='3'/>";
+    EXPECT_REFUSAL("[xml]", lone,
+                   "line 1: <Data> has attributes, but holds no record. If it is one, give the "
+                   "stage the option record: Data");
+    EXPECT_ORDERS("[{xml: {record: Data}}]", lone, "{\"id\": \"A-1\", \"price\": 3}");
+    EXPECT_REFUSAL("[{xml: {record: order}}]", lone, "has no element <order>");
+    EXPECT_REFUSAL("[xml]", "<orders>A-1,2</orders>", "line 1: <orders> holds text");
+    EXPECT_REFUSAL("[xml]", "<orders><order id='1'/>\nA-2</orders>", "line 2: <orders> holds text");
+    EXPECT_REFUSAL("[{xml: {record: order}}]", "<orders>A-1,2</orders>", "has no element <order>");
+    EXPECT_ORDERS("[xml]", "<orders xmlns='urn:o'>\n<!-- none -->\n</orders>", "");
+}
+
+Test(documents, record_of_which_nothing_is_known_is_refused) {
+    const char *xml = "[{xml: {unknown_fields: ignore}}]";
+    const char *nested = "<a><orders><order><id>1</id></order></orders></a>";
+    EXPECT_REFUSAL(xml, nested,
+                   "line 1: nothing in <orders> is a field of paper.Order; it begins with "
+                   "\"order\". Name the element that is a record, with the stage's option record");
+    EXPECT_ORDERS("[{xml: {unknown_fields: ignore, record: order}}]", nested, "{\"id\": \"1\"}");
+    EXPECT_REFUSAL(xml, "<a><b id='1'/>\n<b nr='2'/></a>", "line 2: nothing in <b> is a field");
+    EXPECT_ORDERS(xml, "<a><b nr='1' id='1'/><b/></a>", "{\"id\": \"1\"}\n{}");
+
+    const char *json = "[{json: {unknown_fields: ignore}}]";
+    const char *wrapped = "{\"orders\": [{\"id\": \"1\"}]}";
+    EXPECT_REFUSAL(json, wrapped,
+                   "line 1: no member of the record is a field of paper.Order; the first is "
+                   "\"orders\". Name the member that holds the records");
+    EXPECT_ORDERS("[{json: {unknown_fields: ignore, record: orders}}]", wrapped, "{\"id\": \"1\"}");
+    EXPECT_ORDERS(json, "[{\"nr\": 1, \"id\": \"1\"}, {}]", "{\"id\": \"1\"}\n{}");
+    EXPECT_REFUSAL("[{jsonl: {unknown_fields: ignore}}]", "{\"id\": \"1\"}\n{\"ID\": \"2\"}",
+                   "line 2: no member of the record is a field");
+
+    EXPECT_REFUSAL("[{csv: {unknown_fields: ignore}}]", "id,colour\n1,red\n,blue\n",
+                   "line 3: the row has values only in columns that are left out");
+}
+
 Test(documents, xml_has_a_limit_on_names) {
     hop_buffer document = {0};
     hop_buffer_printf(&document, "<all>");
