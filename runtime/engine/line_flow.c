@@ -68,8 +68,10 @@ void hop_line_restart(hop_turn *turn, hop_line *line, uint64_t tick) {
 
 /* What follows a starting message that has never succeeded must not meet an empty state. */
 static void go_on_without_front(hop_turn *turn, hop_line *line) {
-    const hop_instance *instance = line->record->instance;
+    hop_instance *instance = line->record->instance;
     line->record->has_front = false;
+    if (instance != NULL)
+        instance->passed = 0;
     if (instance != NULL && instance->steps == 0 && instance->pending != HOP_PENDING(TERMINATE) &&
         instance->standing != HOP_STANDING(NOT_RESUMABLE))
         hop_instance_drop(turn, line);

@@ -61,6 +61,19 @@ Test(lines, continuing_passes_a_message_that_has_arrived_in_the_breakpoint) {
     EXPECT_TEXT(world_notes(module, "x"), "ab");
 }
 
+Test(lines, a_skipped_message_meets_the_breakpoint_again_when_it_is_resubmitted) {
+    world *module = world_start(LONE_FLOW("", "on_failure: skip"));
+    world_step(module, "Begin", "x", "");
+    world_break(module, "", "", false);
+    world_step(module, "Go", "x", "reject(no)");
+    world_steer(module, "x", STEER(CONTINUE));
+    world_run(module);
+
+    EXPECT_TEXT(world_resubmit(module, world_only_event(module)->id), "");
+    world_run(module);
+    EXPECT_TEXT(world_instance(module, "x")->state, "in_breakpoint");
+}
+
 static void damage_the_only_line(world *module) {
     hop_transaction *transaction = hop_store_begin(module->watch.memory, test_arena());
     hop_store_key key = HOP_KEY(HOP_KEY_LINE, 0, 0, 0);

@@ -194,6 +194,8 @@ void roster_interrupt(sim_roster *self, sim_line *line) {
 /* An instance whose starting message has never succeeded has no state for the others to meet. */
 static void move_on(sim_roster *self, sim_line *line) {
     sim_instance *instance = line->instance;
+    if (instance != NULL)
+        instance->passed = NULL;
     if (instance != NULL && instance->steps == 0 && instance->phase != SIM_NOT_RESUMABLE &&
         instance->pending != SIM_TERMINATED) {
         sim_note(self->journal, SIM_FAILED_START, "of %s", line->key);
@@ -212,7 +214,6 @@ void roster_pass_over(sim_roster *self, sim_line *line, sim_fate fate) {
 
 static void change_instance(sim_roster *self, sim_instance *instance, const sim_effects *effects) {
     instance->steps++;
-    instance->passed = NULL;
     if (effects->sets_state)
         instance->state = effects->state;
     if (effects->cancelled != NULL)
