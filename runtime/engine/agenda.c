@@ -12,7 +12,7 @@
 #include "runtime/engine/waiters.h"
 
 static hop_listener *listener_at(const hop_engine *engine, const hop_agenda *agenda, size_t count) {
-    return &engine->listeners[(agenda->first_listener + count) % engine->listener_count];
+    return &engine->listeners[(agenda->first_listener + count) % agenda->ring_size];
 }
 
 /* What passes messages on goes first, so that they can leave with the same commit. */
@@ -65,6 +65,7 @@ static void finish_tasks(const hop_agenda *agenda) {
 }
 
 bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) {
+    agenda.ring_size = engine->listener_count;
     hop_turn turn = hop_turn_begin(engine);
     apply(&turn, &agenda);
     if (!hop_turn_commit(&turn, error))

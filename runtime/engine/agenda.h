@@ -15,6 +15,7 @@ typedef struct {
     /* This many listeners, from the first one round, each take up to `step_limit` messages. */
     size_t first_listener;
     size_t listener_count;
+    size_t ring_size; /* Set by the commit, so that a listener added by a task displaces none. */
     size_t step_limit;
     bool has_chores; /* Sweeps and batches. */
 } hop_agenda;
