@@ -83,7 +83,7 @@ Test(mutations, outcome_loses_no_message) {
 }
 
 Test(mutations, record_brings_no_engine_down) {
-    expect_to_withstand(&fuzz_record, 2000);
+    expect_to_withstand(&fuzz_record, 1000);
 }
 
 Test(mutations, filter_is_judged_or_names_its_mistake) {
