@@ -158,6 +158,8 @@ static void notice_absence(sim_model *self, sim_tag tag) {
                  tag);
     }
     message->has_failed_for_good |= message->delivery != SIM_SUCCEEDED;
+    /* Once more, as failed commits may have put it behind a failure that was reported later. */
+    self->success_count += message->delivery == SIM_SUCCEEDED;
     sim_trace(self->journal, "m%" PRIu32 " is gone", tag);
     message->stage = SIM_GONE;
     model_release_from_batches(message);
