@@ -1,7 +1,9 @@
 /* Corners of lines and instances that the simulator and the fuzzers have found. */
+#include "runtime/admin/admin.h"
 #include "runtime/store/record.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/world_instances.h"
+#include "tests/support/world_sessions.h"
 
 SUITE(lines);
 
@@ -93,4 +95,42 @@ Test(lines, an_instance_whose_record_is_damaged_is_listed_under_the_key_of_its_m
     EXPECT_TEXT(world_instances(module, NULL), "x:suspended_not_resumable");
     EXPECT_TEXT(world_steer(module, "x", STEER(TERMINATE)), "");
     EXPECT_NUMBER(world_record_count(module, HOP_KEY_LEFTOVER), 1);
+}
+
+static void delete_first_message(hop_task *task, hop_turn *turn) {
+    (void)task;
+    Twohop__Admin__Selection selection = TWOHOP__ADMIN__SELECTION__INIT;
+    selection.destination = "component.a";
+    selection.limit = 1;
+    Twohop__Admin__MessageOrder order = TWOHOP__ADMIN__MESSAGE_ORDER__INIT;
+    order.action = TWOHOP__ADMIN__MESSAGE_ORDER__ACTION__DELETE;
+    order.selection = &selection;
+    Twohop__Admin__Request request = TWOHOP__ADMIN__REQUEST__INIT;
+    request.kind_case = TWOHOP__ADMIN__REQUEST__KIND_ACT_ON_MESSAGES;
+    request.act_on_messages = &order;
+    hop_admin_serve(turn, hop_arena_pack(test_arena(), &request.base));
+}
+
+static void expect_commit(hop_task *task, const hop_error *failure) {
+    (void)task;
+    cr_expect_null(failure);
+}
+
+/* The listeners take turns to go first, so each round tries another start. */
+Test(lines, a_new_subscription_makes_no_listener_miss_its_turn) {
+    for (size_t round = 0; round < 6; round++) {
+        world *module = world_start(
+            "topics: {news: {service: probe.Step}}\n" LONE_A("exception_destination: none"));
+        session *client = session_open(module);
+        world_send(module, "fail(not yet)");
+        world_send(module, "say(next)");
+        world_run(module);
+        for (size_t count = 0; count < round; count++)
+            world_turn(module);
+
+        hop_task deletion = {.apply = delete_first_message, .finish = expect_commit};
+        hop_engine_submit(module->engine, &deletion);
+        EXPECT_TEXT(session_subscribe(client, "topic.news", "", ""), "");
+        EXPECT_NUMBER(module->delivery_count - module->next_delivery, 1);
+    }
 }
