@@ -113,6 +113,7 @@ bool hop_command_messages_save(const hop_command_line *line, hop_error *error) {
 
 bool hop_command_instances_save(const hop_command_line *line, hop_error *error) {
     Twohop__Admin__ShowInstance show = TWOHOP__ADMIN__SHOW_INSTANCE__INIT;
+    show.must_be_sure = true;
     const Twohop__Admin__Instance *instance = hop_instance_ask(line, show, error);
     return instance != NULL && save(line, hop_instance_selection(instance, line->arena), 2, error);
 }

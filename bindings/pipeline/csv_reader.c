@@ -51,8 +51,8 @@ static bool check_width(const csv_reader *self, hop_error *error) {
     if (row->width >= needed && row->cells[row->cell_count - 1].position < header->width)
         return true;
     return hop_error_set(
-        error, HOP_INVALID, "the row has %zu cell%s, and there are %zu columns. %s", row->width,
-        hop_plural(row->width), needed,
+        error, HOP_INVALID, "the row has %zu cell%s, and there %s %zu column%s. %s", row->width,
+        hop_plural(row->width), needed == 1 ? "is" : "are", needed, hop_plural(needed),
         row->width < needed ? "Complete it, or remove it"
                             : "Put quotes around a value that holds the separator");
 }

@@ -1,7 +1,7 @@
 /* One failed event, as an operator reads it. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
-#include "runtime/engine/line_flow.h"
+#include "runtime/instances/line.h"
 #include "runtime/recovery/audit.h"
 #include "runtime/recovery/groups.h"
 #include "runtime/schema/wire_headers.h"
@@ -25,7 +25,8 @@ Twohop__Admin__Event *hop_admin_summarise(const hop_turn *turn, const hop_event 
     view->resumable = hop_message_is_resumable(event->message);
     view->key = event->message->key;
     hop_line line;
-    view->holds_key = event->state == HOP_STATE(OPEN) && hop_line_held_by(turn, event, &line);
+    view->holds_key = hop_line_held_by(&turn->engine->directory, turn->transaction,
+                                       event->message->id_number, &line);
     view->group = event->group == 0 ? "" : copy(turn, hop_group_format(event->group).text);
     view->trace = copy(turn, hop_trace_format(hop_message_trace(event->message)).text);
     view->revision = event->revision;

@@ -4,25 +4,8 @@
 #include "runtime/base/text.h"
 #include "runtime/engine/steering.h"
 #include "runtime/instances/breakpoints.h"
-#include "runtime/instances/tracking.h"
 #include "runtime/recovery/audit.h"
 #include "runtime/schema/service.h"
-
-#include <inttypes.h>
-
-/* Whoever has seen a zombie in a list must not end its successor by mistake. */
-static bool check_unambiguous(const Twohop__Admin__SteerInstance *order,
-                              const hop_found_instance *found, hop_error *error) {
-    if (order->name->id != 0 || (hop_steer)order->operation != HOP_STEER_TERMINATE ||
-        found->instance != found->line.record->instance)
-        return true;
-    const hop_instance *zombie = hop_tracking_newest(&found->line, true);
-    return zombie == NULL ||
-           hop_error_set(error, HOP_CONFLICT,
-                         "the key has two. Add --id %" PRIu64 " for the one that has completed "
-                         "with discarded messages, or --id %" PRIu64 " for the one that lives",
-                         zombie->number, found->instance->number);
-}
 
 void *hop_admin_steer_instance(hop_errand *errand, hop_error *error) {
     hop_turn *turn = errand->turn;
@@ -38,7 +21,7 @@ void *hop_admin_steer_instance(hop_errand *errand, hop_error *error) {
 
     Twohop__Admin__InstanceName name = *order->name;
     name.id = found.instance->number;
-    if (!check_unambiguous(order, &found, error) ||
+    if ((steer == HOP_STEER_TERMINATE && !hop_admin_check_sure(order->name, &found, error)) ||
         !hop_steer_instance(turn, &found.line, found.instance, steer, errand->who, error)) {
         hop_admin_blame_instance(&found, steer, error);
         return NULL;

@@ -7,6 +7,7 @@
 #include "runtime/instances/tracking.h"
 #include "runtime/recovery/audit.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define MOST_TIMERS 100
@@ -56,6 +57,18 @@ bool hop_admin_find_instance(const hop_turn *turn, const Twohop__Admin__Instance
                       "%s\" shows those that it has",
                       component, name->key, name->id == 0 ? "" : " and that id", component);
     return found->instance != NULL;
+}
+
+bool hop_admin_check_sure(const Twohop__Admin__InstanceName *name, const hop_found_instance *found,
+                          hop_error *error) {
+    if (name->id != 0 || found->instance != found->line.record->instance)
+        return true;
+    const hop_instance *zombie = hop_tracking_newest(&found->line, true);
+    return zombie == NULL ||
+           hop_error_set(error, HOP_CONFLICT,
+                         "the key has two. Add --id %" PRIu64 " for the one that has completed "
+                         "with discarded messages, or --id %" PRIu64 " for the one that lives",
+                         zombie->number, found->instance->number);
 }
 
 bool hop_admin_blame_instance(const hop_found_instance *found, hop_steer steer, hop_error *error) {
@@ -143,7 +156,8 @@ void *hop_admin_show_instance(hop_errand *errand, hop_error *error) {
     hop_turn *turn = errand->turn;
     const Twohop__Admin__ShowInstance *show = errand->request->show_instance;
     hop_found_instance found;
-    if (!hop_admin_find_instance(turn, show->name, &found, error))
+    if (!hop_admin_find_instance(turn, show->name, &found, error) ||
+        (show->must_be_sure && !hop_admin_check_sure(show->name, &found, error)))
         return NULL;
     if (show->attaches && !hop_phase_check(hop_phase_of(turn, &found.line, found.instance),
                                            HOP_STEER_ATTACH, error)) {

@@ -23,6 +23,11 @@ HOP_MUST_USE bool hop_admin_find_instance(const hop_turn *turn,
                                           const Twohop__Admin__InstanceName *name,
                                           hop_found_instance *found, hop_error *error);
 
+/* Sets HOP_CONFLICT if the name could also mean a zombie. Whoever has seen that in a list must not
+ * save or end its successor by mistake. */
+HOP_MUST_USE bool hop_admin_check_sure(const Twohop__Admin__InstanceName *name,
+                                       const hop_found_instance *found, hop_error *error);
+
 /* As a list shows it, and whole. */
 Twohop__Admin__Instance *hop_admin_summarise_instance(const hop_turn *turn,
                                                       hop_found_instance *found);

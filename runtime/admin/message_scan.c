@@ -46,6 +46,18 @@ static bool read_filter(hop_message_scan *scan, const hop_errand *errand, hop_er
                                        selection->where, selection->end_id_number == 0, error));
 }
 
+/* What an instance has left would be listed, or saved, only in part. */
+static bool check_cleared(const hop_message_scan *scan, hop_error *error) {
+    if (scan->selection.instance == 0)
+        return true;
+    const Twohop__Store__Clearing *clearing =
+        hop_line_open(scan->queue, scan->turn->transaction, scan->selection.key).record->clearing;
+    return clearing == NULL || clearing->instance != scan->selection.instance ||
+           hop_error_set(error, HOP_CONFLICT,
+                         "the instance has only just ended, and its messages are still being "
+                         "gathered. Try again in a moment");
+}
+
 bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
                             const hop_selection *selection, hop_error *error) {
     static const hop_selection nothing = TWOHOP__ADMIN__SELECTION__INIT;
@@ -54,7 +66,8 @@ bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
                                .turn = turn,
                                .types = hop_turn_types(turn)};
     scan->queue = hop_admin_choose_queue(turn, scan->selection.destination, error);
-    if (scan->queue == NULL || !read_ids(scan, error) || !read_filter(scan, errand, error))
+    if (scan->queue == NULL || !check_cleared(scan, error) || !read_ids(scan, error) ||
+        !read_filter(scan, errand, error))
         return false;
     scan->selection.destination = hop_queue_record_of(scan->queue)->name;
     /* A stopped module loads the schema for each page, which must not use up the page's slice. */

@@ -221,6 +221,11 @@ static inline bool hop_component_takes_any_type(const hop_component_model *compo
     return *component->service->name == '\0';
 }
 
+/* In either way. */
+static inline bool hop_destination_has_order(const hop_destination_model *destination) {
+    return destination->ordering != NULL || destination->keeps_order;
+}
+
 /* Whether its one-way messages are forwarded to another module, and not handed to a worker. */
 static inline bool hop_destination_feeds_link(const hop_assembly *assembly,
                                               const hop_destination_model *destination) {

@@ -3,10 +3,6 @@
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 
-static bool is_ordered(const hop_destination_model *destination) {
-    return destination->keeps_order || destination->ordering != NULL;
-}
-
 /* Returns HOP_NO_COMPONENT after a mistake. */
 static size_t find_import(hop_reader *reader, const hop_node *node, size_t primary) {
     const hop_assembly *assembly = reader->assembly;
@@ -51,11 +47,11 @@ static void check_backup(hop_reader *reader, const hop_node *node, size_t index)
         hop_findings_add(reader->findings, node->place,
                          "backup: \"%s\" has the service %s. Name an import of %s.",
                          backup->short_name, offered->name, needed->name);
-    if (is_ordered(primary) || is_ordered(backup))
+    if (hop_destination_has_order(primary) || hop_destination_has_order(backup))
         hop_findings_add(reader->findings, node->place,
                          "backup: %s keeps order, and messages that take two ways out have none. "
                          "Remove the backup, or the ordering.",
-                         (is_ordered(primary) ? primary : backup)->name);
+                         (hop_destination_has_order(primary) ? primary : backup)->name);
     if (leads_to(assembly, primary->backup, index,
                  HOP_NEW_ARRAY(&assembly->arena, bool, assembly->component_count)))
         hop_findings_add(reader->findings, node->place,
@@ -66,7 +62,7 @@ static void check_backup(hop_reader *reader, const hop_node *node, size_t index)
 
 /* A subscription delivers to its target from a queue of its own. */
 static void inherit_backup(const hop_assembly *assembly, hop_destination_model *subscription) {
-    if (subscription->component == HOP_NO_COMPONENT || is_ordered(subscription))
+    if (subscription->component == HOP_NO_COMPONENT || hop_destination_has_order(subscription))
         return;
     const hop_destination_model *target = &assembly->destinations[subscription->component];
     subscription->has_backup = target->has_backup;

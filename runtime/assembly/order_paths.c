@@ -7,10 +7,6 @@ typedef struct {
     bool *is_visited;
 } search;
 
-static bool keeps_order(const hop_destination_model *destination) {
-    return destination->ordering != NULL || destination->keeps_order;
-}
-
 static bool is_entered_from_outside(const hop_assembly *assembly, size_t component) {
     for (size_t index = assembly->component_count; index < assembly->destination_count; index++)
         if (assembly->destinations[index].component == component)
@@ -22,7 +18,8 @@ static bool is_entered_from_outside(const hop_assembly *assembly, size_t compone
  * has sent itself is no such case: those are replies, which come when they come. */
 static bool may_reorder(const search *self, size_t component) {
     const hop_assembly *assembly = self->assembly;
-    if (self->is_visited[component] || keeps_order(&assembly->destinations[component]))
+    if (self->is_visited[component] ||
+        hop_destination_has_order(&assembly->destinations[component]))
         return false;
     self->is_visited[component] = true;
     for (size_t caller = 0; caller < assembly->component_count; caller++) {
@@ -59,7 +56,7 @@ static void check_wire(hop_reader *reader, const hop_node *components, size_t so
 static void order_pipeline(hop_assembly *assembly, const hop_destination_model *export) {
     static const hop_ordering one_by_one = {.skips_failures = true};
     if (export->final_target == export->component ||
-        !keeps_order(&assembly->destinations[export->final_target]))
+        !hop_destination_has_order(&assembly->destinations[export->final_target]))
         return;
     assembly->destinations[export->component].ordering = &one_by_one;
     assembly->components[export->component].style = HOP_STYLE_ASYNC;

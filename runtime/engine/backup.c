@@ -6,6 +6,7 @@
 #include "runtime/destinations/retry.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/engine/questions.h"
 #include "runtime/engine/undeliverable.h"
 
@@ -22,6 +23,7 @@ void hop_backup_take_over(hop_turn *turn, const hop_listener *listener, hop_slot
                           hop_message *message) {
     hop_listener *backup = hop_internal_listener(turn->engine, listener->destination->backup);
     hop_queue_remove(listener->queue, turn->transaction, slot);
+    hop_line_note_gone(turn, listener->queue, (hop_lined){message, slot.position});
     if (listener->forwarder != NULL && message->link_number != 0)
         hop_link_settle(turn->transaction, hop_forwarder_link(listener->forwarder),
                         message->link_number, message->id_number);
@@ -46,10 +48,15 @@ bool hop_backup_stands_in(const hop_listener *listener, uint64_t tick) {
 }
 
 uint64_t hop_backup_next_tick(const hop_listener *listener) {
-    return hop_min(hop_queue_next_retry(listener->queue), hop_queue_next_untried(listener->queue));
+    const hop_queue *queue = listener->queue;
+    return hop_min(hop_queue_next_retry(queue),
+                   hop_min(hop_queue_next_ready(queue), hop_queue_next_untried(queue)));
 }
 
+/* Lines are left from when it kept order. */
 static hop_message *take_next(hop_queue *queue, hop_turn *turn, hop_slot *slot) {
+    if (hop_queue_next_ready(queue) == 0)
+        return hop_queue_take_ready(queue, turn->transaction, slot);
     return hop_queue_next_retry(queue) <= turn->now.tick
                ? hop_queue_take_retry(queue, turn->transaction, turn->now.tick, slot)
                : hop_queue_take_untried(queue, turn->transaction, slot);

@@ -1,6 +1,7 @@
 /* Scheduled messages join their queue as they fall due. On a destination that keeps order they take
- * their turn by due time, also among what is still on its way there from an export or a
- * subscription. So a timer does not overtake the answer that came in time to cancel it. */
+ * their turn by due time, also among what is still on its way there from an export, a
+ * subscription or a pipeline. So a timer does not overtake the answer that came in time to cancel
+ * it. */
 #pragma once
 
 #include "runtime/engine/turn.h"

@@ -6,6 +6,8 @@
 #include "runtime/instances/tracking.h"
 
 #define MOST_CLEARED_AT_ONCE 1024
+/* Among the leftovers, for the message whose turn it was, wherever that lay. */
+#define FIRST_PLACE 0
 
 void hop_instance_cancel(hop_turn *turn, const hop_line *line, uint64_t timer) {
     const hop_message *message =
@@ -27,37 +29,33 @@ static bool is_left_over(const Twohop__Store__Clearing *clearing, hop_lined line
            !(clearing->ends_at_start && lined.message->starts);
 }
 
-/* Returns whether it is kept. */
-static bool clear_one(hop_turn *turn, const hop_line *line, hop_lined lined) {
+static void clear_one(hop_turn *turn, const hop_line *line, hop_lined lined, uint64_t place) {
     const Twohop__Store__Clearing *clearing = line->record->clearing;
-    bool is_kept = !clearing->discards && lined.message->timer == 0;
     hop_queue_withdraw(line->queue, turn->transaction, lined.position, lined.message);
-    if (is_kept)
-        hop_leftover_keep(turn->transaction, clearing->instance, lined.position + 1, lined.message);
+    if (!clearing->discards && lined.message->timer == 0)
+        hop_leftover_keep(turn->transaction, clearing->instance, place, lined.message);
     hop_message_discard(turn, line->queue, lined.message, "its instance has ended");
-    return is_kept;
 }
 
-static bool clear(hop_turn *turn, hop_line *line) {
-    bool has_kept = false;
+void hop_leftovers_clear(hop_turn *turn, hop_line *line) {
     for (size_t count = 0; count < MOST_CLEARED_AT_ONCE; count++) {
         hop_lined next = hop_line_waiting(line, 0);
         if (!is_left_over(line->record->clearing, next)) {
             line->record->clearing = NULL;
-            break;
+            return;
         }
-        has_kept |= clear_one(turn, line, next);
+        clear_one(turn, line, next, FIRST_PLACE + 1 + next.position);
         if (hop_turn_is_full(turn))
-            break;
+            return;
     }
-    return has_kept;
 }
 
-/* During a long pause, the instance that would keep them may have expired. */
-bool hop_leftovers_clear(hop_turn *turn, hop_line *line) {
-    Twohop__Store__Clearing *clearing = line->record->clearing;
-    clearing->discards |= hop_tracking_get(line, clearing->instance) == NULL;
-    return clear(turn, line);
+/* A full turn may have left timers in the line, which do not count. */
+static bool leaves_messages(const hop_line *line) {
+    hop_lined next = hop_line_waiting(line, 0);
+    while (is_left_over(line->record->clearing, next) && next.message->timer != 0)
+        next = hop_line_waiting(line, next.position + 1);
+    return is_left_over(line->record->clearing, next);
 }
 
 static hop_instance *detach(hop_turn *turn, hop_line *line, hop_standing standing) {
@@ -83,7 +81,7 @@ void hop_instance_complete(hop_turn *turn, hop_line *line, bool discards) {
     Twohop__Store__Clearing *clearing = begin_clearing(turn, line, instance);
     clearing->ends_at_start = true;
     clearing->discards = discards;
-    if (clear(turn, line)) {
+    if (!discards && leaves_messages(line)) {
         instance->standing = HOP_STANDING(ZOMBIE);
         hop_log_line note = {.level = HOP_LEVEL_WARNING,
                              .event = "zombie",
@@ -91,6 +89,7 @@ void hop_instance_complete(hop_turn *turn, hop_line *line, bool discards) {
         hop_turn_note(turn, note, NULL, "the instance of key %s has completed, and left messages",
                       line->record->key);
     }
+    hop_leftovers_clear(turn, line);
     hop_tracking_add(line, instance, turn->now);
 }
 
@@ -101,7 +100,8 @@ static void keep_holder(hop_turn *turn, hop_line *line) {
     if (event == NULL || event->state != HOP_STATE(OPEN))
         return;
     hop_line_save(line);
-    hop_leftover_keep(turn->transaction, line->record->instance->number, 0, event->message);
+    hop_leftover_keep(turn->transaction, line->record->instance->number, FIRST_PLACE,
+                      event->message);
 
     hop_order order = TWOHOP__REMEDY__ORDER__INIT;
     order.action = HOP_ACTION(DISCARD);
@@ -114,14 +114,14 @@ static void keep_holder(hop_turn *turn, hop_line *line) {
 void hop_instance_terminate(hop_turn *turn, hop_line *line) {
     if (line->record->holder != 0)
         keep_holder(turn, line);
+    begin_clearing(turn, line, line->record->instance);
     hop_lined front = hop_line_front(line);
     if (front.message != NULL)
-        hop_line_hold_back(line, front);
+        clear_one(turn, line, front, FIRST_PLACE);
     line->record->has_front = false;
 
     hop_instance *instance = detach(turn, line, HOP_STANDING(TERMINATED));
-    begin_clearing(turn, line, instance);
-    clear(turn, line);
+    hop_leftovers_clear(turn, line);
     hop_tracking_add(line, instance, turn->now);
 }
 

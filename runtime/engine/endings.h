@@ -14,9 +14,8 @@ void hop_instance_terminate(hop_turn *turn, hop_line *line);
 /* For one whose starting message has gone. What waits stays in the line. */
 void hop_instance_drop(hop_turn *turn, hop_line *line);
 
-/* Takes a bounded number of messages out of a line that is being cleared, and has no front. Returns
- * whether it has kept any. */
-bool hop_leftovers_clear(hop_turn *turn, hop_line *line);
+/* Takes a bounded number of messages out of a line that is being cleared. */
+void hop_leftovers_clear(hop_turn *turn, hop_line *line);
 
 /* Withdraws a timer of the line's instance, if it has it. */
 void hop_instance_cancel(hop_turn *turn, const hop_line *line, uint64_t timer);

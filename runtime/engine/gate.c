@@ -38,7 +38,7 @@ static void change_line(const passage *self) {
 static bool has_turn(const passage *self) {
     const Twohop__Store__Line *record = self->line.record;
     return hop_line_has_in_front(&self->line, self->slot.position) &&
-           !hop_line_is_stopped(&self->line) && record->clearing == NULL &&
+           !hop_line_is_stopped(&self->line) &&
            (record->instance == NULL || record->instance->pending == HOP_PENDING(NOTHING));
 }
 
@@ -46,8 +46,6 @@ static void send_back(passage *self) {
     hop_line *line = &self->line;
     bool is_front = hop_line_has_in_front(line, self->slot.position);
     hop_line_hold_back(line, lined(self));
-    if (is_front && line->record->clearing != NULL)
-        line->record->has_front = false;
     if (is_front || !line->record->has_front)
         hop_line_move_on(self->turn, line);
 }
@@ -66,7 +64,7 @@ static bool turn_into_fallback(const passage *self, const hop_operation_type *fa
                                const char *error) {
     hop_message *message = self->message;
     const hop_listener *listener = self->listener;
-    if (hop_message_is_tied(message) || hop_message_wants_answer(message))
+    if (hop_message_wants_answer(message))
         return false;
 
     const char *input = hop_type_layout(fallback->input)->name;
@@ -80,6 +78,8 @@ static bool turn_into_fallback(const passage *self, const hop_operation_type *fa
                                 hop_notice_describe(self->turn, &event, true));
     }
     message->operation = (char *)fallback->name;
+    message->callback = NULL;
+    message->instance = 0;
     message->is_bound = true;
     message->is_fallback = true;
     hop_queue_refile(listener->queue, self->turn->transaction, self->slot.position, message,
@@ -90,7 +90,6 @@ static bool turn_into_fallback(const passage *self, const hop_operation_type *fa
 static void follow_on_unknown(const passage *self, const char *error) {
     const hop_ordering *ordering = self->listener->destination->ordering;
     hop_queue *queue = self->listener->queue;
-    self->message->instance = 0; /* Resubmitted, it is for whichever instance is there. */
     if (ordering->discards_unknown) {
         hop_queue_remove(queue, self->turn->transaction, self->slot);
         hop_message_discard(self->turn, queue, self->message, error);

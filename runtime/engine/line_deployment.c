@@ -1,6 +1,7 @@
 #include "runtime/engine/line_deployment.h"
 
 #include "runtime/base/bounds.h"
+#include "runtime/engine/endings.h"
 #include "runtime/instances/line.h"
 #include "runtime/instances/timers.h"
 
@@ -83,7 +84,8 @@ static void leave_line(hop_turn *turn, hop_queue *owner, hop_lined gone) {
     if (!hop_line_has_in_front(&line, gone.position))
         return;
     line.record->has_front = false;
-    line.record->clearing = NULL;
+    if (line.record->instance != NULL && line.record->instance->steps == 0)
+        hop_instance_drop(turn, &line);
     hop_line_save(&line);
 }
 

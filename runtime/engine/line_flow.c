@@ -5,19 +5,20 @@
 
 void hop_line_give_turn(hop_turn *turn, hop_line *line, hop_lined lined, uint64_t tick) {
     Twohop__Store__Line *record = line->record;
-    if (lined.message->starts && record->instance == NULL && record->clearing == NULL)
+    if (lined.message->starts && record->instance == NULL)
         record->instance = hop_instance_new(turn->transaction, turn->now);
     hop_line_call_up(line, lined, tick);
 }
 
 /* While there is no instance, a starting message overtakes those that wait for one. */
 static void call_next(hop_turn *turn, hop_line *line, uint64_t tick) {
-    bool awaits_start = line->record->instance == NULL && line->record->clearing == NULL;
+    bool awaits_start = line->record->instance == NULL;
     hop_lined next = awaits_start ? hop_line_first_starter(line) : (hop_lined){0};
     if (next.message == NULL)
         next = hop_line_waiting(line, 0);
     if (next.message != NULL)
         hop_line_give_turn(turn, line, next, tick);
+    line->record->is_unsure = false;
 }
 
 static void carry_out_pending(hop_turn *turn, hop_line *line) {
@@ -33,12 +34,20 @@ static void carry_out_pending(hop_turn *turn, hop_line *line) {
 }
 
 void hop_line_move_on(hop_turn *turn, hop_line *line) {
-    if (line->record->clearing != NULL && !line->record->has_front)
-        hop_leftovers_clear(turn, line);
     carry_out_pending(turn, line);
     if (!hop_line_is_stopped(line) && !line->record->has_front)
         call_next(turn, line, HOP_READY_TICK);
     hop_line_save(line);
+}
+
+bool hop_lines_clear_on(hop_turn *turn, hop_queue *queue) {
+    hop_line line;
+    if (!hop_line_first_clearing(queue, turn->transaction, &line))
+        return false;
+    if (line.record->clearing != NULL)
+        hop_leftovers_clear(turn, &line);
+    hop_line_move_on(turn, &line);
+    return true;
 }
 
 void hop_line_stop(hop_line *line, hop_standing standing) {
@@ -129,14 +138,6 @@ void hop_line_note_failed(hop_turn *turn, const hop_listener *listener, hop_line
         instance->error = (char *)why.error;
     }
     hop_line_move_on(turn, &line);
-}
-
-bool hop_line_held_by(const hop_turn *turn, const hop_event *event, hop_line *line) {
-    hop_queue *queue = hop_directory_resolve(&turn->engine->directory, event->destination);
-    if (queue == NULL || !hop_message_is_in_line(event->message))
-        return false;
-    *line = hop_line_open(queue, turn->transaction, event->message->key);
-    return line->record->holder == event->message->id_number;
 }
 
 void hop_line_release(hop_turn *turn, hop_line *line) {

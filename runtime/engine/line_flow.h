@@ -14,6 +14,9 @@ void hop_line_give_turn(hop_turn *turn, hop_line *line, hop_lined lined, uint64_
  * stopped or has a front, gives the next message its turn. */
 void hop_line_move_on(hop_turn *turn, hop_line *line);
 
+/* Takes one more step with a line of `queue` that is being cleared. Returns false if none is. */
+bool hop_lines_clear_on(hop_turn *turn, hop_queue *queue);
+
 /* Stops an instance that has no delivery out, whose front then waits; and lets it run again. */
 void hop_line_stop(hop_line *line, hop_standing standing);
 void hop_line_restart(hop_turn *turn, hop_line *line, uint64_t tick);
@@ -25,10 +28,7 @@ void hop_line_note_gone(hop_turn *turn, hop_queue *queue, hop_lined gone);
 void hop_line_note_failed(hop_turn *turn, const hop_listener *listener, hop_lined gone,
                           hop_downfall why);
 
-/* Opens the line that an open event holds. Returns false if it holds none. */
-HOP_MUST_USE bool hop_line_held_by(const hop_turn *turn, const hop_event *event, hop_line *line);
-
-/* For that event, once it has been discarded or has gone to another destination. */
+/* For the event that holds it, once that has been discarded or has gone to another destination. */
 void hop_line_release(hop_turn *turn, hop_line *line);
 
 /* For that event, once its message has been appended to the line's queue. It goes first. */

@@ -7,6 +7,7 @@
 #include "runtime/engine/expiry.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
+#include "runtime/engine/line_flow.h"
 #include "runtime/engine/obstacles.h"
 #include "runtime/engine/pace.h"
 #include "runtime/engine/pressure.h"
@@ -31,6 +32,7 @@ void hop_listener_tend(hop_listener *listener, hop_turn *turn, size_t step_limit
         return;
     hop_delays_release(listener, turn, step_limit);
     hop_expiry_sweep(listener, turn, step_limit);
+    hop_lines_clear_on(turn, listener->queue);
 }
 
 static bool has_room(hop_room room) {
@@ -288,7 +290,8 @@ static uint64_t next_due(const hop_listener *listener, const hop_engine *engine,
 }
 
 static uint64_t next_take(const hop_listener *listener, const hop_engine *engine, uint64_t tick) {
-    if (holds_suspect(listener, engine) || hop_has_unsorted(listener))
+    if (holds_suspect(listener, engine) || hop_has_unsorted(listener) ||
+        hop_queue_record_of(listener->queue)->clearings > 0)
         return 0;
     if (hop_suspect_stops_others(engine, engine->suspect) ||
         hop_pressure_allowance(engine, listener) == 0 ||

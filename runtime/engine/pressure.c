@@ -8,8 +8,10 @@
 #define MOST_WAITING_OUTCOMES 64
 #define MOST_WAITING_SIZE (64 * HOP_MIB)
 
+/* Timers do not count, or they would shut out the messages that cancel them. */
 static uint64_t depth_of(const hop_listener *listener) {
-    return hop_queue_record_of(listener->queue)->depth;
+    const hop_queue_record *record = hop_queue_record_of(listener->queue);
+    return record->depth - (hop_has_instances(listener) ? record->scheduled : 0);
 }
 
 static uint64_t headroom_of(const hop_listener *listener) {

@@ -93,7 +93,8 @@ static void carry_out(hop_turn *turn, const hop_remedy *remedy, const hop_amendm
                       hop_event *event) {
     const hop_order *order = remedy->order;
     hop_line line;
-    bool holds_line = hop_line_held_by(turn, event, &line);
+    bool holds_line = hop_line_held_by(&turn->engine->directory, turn->transaction,
+                                       event->message->id_number, &line);
     bool stays_in_line = holds_line && !amendment->is_moved && order->action != HOP_ACTION(DISCARD);
     if (holds_line && !stays_in_line)
         hop_line_release(turn, &line);

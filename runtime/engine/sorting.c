@@ -98,7 +98,7 @@ static bool is_overtaken(const hop_line *line, hop_lined front, const hop_messag
 }
 
 static void join(hop_turn *turn, hop_line *line, hop_lined newcomer) {
-    if (!line->record->has_front && !hop_line_is_stopped(line)) {
+    if (!line->record->has_front && !hop_line_is_stopped(line) && !line->record->is_unsure) {
         hop_line_give_turn(turn, line, newcomer, HOP_READY_TICK);
         hop_line_save(line);
         return;

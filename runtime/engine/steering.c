@@ -35,6 +35,15 @@ static bool resume(hop_turn *turn, hop_line *line, const char *who, hop_error *e
         return true;
     }
 
+    if (event->message->is_abandoned) {
+        const char *id = hop_turn_id_of(turn, event->message);
+        return hop_error_set(
+            error, HOP_CONFLICT,
+            "its failed event is a request whose caller has been told that it "
+            "failed. Go on without it, with \"twohop failed discard %s\"; or run it "
+            "all the same, with \"twohop failed resubmit %s --force\"",
+            id, id);
+    }
     hop_order order = TWOHOP__REMEDY__ORDER__INIT;
     order.action = HOP_ACTION(RESUBMIT);
     if (!hop_remedy_apply(turn, &(hop_remedy){.order = &order, .who = who}, event, NULL, error))
@@ -113,11 +122,13 @@ bool hop_steering_catch_up(hop_turn *turn) {
     const hop_directory *directory = &turn->engine->directory;
     for (size_t index = 0; index < directory->count; index++) {
         hop_queue *queue = directory->queues[index];
+        if (hop_lines_clear_on(turn, queue))
+            return true;
         hop_line line;
         while (hop_queue_record_of(queue)->line_space != 0 &&
                hop_line_first_pending(queue, turn->transaction, &line)) {
             hop_line_move_on(turn, &line);
-            if (hop_turn_is_full(turn))
+            if (hop_turn_is_full(turn) || line.saved.is_clearing)
                 return true;
         }
     }

@@ -12,6 +12,6 @@ hop_phase hop_phase_of(const hop_turn *turn, hop_line *line, const hop_instance 
 HOP_MUST_USE bool hop_steer_instance(hop_turn *turn, hop_line *line, hop_instance *instance,
                                      hop_steer steer, const char *who, hop_error *error);
 
-/* Before any delivery: carries out what an earlier run has left pending. Returns whether there may
- * be more, for another turn. */
+/* Before any delivery: carries out what an earlier run has left pending or uncleared. Returns
+ * whether there may be more, for another turn. */
 HOP_MUST_USE bool hop_steering_catch_up(hop_turn *turn);

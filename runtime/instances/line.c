@@ -24,10 +24,13 @@ static hop_store_key key_of(hop_key_kind kind, const hop_queue *queue, hop_line_
 static hop_line_marks marks_of(const Twohop__Store__Line *record) {
     const hop_instance *instance = record->instance;
     return (hop_line_marks){
-        .is_stored = record->has_front || record->holder != 0 || instance != NULL,
+        .is_stored = record->has_front || record->holder != 0 || instance != NULL ||
+                     record->clearing != NULL || record->is_unsure,
         .has_instance = instance != NULL,
         .is_stopped = instance != NULL && instance->standing != HOP_STANDING(RUNNING),
-        .is_pending = instance != NULL && instance->pending != HOP_PENDING(NOTHING)};
+        .is_pending = instance != NULL && instance->pending != HOP_PENDING(NOTHING),
+        .is_clearing = record->clearing != NULL,
+        .holder = record->holder};
 }
 
 /* Starting afresh would run the next message against a state that is gone. */
@@ -41,6 +44,7 @@ static void replace_stand_in(hop_line *line) {
         record->instance->error =
             hop_describe_stand_in(record->damaged_record, hop_transaction_arena(line->transaction));
     }
+    record->is_unsure = true;
     record->damaged_record = "";
     hop_line_save(line);
 }
@@ -96,6 +100,46 @@ bool hop_line_first_pending(hop_queue *queue, hop_transaction *transaction, hop_
     return true;
 }
 
+bool hop_line_first_clearing(hop_queue *queue, hop_transaction *transaction, hop_line *line) {
+    if (hop_queue_record_of(queue)->clearings == 0)
+        return false;
+    if (!open_first(key_of(HOP_KEY_CLEARING, queue, (hop_line_id){0}), queue, transaction, line)) {
+        hop_queue_amend(queue)->clearings = 0; /* Damage has left it wrong. */
+        return false;
+    }
+    line->saved.is_clearing = true; /* Likewise. */
+    return true;
+}
+
+/* An index tells, since a damaged event knows neither its destination nor its key. */
+bool hop_line_held_by(const hop_directory *directory, hop_transaction *transaction,
+                      uint64_t id_number, hop_line *line) {
+    hop_bytes key = {0};
+    if (!hop_record_get_bytes(transaction, HOP_KEY(HOP_KEY_HOLDER, id_number), &key) ||
+        key.size == 0)
+        return false;
+    for (size_t index = 0; index < directory->count; index++) {
+        if (space_of(directory->queues[index]) != hop_key_number(key, 0))
+            continue;
+        *line = hop_line_open_by_id(directory->queues[index], transaction,
+                                    (hop_line_id){hop_key_number(key, 1), hop_key_number(key, 2)});
+        if (line->record->is_unsure && !line->record->has_front) {
+            line->record->holder = id_number;
+            line->saved.holder = id_number;
+        }
+        return line->record->holder == id_number;
+    }
+    return false;
+}
+
+static void update_index(const hop_line *line, hop_key_kind kind, bool before, bool after) {
+    if (after && !before)
+        hop_record_put_bytes(line->transaction, key_of(kind, line->queue, line->id),
+                             (hop_bytes){0});
+    if (before && !after)
+        hop_record_remove(line->transaction, key_of(kind, line->queue, line->id));
+}
+
 /* After damage a count may be too low. */
 static void recount(uint64_t *count, bool before, bool after) {
     *count += after;
@@ -111,16 +155,19 @@ void hop_line_save(hop_line *line) {
     else if (before.is_stored)
         hop_record_remove(line->transaction, key);
 
-    hop_store_key pending = key_of(HOP_KEY_PENDING, line->queue, line->id);
-    if (after.is_pending)
-        hop_record_put_bytes(line->transaction, pending, (hop_bytes){0});
-    else if (before.is_pending)
-        hop_record_remove(line->transaction, pending);
+    update_index(line, HOP_KEY_PENDING, before.is_pending, after.is_pending);
+    update_index(line, HOP_KEY_CLEARING, before.is_clearing, after.is_clearing);
+    if (before.holder != 0 && before.holder != after.holder)
+        hop_record_remove(line->transaction, HOP_KEY(HOP_KEY_HOLDER, before.holder));
+    if (after.holder != 0 && after.holder != before.holder)
+        hop_record_put_bytes(line->transaction, HOP_KEY(HOP_KEY_HOLDER, after.holder),
+                             hop_key_bytes(&key));
 
     hop_queue_record *counts = hop_queue_amend(line->queue);
     recount(&counts->lines, before.is_stored, after.is_stored);
     recount(&counts->instances, before.has_instance, after.has_instance);
     recount(&counts->stopped_instances, before.is_stopped, after.is_stopped);
+    recount(&counts->clearings, before.is_clearing, after.is_clearing);
     line->saved = after;
 }
 

@@ -4,12 +4,13 @@
  * others lie under a tick of the line's own (destinations/waits.h), where no listener meets them.
  * So a line that is blocked costs the others nothing, however long it is.
  *
- * A line has a record only while it has a front, a holder or an instance. That lies under a hash of
- * its key, in the *line space* of its destination: a random number that keys the hash, so that no
- * sender can make two keys collide, and that passes to a destination's new name. */
+ * A line has a record only while it has a front, a holder, an instance or leftovers. That lies
+ * under a hash of its key, in the *line space* of its destination: a random number that keys the
+ * hash, so that no sender can make two keys collide, and that passes to a destination's new name.
+ */
 #pragma once
 
-#include "runtime/destinations/queue.h"
+#include "runtime/destinations/directory.h"
 #include "runtime/instances/instance.h"
 
 /* A zeroed one is no line's. */
@@ -18,12 +19,14 @@ typedef struct {
     uint64_t low;
 } hop_line_id;
 
-/* What a line adds to the counts of its destination. */
+/* What a line adds to the counts of its destination, and to the indexes. */
 typedef struct {
     bool is_stored;
     bool has_instance;
     bool is_stopped;
     bool is_pending;
+    bool is_clearing;
+    uint64_t holder;
 } hop_line_marks;
 
 /* It lasts as long as its transaction. Of one line, only one may be open at a time. */
@@ -55,12 +58,17 @@ hop_line_id hop_line_id_of(const hop_queue *queue, const char *key);
 hop_line hop_line_open(hop_queue *queue, hop_transaction *transaction, const char *key);
 hop_line hop_line_open_by_id(hop_queue *queue, hop_transaction *transaction, hop_line_id id);
 
-/* Opens the first line with a record from `from` on; or the first with a pending operation. Both
- * return false if there is none. */
+/* Each opens a line, or returns false: the first with a record from `from` on; the first with a
+ * pending operation; the first that is being cleared; the one that a message's failed event holds.
+ */
 HOP_MUST_USE bool hop_line_next(hop_queue *queue, hop_transaction *transaction, hop_line_id from,
                                 hop_line *line);
 HOP_MUST_USE bool hop_line_first_pending(hop_queue *queue, hop_transaction *transaction,
                                          hop_line *line);
+HOP_MUST_USE bool hop_line_first_clearing(hop_queue *queue, hop_transaction *transaction,
+                                          hop_line *line);
+HOP_MUST_USE bool hop_line_held_by(const hop_directory *directory, hop_transaction *transaction,
+                                   uint64_t id_number, hop_line *line);
 
 /* Belongs after each change. */
 void hop_line_save(hop_line *line);
@@ -68,7 +76,7 @@ void hop_line_save(hop_line *line);
 /* Whether nothing of it may be delivered. */
 static inline bool hop_line_is_stopped(const hop_line *line) {
     const hop_instance *instance = line->record->instance;
-    return line->record->holder != 0 ||
+    return line->record->holder != 0 || line->record->clearing != NULL ||
            (instance != NULL && instance->standing != HOP_STANDING(RUNNING));
 }
 

@@ -111,3 +111,16 @@ const char *hop_type_short_name(const hop_type *type) {
 bool hop_type_is_well_known(const hop_type *type) {
     return hop_text_starts_with(hop_type_layout(type)->name, "google.protobuf.");
 }
+
+const ProtobufCFieldDescriptor *hop_layout_field(const ProtobufCMessageDescriptor *type,
+                                                 const char *name, hop_error *error) {
+    hop_hint hint = {.wanted = name};
+    for (size_t index = 0; index < type->n_fields; index++) {
+        if (hop_text_equals(type->fields[index].name, name))
+            return &type->fields[index];
+        hop_hint_offer(&hint, type->fields[index].name);
+    }
+    hop_error_set(error, HOP_INVALID, "%s has no field \"%.128s\". %s", type->name, name,
+                  hop_hint_sentence(&hint));
+    return NULL;
+}

@@ -37,3 +37,7 @@ static inline const hop_type *hop_field_record(const hop_field_type *field) {
         return field->entry;
     return field->type == NULL || hop_type_is_well_known(field->type) ? NULL : field->type;
 }
+
+/* The field with exactly this name, as a descriptor has to spell it; or NULL, with HOP_INVALID. */
+HOP_MUST_USE const ProtobufCFieldDescriptor *
+hop_layout_field(const ProtobufCMessageDescriptor *type, const char *name, hop_error *error);

@@ -1,24 +1,11 @@
 #include "runtime/schema/key_field.h"
 
-#include "runtime/base/hint.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/field_names.h"
 #include "runtime/schema/wire_field.h"
 
 #include <endian.h>
 #include <inttypes.h>
-
-static const ProtobufCFieldDescriptor *find_step(const ProtobufCMessageDescriptor *type,
-                                                 const char *name, hop_error *error) {
-    hop_hint hint = {.wanted = name};
-    for (size_t index = 0; index < type->n_fields; index++) {
-        if (hop_text_equals(type->fields[index].name, name))
-            return &type->fields[index];
-        hop_hint_offer(&hint, type->fields[index].name);
-    }
-    hop_error_set(error, HOP_INVALID, "%s has no field \"%.128s\". %s", type->name, name,
-                  hop_hint_sentence(&hint));
-    return NULL;
-}
 
 static bool can_be_key(ProtobufCType type) {
     return type != PROTOBUF_C_TYPE_MESSAGE && type != PROTOBUF_C_TYPE_BYTES &&
@@ -46,7 +33,7 @@ bool hop_key_field_find(const hop_type *type, const char *path, hop_key_field *f
     const ProtobufCMessageDescriptor *layout = hop_type_layout(type);
     char *rest = hop_arena_text(arena, hop_bytes_of_text(path));
     while (rest != NULL) {
-        const ProtobufCFieldDescriptor *step = find_step(layout, strsep(&rest, "."), error);
+        const ProtobufCFieldDescriptor *step = hop_layout_field(layout, strsep(&rest, "."), error);
         if (step == NULL || !check_step(step, rest == NULL, error))
             return false;
         HOP_PUSH(arena, found.steps, found.step_count, step);

@@ -1,7 +1,7 @@
 #include "runtime/schema/template.h"
 
-#include "runtime/base/hint.h"
 #include "runtime/base/text.h"
+#include "runtime/schema/field_names.h"
 
 bool hop_template_next(const char **rest, hop_template_piece *piece, hop_arena *arena) {
     if (**rest == '\0')
@@ -20,21 +20,8 @@ bool hop_template_next(const char **rest, hop_template_piece *piece, hop_arena *
     return true;
 }
 
-static const ProtobufCFieldDescriptor *find_field(const ProtobufCMessageDescriptor *type,
-                                                  const char *name, hop_error *error) {
-    hop_hint hint = {.wanted = name};
-    for (size_t index = 0; index < type->n_fields; index++) {
-        if (hop_text_equals(type->fields[index].name, name))
-            return &type->fields[index];
-        hop_hint_offer(&hint, type->fields[index].name);
-    }
-    hop_error_set(error, HOP_INVALID, "%s has no field \"%.128s\". %s", type->name, name,
-                  hop_hint_sentence(&hint));
-    return NULL;
-}
-
 static bool check_path(const ProtobufCMessageDescriptor *type, char *path, hop_error *error) {
-    const ProtobufCFieldDescriptor *field = find_field(type, strsep(&path, "."), error);
+    const ProtobufCFieldDescriptor *field = hop_layout_field(type, strsep(&path, "."), error);
     if (field == NULL)
         return false;
     bool is_message = field->type == PROTOBUF_C_TYPE_MESSAGE;

@@ -55,6 +55,8 @@ static key_shape shape_of(uint8_t kind) {
         [HOP_KEY_ENDED] = {"ended-instance", 3},
         [HOP_KEY_ENDING] = {"ending", 2},
         [HOP_KEY_LEFTOVER] = {"leftover", 2},
+        [HOP_KEY_CLEARING] = {"clearing", 3},
+        [HOP_KEY_HOLDER] = {"holder", 1},
         [HOP_KEY_PAYLOAD] = {"payload", 1},
         [HOP_KEY_SCHEDULED] = {"scheduled", 3},
         [HOP_KEY_RETRY] = {"retry", 3},

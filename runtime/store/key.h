@@ -47,11 +47,13 @@ typedef enum {
     HOP_KEY_ENDED = 0x76,              /* the same -> Instance */
     HOP_KEY_ENDING = 0x77,             /* tick, instance -> the key of that */
     HOP_KEY_LEFTOVER = 0x78,           /* instance, place -> Message */
-    HOP_KEY_PAYLOAD = 0xE0,            /* message -> a payload that is kept apart */
-    HOP_KEY_SCHEDULED = 0xE1,          /* destination, due tick, message -> Message */
-    HOP_KEY_RETRY = 0xE2,              /* destination, due tick, position -> nothing */
-    HOP_KEY_EXPIRY = 0xE3,             /* destination, expiry tick, position -> nothing */
-    HOP_KEY_QUEUED = 0xF0,             /* destination, position -> Message */
+    HOP_KEY_CLEARING = 0x79,           /* line space, the two halves of a line's id -> nothing */
+    HOP_KEY_HOLDER = 0x7A,    /* message -> the key of the line that its failed event holds */
+    HOP_KEY_PAYLOAD = 0xE0,   /* message -> a payload that is kept apart */
+    HOP_KEY_SCHEDULED = 0xE1, /* destination, due tick, message -> Message */
+    HOP_KEY_RETRY = 0xE2,     /* destination, due tick, position -> nothing */
+    HOP_KEY_EXPIRY = 0xE3,    /* destination, expiry tick, position -> nothing */
+    HOP_KEY_QUEUED = 0xF0,    /* destination, position -> Message */
 } hop_key_kind;
 
 #define HOP_MAX_KEY_NUMBERS 3

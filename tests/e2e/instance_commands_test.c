@@ -219,7 +219,7 @@ Test(instance_commands, leftovers_of_an_earlier_instance_are_saved_and_loaded) {
     const char *id = text_of("%lld", (long long)number_at(shown("A"), "id"));
 
     begin("A", "note(new)");
-    EXPECT_TEXT(output_of(INSTANCES("save", "f", "A")), "");
+    EXPECT_CONTAINS(errors_of(INSTANCES("save", "f", "A"), 1), text_of("--id %s ", id));
     EXPECT_CONTAINS(errors_of(INSTANCES("terminate", "f", "A"), 1), text_of("--id %s ", id));
     EXPECT_TEXT(output_of(INSTANCES("terminate", "f", "A", "--id", id)), "f \"A\" is terminated\n");
     EXPECT_TEXT(output_of(INSTANCES("save", "f", "A", "left.jsonl", "--id", id, "--reveal")),

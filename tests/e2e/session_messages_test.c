@@ -132,6 +132,16 @@ static hop_client_status offer(hop_client *client, const char *destination, cons
                            HOP_SEND(.best_effort = true));
 }
 
+Test(session_messages, a_client_cannot_name_a_timer) {
+    start_engine(SESSION_MODULE);
+    hop_client *client = NULL;
+    cr_assert_eq(hop_client_open(&client, scratch_path(".twohop"), NULL), HOP_CLIENT_OK);
+    cr_expect_neq(hop_client_send(client, "in", "Run", job_labelled(""), HOP_SEND(.name = "late")),
+                  HOP_CLIENT_OK);
+    EXPECT_CONTAINS(hop_client_error(client), "a name is only for the timer of an instance");
+    hop_client_close(client);
+}
+
 Test(session_messages, a_client_never_sends_a_best_effort_message_twice) {
     start_engine(SESSION_MODULE);
     frame_relay *relay = frame_relay_start();

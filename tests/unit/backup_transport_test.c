@@ -110,6 +110,16 @@ Test(backup_transport, subscription_has_the_backup_of_its_target) {
     EXPECT_NUMBER(world_destination(module, "import.spare")->completed, 1);
 }
 
+Test(backup_transport, lines_from_before_the_backup_go_over_too) {
+    for (conduct primary = FAILS; primary <= IS_DOWN; primary += IS_DOWN - FAILS) {
+        world *module = world_start(IMPORTS("key: label", "") "exports: {in: {target: main}}\n");
+        for (size_t count = 0; count < 3; count++)
+            world_send_labelled(module, "x", "");
+        world_restart(module, WITH_BACKUP);
+        EXPECT_NUMBER(count_of(calls_in(module, 60000, primary, WORKS), "spare:"), 3);
+    }
+}
+
 Test(backup_transport, diagram_leads_to_the_backup) {
     const Twohop__Admin__Assembly *view =
         WORLD_ADMIN(world_start(WITH_BACKUP), GET_ASSEMBLY, NULL)->assembly;

@@ -8,10 +8,10 @@ SUITE(instances);
 #define ALL_RETRIES_MS (1000 + 2000 + 4000 + 8000)
 #define ZOMBIE "completed_with_discarded_messages"
 
-#define ASKING_FLOW                                                                                \
+#define ASKING_FLOW(keys)                                                                          \
     "components:\n"                                                                                \
     "  f: {implementation: asking_flow, references: {self: f, query: q}, " FLOW_KEY ",\n"          \
-    "      instance: {starts: [Begin]}}\n"                                                         \
+    "      instance: {starts: [Begin], " keys "}}\n"                                               \
     "  q: {implementation: answerer, style: async}\n"                                              \
     "exports: {in: {target: f}}\n"
 
@@ -137,7 +137,7 @@ static uint64_t cost_of_restart(size_t count) {
 Test(instances, idle_instance_is_dehydrated) {
     EXPECT_NUMBER(cost_of_restart(300), cost_of_restart(3));
 
-    world *module = world_start(ASKING_FLOW);
+    world *module = world_start(ASKING_FLOW(""));
     world_pause(module, "component.q");
     world_step(module, "Begin", "x", "note(a) call_back() alarm(note(t))");
     EXPECT_TEXT(world_instance(module, "x")->state, "dehydrated");
@@ -152,15 +152,25 @@ Test(instances, idle_instance_is_dehydrated) {
     EXPECT_TEXT(world_instance(module, "x")->state, "dehydrated");
 }
 
-Test(instances, an_answer_for_an_instance_that_has_ended_misses_its_successor) {
-    world *module = world_start(ASKING_FLOW);
+static world *world_with_late_answer(const char *descriptor) {
+    world *module = world_start(descriptor);
     world_pause(module, "component.q");
     world_step(module, "Begin", "x", "call_back() complete");
     world_step(module, "Begin", "x", "note(a)");
     world_resume(module, "component.q");
     world_run(module);
+    return module;
+}
+
+Test(instances, an_answer_for_an_instance_that_has_ended_misses_its_successor) {
+    world *module = world_with_late_answer(ASKING_FLOW(""));
+    EXPECT_TEXT(world_resubmit(module, world_only_event(module)->id), "");
+    world_run(module);
     EXPECT_TEXT(world_notes(module, "x"), "a");
     EXPECT_TEXT(world_only_event(module)->error, "the instance that it was for has ended");
+
+    module = world_with_late_answer(ASKING_FLOW("on_unknown: Stray"));
+    EXPECT_CONTAINS(world_log(module), "stray query.Ask of key x");
 }
 
 /* One message arrives just before the alarm falls due and one just after, while `paused` is. */
