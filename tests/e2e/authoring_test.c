@@ -148,9 +148,9 @@ Test(authoring, decisions_demo_tells_its_story) {
 }
 
 Test(authoring, loan_demo_tells_its_story) {
-    const char *story = output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SOURCE_DIR
-                                            "/samples/loan-approval/demo " BUILD_DIR
-                                            "/samples/loan-approval"));
+    const char *story =
+        output_of(run_shell("PATH=" BUILD_DIR "/bin:$PATH " SOURCE_DIR
+                            "/samples/loan-approval/demo " BUILD_DIR "/samples/loan-approval"));
     EXPECT_CONTAINS(story, "L-2002 waits for the manager\nL-2002 waits for the director\n");
     EXPECT_CONTAINS(story, "in_breakpoint");
     EXPECT_CONTAINS(story, "L-1004 is declined for its score\n"

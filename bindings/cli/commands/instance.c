@@ -5,7 +5,7 @@
 #define DASH_HELP "  A KEY that starts with a dash goes after --, and the options before that.\n"
 #define NAME_HELP                                                                                  \
     DASH_HELP                                                                                      \
-        "  --id N              an earlier instance of the key, as \"instances list\" shows it\n"
+    "  --id N              an earlier instance of the key, as \"instances list\" shows it\n"
 #define REVEAL_HELP "  --reveal            with sensitive fields, which is audited\n"
 #define RESULT_HELP "  --json              print the instance as JSON\n"
 
