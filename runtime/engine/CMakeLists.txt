@@ -5,5 +5,6 @@ twohop_library(twohop_engine
     line_deployment.c line_flow.c link_intake.c listener.c monitoring.c notices.c obstacles.c
     offers.c opening_hours.c outcome.c pause.c pressure.c publishing.c questions.c recall.c remedy.c
     replies.c retention.c room.c route.c settlement.c shift.c slice.c sorting.c splitting.c state.c
-    steering.c steps.c subscribing.c suspects.c sweeping.c turn.c undeliverable.c waiters.c
+    steering.c steps.c subscribing.c suspects.c sweeping.c turn.c undeliverable.c urgency.c
+    waiters.c
   USES twohop_recovery twohop_topics twohop_sessions twohop_events twohop_types)

@@ -7,6 +7,7 @@
 #include "runtime/engine/questions.h"
 #include "runtime/engine/steps.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/urgency.h"
 
 static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
                               const hop_message *message, hop_bytes payload) {
@@ -17,7 +18,6 @@ static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
         .id_number = message->id_number,
         .attempt = message->attempts - message->earlier_attempts + 1,
         .sent_at_ms = message->sent_at_ms,
-        .level = (uint8_t)hop_min(message->level, HOP_MAX_NESTED_WAITS),
         .wants_answer = hop_message_wants_answer(message),
         .redelivered = message->attempts > 0 || message->interrupted,
         .operation = message->operation,
@@ -30,13 +30,18 @@ static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
     return delivery;
 }
 
-hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                                hop_message *message, hop_bytes payload) {
+void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                       hop_message *message, hop_bytes payload, uint32_t awaited_level) {
+    uint8_t nesting = (uint8_t)hop_min(message->level, HOP_MAX_NESTED_WAITS);
+    uint32_t lent_level = hop_max(awaited_level, hop_urgency_of(turn->engine, listener, message));
     hop_delivery *delivery = describe(turn, listener, message, payload);
+    delivery->level = (uint8_t)hop_max(nesting, lent_level);
+    delivery->is_extra = awaited_level > 0;
     hop_departure departure = {
         .dispatch = {.destination = listener->index,
                      .slot = slot,
                      .id_number = message->id_number,
+                     .nesting = nesting,
                      .level = delivery->level,
                      .wants_answer = delivery->wants_answer,
                      .may_have_asked = delivery->redelivered,
@@ -56,7 +61,6 @@ hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, ho
         hop_suspect_note_delivery(turn, listener->queue, slot, message);
     }
     HOP_PUSH(turn->arena, turn->departures, turn->departure_count, departure);
-    return delivery;
 }
 
 void hop_depart(hop_engine *engine, const hop_departure *departure) {

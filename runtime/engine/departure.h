@@ -8,9 +8,10 @@ static inline bool hop_is_forwarded(const hop_listener *listener, const hop_mess
     return listener->forwarder != NULL && !hop_message_wants_answer(message);
 }
 
-/* Has a taken message leave once the turn has committed. Returns its delivery. */
-hop_delivery *hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
-                                hop_message *message, hop_bytes payload);
+/* Has a taken message leave once the turn has committed. `awaited_level` is 0 unless a handler
+ * waits for it. */
+void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
+                       hop_message *message, hop_bytes payload, uint32_t awaited_level);
 
 void hop_depart(hop_engine *engine, const hop_departure *departure);
 

@@ -19,8 +19,9 @@ typedef struct {
     hop_line_id line;         /* Set if it is a step. See steps.h. */
     uint64_t timer;
     uint32_t id_run;
-    uint8_t level;
-    bool is_call; /* Then no message is stored, and it has no slot. */
+    uint8_t nesting; /* How many handlers have asked, one the next, for it to run. */
+    uint8_t level;   /* That, or a higher one that it has been lent. See urgency.h. */
+    bool is_call;    /* Then no message is stored, and it has no slot. */
     bool wants_answer;
     bool may_have_asked; /* In this delivery or an earlier one. See destinations/requests.h. */
     bool is_asking;

@@ -16,6 +16,7 @@
 #include "runtime/engine/steering.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/sweeping.h"
+#include "runtime/engine/urgency.h"
 #include "runtime/engine/waiters.h"
 #include "runtime/recovery/upgrade.h"
 #include "runtime/store/identity.h"
@@ -180,6 +181,7 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     hop_arena_reset(&engine->inbox);
     hop_trouble_log(engine, engine->write_count > earlier_write_count);
     hop_listeners_recall(engine);
+    hop_urgency_lend(engine);
     hop_leases_bury(engine);
 
     uint64_t now_tick = hop_engine_tick(engine);

@@ -7,6 +7,7 @@
 #include "runtime/engine/outcome.h"
 #include "runtime/engine/sorting.h"
 #include "runtime/engine/steps.h"
+#include "runtime/engine/urgency.h"
 
 #include <stdlib.h>
 
@@ -77,19 +78,19 @@ static const hop_answer *consider(hop_inquiry *self, hop_turn *turn, const hop_d
         send_once(turn, asker, asking, question->send);
         return hop_answer_new(turn->arena);
     }
-    if (asker->level == HOP_MAX_NESTED_WAITS)
+    if (asker->nesting == HOP_MAX_NESTED_WAITS)
         return hop_answer_failure(turn->arena, HOP_ANSWER(REJECTED),
                                   "waits are nested past the limit of %d. Is there a cycle?",
                                   HOP_MAX_NESTED_WAITS);
 
-    hop_placing placing = place(turn, asking, question, asker->level + 1U);
+    hop_placing placing = place(turn, asking, question, asker->nesting + 1U);
     if (placing.number == 0)
         return hop_answer_failure(turn->arena, HOP_ANSWER(EXCEPTION),
                                   "the store has no record of this request");
     self->waiter.awaited = placing.number;
     self->position = placing.position;
     self->line = line_of(turn, hop_internal_listener(turn->engine, question->target), placing);
-    self->level = asker->level + 1U;
+    self->level = asker->nesting + 1U;
     return question->wait_ms == 0 ? hop_answer_new(turn->arena) : placing.answer;
 }
 
@@ -107,6 +108,8 @@ static void begin_waiting(hop_inquiry *self) {
     engine->inquiries = self;
     engine->listeners[self->waiter.destination].awaited_tick = 0;
     hop_deadlock_break(self);
+    if (self->waiter.complaint == NULL)
+        hop_urgency_begin(self);
     hop_waiters_add(&self->waiter);
 }
 
@@ -135,10 +138,15 @@ void hop_engine_ask(hop_engine *engine, const hop_question *question) {
     hop_engine_submit(engine, &inquiry->waiter.task);
 }
 
-void hop_inquiry_cancel(hop_engine *engine, uint64_t token) {
+hop_inquiry *hop_inquiry_of(const hop_engine *engine, uint64_t token) {
     hop_inquiry *inquiry = engine->inquiries;
     while (inquiry != NULL && inquiry->token != token)
         inquiry = inquiry->next;
+    return inquiry;
+}
+
+void hop_inquiry_cancel(hop_engine *engine, uint64_t token) {
+    hop_inquiry *inquiry = hop_inquiry_of(engine, token);
     if (inquiry != NULL && hop_waiters_remove(&inquiry->waiter))
         respond(&inquiry->waiter, NULL);
 }

@@ -11,6 +11,7 @@ struct hop_inquiry {
     uint64_t position; /* Of the awaited request, in its queue. */
     hop_line_id line;  /* Of that, if its destination keeps order. */
     uint32_t level;    /* How many handlers wait above it. */
+    bool must_lend;    /* That level. See urgency.h. */
     hop_inquiry *next;
 
     /* For the turn in which it is asked. */
@@ -21,6 +22,9 @@ struct hop_inquiry {
     const hop_inquiry *innermost;
     bool is_stuck;
 };
+
+/* What the delivery with `token` is waiting on, or NULL. */
+hop_inquiry *hop_inquiry_of(const hop_engine *engine, uint64_t token);
 
 /* For a delivery that has ended while it was asking. */
 void hop_inquiry_cancel(hop_engine *engine, uint64_t token);

@@ -29,10 +29,7 @@ hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine) 
 }
 
 static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
-    if (work->awaited_level > message->level)
-        message->level = work->awaited_level;
-    hop_departure_add(work->turn, work->listener, slot, message, payload)->is_extra =
-        work->awaited_level > 0;
+    hop_departure_add(work->turn, work->listener, slot, message, payload, work->awaited_level);
     hop_pace_count(work->listener, work->turn->now.tick);
     work->delivered_count++;
     work->room.count -= work->room.count > 0 && work->awaited_level == 0;

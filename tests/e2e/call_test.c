@@ -1,5 +1,6 @@
 /* Calls over ZeroMQ, and handlers that wait in real workers. */
 #include "probe.pb-c.h"
+#include "runtime/base/bounds.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/module.h"
 
@@ -127,6 +128,91 @@ Test(calls, waiting_callers_cannot_starve_the_pool) {
     EXPECT_LACKS(stop_engine(engine), "attempt 1 failed");
 }
 
+static process *start_call(const char *export_name, const char *script) {
+    return start_process(
+        WORDS(TWOHOP_COMMAND, "call", export_name, "Ask", job_line("", script), "--timeout", "1m"));
+}
+
+Test(calls, what_an_awaited_request_stands_behind_finds_a_worker) {
+    process *engine = start_engine("workers: {max: 1}\n"
+                                   "components:\n"
+                                   "  a: {implementation: asker, references: {query: q}}\n"
+                                   "  q: {implementation: answerer, ordered: true}\n"
+                                   "exports: {in: {target: a}, q: {target: q}}\n");
+    send_job("", "say(outer) await(go) ask(say(second))");
+    AWAIT(logged(engine, "said outer") == 1);
+    process *first = start_call("q", "say(first)");
+    AWAIT(number_at(destination_status("component.q"), "in_flight") == 1);
+
+    write_scratch("go", "");
+    AWAIT(logged(engine, "said second") == 1);
+    EXPECT_CONTAINS(log_of(engine), "said first");
+    output_of(finish_process(first));
+}
+
+/* Every worker is then taken, the extra one too. The file "holder" lets the handler that has the
+ * key of q ask r, and the file "middle" lets m, which a waits for, ask q. */
+static process *start_holder_and_chain(void) {
+    process *engine =
+        start_engine("workers: {max: 2}\n"
+                     "components:\n"
+                     "  a: {implementation: asker, references: {query: m}}\n"
+                     "  m: {implementation: middleman, style: async, references: {query: q}}\n"
+                     "  q: {implementation: middleman, ordered: true, references: {query: r}}\n"
+                     "  r: {implementation: answerer, style: async}\n"
+                     "exports: {in: {target: a}, q: {target: q}}\n");
+    start_call("q", "say(holder) await(holder) ask()");
+    AWAIT(logged(engine, "said holder") == 1);
+    send_job("", "ask(say(middle) await(middle) ask(say(last)))");
+    AWAIT(logged(engine, "said middle") == 1);
+    return engine;
+}
+
+Test(calls, a_key_holder_that_begins_to_wait_finds_a_worker) {
+    const process *engine = start_holder_and_chain();
+    write_scratch("middle", "");
+    AWAIT(number_at(destination_status("component.q"), "depth") == 2);
+    write_scratch("holder", "");
+    AWAIT(logged(engine, "said last") == 1);
+    EXPECT_LACKS(log_of(engine), "gave no answer");
+}
+
+Test(calls, a_key_holder_that_waits_already_finds_a_worker) {
+    const process *engine = start_holder_and_chain();
+    write_scratch("holder", "");
+    AWAIT(number_at(destination_status("component.r"), "in_flight") == 1);
+    write_scratch("middle", "");
+    AWAIT(logged(engine, "said last") == 1);
+    EXPECT_LACKS(log_of(engine), "gave no answer");
+}
+
+/* The handler of each key waits behind that of the next, but none has a caller that waits. */
+Test(calls, waits_behind_keys_do_not_count_as_nested) {
+    enum { KEY_COUNT = HOP_MAX_NESTED_WAITS + 2 };
+    const char *components = "components:\n";
+    const char *exports = "exports:\n";
+    for (int key = 0; key < KEY_COUNT; key++) {
+        components = text_of(
+            "%s  q%d: {implementation: middleman, ordered: true, references: {query: q%d}}\n",
+            components, key, key + 1);
+        exports = text_of("%s  q%d: {target: q%d}\n", exports, key, key);
+    }
+    const process *engine = start_engine(text_of(
+        "%s  q%d: {implementation: answerer, style: async}\n%s", components, KEY_COUNT, exports));
+    process *callers[KEY_COUNT];
+    for (int key = 0; key < KEY_COUNT; key++)
+        callers[key] = start_call(text_of("q%d", key), text_of("say(in) await(go%d) ask()", key));
+    AWAIT(logged(engine, "said in") == KEY_COUNT);
+
+    for (int key = 1; key < KEY_COUNT; key++) {
+        write_scratch(text_of("go%d", key - 1), "");
+        AWAIT(number_at(destination_status(text_of("component.q%d", key)), "depth") == 2);
+    }
+    write_scratch(text_of("go%d", KEY_COUNT - 1), "");
+    for (int key = 0; key < KEY_COUNT; key++)
+        EXPECT_CONTAINS(output_of(finish_process(callers[key])), "forty-two");
+}
+
 Test(calls, two_chains_that_block_each_other_come_apart) {
     process *engine = start_engine("retry: {delay: 1ms}\n"
                                    "components:\n"
@@ -148,11 +234,8 @@ Test(calls, two_components_that_wait_for_each_other_come_apart) {
         "  q: {implementation: middleman, style: async, references: {query: r}, concurrency: 1}\n"
         "  r: {implementation: middleman, style: async, references: {query: q}, concurrency: 1}\n"
         "exports: {q: {target: q}, r: {target: r}}\n");
-    const char *job = job_line("", "say(outer) await(go) ask()");
-    process *first =
-        start_process(WORDS(TWOHOP_COMMAND, "call", "q", "Ask", job, "--timeout", "1m"));
-    process *second =
-        start_process(WORDS(TWOHOP_COMMAND, "call", "r", "Ask", job, "--timeout", "1m"));
+    process *first = start_call("q", "say(outer) await(go) ask()");
+    process *second = start_call("r", "say(outer) await(go) ask()");
     AWAIT(logged(engine, "said outer") == 2);
     write_scratch("go", "");
     output_of(finish_process(first));
