@@ -4,6 +4,8 @@
 #include "runtime/base/text.h"
 #include "runtime/store/record.h"
 
+#include <sodium.h>
+
 #define PRESENT_SCHEMA 0
 
 static hop_queue *add_queue(hop_directory *directory, const hop_queue_record *record) {
@@ -113,11 +115,42 @@ hop_queue *hop_directory_follow(const hop_directory *directory, const char *name
     return found;
 }
 
+/* The top bit keeps it apart from the numbers of destinations. */
+static uint64_t number_by_content(hop_bytes schema) {
+    uint64_t hash[crypto_generichash_BYTES_MIN / sizeof(uint64_t)];
+    crypto_generichash((uint8_t *)hash, sizeof hash, schema.data, schema.size, NULL, 0);
+    return hash[0] | UINT64_C(1) << 63;
+}
+
+static uint64_t schema_number_of(const hop_queue *queue) {
+    const hop_queue_record *record = hop_queue_record_of(queue);
+    if (!hop_directory_has_own_schema(queue))
+        return PRESENT_SCHEMA;
+    return record->schema != 0 ? record->schema : record->number;
+}
+
 void hop_directory_retire(hop_queue *queue, hop_transaction *transaction) {
     hop_bytes schema = hop_directory_schema_of(queue, transaction);
     hop_queue_record *record = hop_queue_amend(queue);
     record->retired = true;
-    hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, record->number), schema);
+    record->schema = number_by_content(schema);
+    hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, record->schema), schema);
+}
+
+static bool needs_schema(const hop_directory *directory, uint64_t number) {
+    for (size_t index = 0; index < directory->count; index++)
+        if (schema_number_of(directory->queues[index]) == number)
+            return true;
+    return false;
+}
+
+void hop_directory_drop_unused_schemas(const hop_directory *directory,
+                                       hop_transaction *transaction) {
+    uint64_t number = PRESENT_SCHEMA;
+    while (number != UINT64_MAX &&
+           (number = hop_index_next(transaction, HOP_KEY(HOP_KEY_SCHEMA, number + 1))) != 0)
+        if (!needs_schema(directory, number))
+            hop_record_remove(transaction, HOP_KEY(HOP_KEY_SCHEMA, number));
 }
 
 void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor_set) {
@@ -125,9 +158,7 @@ void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor
 }
 
 hop_bytes hop_directory_schema_of(const hop_queue *queue, hop_transaction *transaction) {
-    uint32_t owner =
-        hop_directory_has_own_schema(queue) ? hop_queue_record_of(queue)->number : PRESENT_SCHEMA;
-    return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, owner));
+    return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, schema_number_of(queue)));
 }
 
 void hop_directory_save(const hop_directory *directory, hop_transaction *transaction) {

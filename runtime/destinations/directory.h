@@ -37,8 +37,13 @@ hop_queue *hop_directory_resolve(const hop_directory *directory, uint32_t number
 /* The same for a name, which may be one that a destination has given up. */
 hop_queue *hop_directory_follow(const hop_directory *directory, const char *name);
 
-/* Retires `queue` together with the present schema, so that its events can still be read. */
+/* Retires `queue` together with the present schema, so that its events can still be read. All that
+ * retire with one schema share a copy of it. */
 void hop_directory_retire(hop_queue *queue, hop_transaction *transaction);
+
+/* Those are the copies whose destinations have all come back. */
+void hop_directory_drop_unused_schemas(const hop_directory *directory,
+                                       hop_transaction *transaction);
 
 /* A client's destination never has, since its number is used again. */
 static inline bool hop_directory_has_own_schema(const hop_queue *queue) {

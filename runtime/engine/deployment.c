@@ -108,6 +108,7 @@ static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_
         if (!hop_queue_record_of(queue)->retired && hop_listener_of(engine, queue) == NULL)
             hop_directory_retire(queue, turn.transaction);
     }
+    hop_directory_drop_unused_schemas(&engine->directory, turn.transaction);
     if (paused_by != NULL)
         hop_pause_set_all(&turn, true, paused_by);
     turn.levels = hop_watches_levels(turn.transaction, engine->assembly);

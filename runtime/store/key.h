@@ -10,7 +10,7 @@
  * a page; the queues come last, so that they grow at the end of the tree. */
 typedef enum {
     HOP_KEY_IDENTITY = 0x01,     /* -> Identity */
-    HOP_KEY_SCHEMA = 0x02,       /* retired destination, or 0 for the rest -> FileDescriptorSet */
+    HOP_KEY_SCHEMA = 0x02,       /* see Destination; 0 for the present one -> FileDescriptorSet */
     HOP_KEY_TIMELINE = 0x03,     /* -> Timeline */
     HOP_KEY_COUNTER = 0x04,      /* hop_counter -> Counter */
     HOP_KEY_DESTINATION = 0x05,  /* destination -> Destination */

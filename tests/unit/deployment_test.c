@@ -43,6 +43,19 @@ Test(deployment, removed_destination_loses_nothing) {
     EXPECT_TEXT(world_take_runs(module), "b<component.b#1*");
 }
 
+Test(deployment, removed_destinations_share_one_schema_until_they_return) {
+    const char *many = "components:\n"
+                       "  a: {implementation: leaf}\n"
+                       "  b: {implementation: leaf}\n"
+                       "  c: {implementation: leaf}\n"
+                       "exports: {in: {target: a}, to_b: {target: b}, to_c: {target: c}}\n";
+    world *module = world_start(many);
+    world_restart(module, LONE_A(""));
+    EXPECT_NUMBER(world_record_count(module, HOP_KEY_SCHEMA), 2);
+    world_restart(module, many);
+    EXPECT_NUMBER(world_record_count(module, HOP_KEY_SCHEMA), 1);
+}
+
 Test(deployment, renamed_from_carries_messages_and_events_over) {
     world *module = start_with_backlog_on_b();
     world_restart(module, A_THEN_HEIR);
