@@ -1,6 +1,6 @@
 twohop_library(test_simulation
-  SOURCES batches.c census.c handlers_scenario.c hours.c journal.c life.c model.c modules.c
-    network.c operators.c producers.c sends.c simulation.c triage.c workers.c
+  SOURCES backups.c batches.c census.c handlers_scenario.c hours.c journal.c life.c model.c
+    modules.c network.c operators.c producers.c sends.c simulation.c triage.c workers.c
     messaging/clerks.c messaging/connection.c messaging/fates.c messaging/handlers.c
     messaging/handouts.c messaging/ledger.c messaging/letters.c messaging/scenario.c
     messaging/sessions.c messaging/survey.c

@@ -48,7 +48,8 @@ static void conclude_start(sim_errand *errand, const Twohop__Admin__Response *re
     *batches_that(model, self->action) |= bit;
     for (sim_tag tag = 1; tag < model->count; tag++) {
         sim_message *message = model->messages[tag];
-        if (message->stage != SIM_FAILED || (self->action == SIM_EDIT && message->is_for_link))
+        bool is_spared = self->action == SIM_EDIT && message->outlet != SIM_NO_OUTLET;
+        if (message->stage != SIM_FAILED || is_spared)
             continue;
         message->batch_permits |= bit;
         if (tag < self->message_count && self->failed_at[tag] == message->attempts + 1)

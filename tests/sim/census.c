@@ -2,9 +2,9 @@
 
 #include "probe.pb-c.h"
 #include "runtime/base/headers.h"
-#include "runtime/base/text.h"
 #include "runtime/store/record.h"
 #include "runtime/store/seal.h"
+#include "tests/sim/backups.h"
 #include "twohop/store.pb-c.h"
 
 static hop_bytes without_seal(hop_bytes value) {
@@ -21,24 +21,24 @@ sim_tag sim_tag_of(hop_bytes payload, hop_arena *arena) {
     return job_in(payload, arena)->count;
 }
 
-/* Only what goes over the link has this header. */
-static bool is_of_link(hop_bytes headers) {
-    return hop_headers_find(headers, "via") != NULL;
+/* Only what is sent to the link has this header. */
+static bool is_copy(hop_bytes headers, sim_outlet outlet) {
+    return outlet == SIM_NO_OUTLET && hop_headers_find(headers, "via") != NULL;
 }
 
-sim_tag sim_tag_of_delivery(const hop_delivery *delivery, hop_arena *arena) {
+sim_tag sim_tag_of_delivery(const hop_delivery *delivery, sim_outlet outlet, hop_arena *arena) {
     if (delivery->callback.size == 0)
-        return sim_tag_of(delivery->payload, arena) + is_of_link(delivery->headers);
+        return sim_tag_of(delivery->payload, arena) + is_copy(delivery->headers, outlet);
     const Twohop__Callback *callback =
         hop_arena_unpack(arena, &twohop__callback__descriptor, delivery->callback);
     return sim_tag_of(hop_bytes_of_field(callback->context), arena);
 }
 
-static bool is_import(hop_transaction *transaction, uint64_t destination) {
+static sim_outlet outlet_at(hop_transaction *transaction, uint64_t destination) {
     const Twohop__Store__Destination *record = hop_record_peek(
         transaction, HOP_KEY(HOP_KEY_DESTINATION, destination),
         &twohop__store__destination__descriptor, hop_transaction_arena(transaction));
-    return hop_text_starts_with(record->name, "import.");
+    return sim_outlet_of(record->name);
 }
 
 static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t destination,
@@ -52,9 +52,10 @@ static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t 
         payload = hop_bytes_of_field(message->callback->context);
 
     const Probe__Job *job = job_in(payload, hop_transaction_arena(transaction));
+    sim_outlet outlet = outlet_at(transaction, destination);
     sim_sighting sighting = {
-        .tag = job->count + (is_of_link(hop_bytes_of_field(message->headers)) &&
-                             !is_import(transaction, destination)),
+        .tag = job->count + is_copy(hop_bytes_of_field(message->headers), outlet),
+        .outlet = outlet,
         .id = {message->id_run, message->id_number},
         .key.size = key.size,
         .attempts = message->attempts,

@@ -1,6 +1,7 @@
 /* The scenario of handlers: requests, callbacks, outages, failed events and batches. */
 #include "probe.pb-c.h"
 #include "runtime/base/bounds.h"
+#include "tests/sim/backups.h"
 #include "tests/sim/hours.h"
 #include "tests/sim/state.h"
 
@@ -13,10 +14,10 @@
 #define LONGEST_DELAY_MS 20000
 
 /* The link leads back to the module's own export. Its two names take over from each other. */
-#define LINK(name, former_name)                                                                    \
+#define IMPORTS(name, former_name, more)                                                           \
     "imports:\n"                                                                                   \
     "  " name ": {service: probe.Step, zmq: 'tcp://127.0.0.1:1', export: side,\n"                  \
-    "    renamed_from: [" former_name "]}\n"
+    "    renamed_from: [" former_name "]" more "}\n" SIM_WEB_IMPORTS
 
 #define TRIAGE "  t: {implementation: triage, references: {next: a}}\n"
 #define WATCHED "events: {entry: full, failure: full}"
@@ -28,7 +29,7 @@ static const char *const descriptors[] = {
     "  b: {implementation: leaf, style: async, " SIM_WINDOW "}\n"
     "  c: {implementation: leaf, rate: 20/s}\n"
     "  q: {implementation: answerer, max_hold: 1m}\n" TRIAGE
-    "exports: {in: {target: a}, side: {target: b}}\n" LINK("far", "away"),
+    "exports: {in: {target: a}, side: {target: b}}\n" IMPORTS("far", "away", ""),
 
     "retry: {max_failed_deliveries: 2, delay: 10ms}\n"
     "on_failed_event: t\n"
@@ -38,13 +39,14 @@ static const char *const descriptors[] = {
     "  b: {implementation: relay, references: {next: c}, style: async, max_depth: 4}\n"
     "  c: {implementation: relay, references: {next: b}, style: async, max_depth: 2}\n"
     "  q: {implementation: answerer, renamed_from: [r]}\n" TRIAGE
-    "exports: {in: {target: a}, side: {target: c, max_depth: 1, rate: 2/s}}\n" LINK("far", "away"),
+    "exports: {in: {target: a}, side: {target: c, max_depth: 1, rate: 2/s}}\n" IMPORTS(
+        "far", "away", ", backup: web"),
 
     "retry: {max_failed_deliveries: 1}\n"
     "components:\n"
     "  a: {implementation: leaf, retry: {max_failed_deliveries: 3, delay: 0s}, " SIM_WINDOW "}\n"
     "  d: {implementation: leaf, renamed_from: [b]}\n" TRIAGE
-    "exports: {in: {target: a}, side: {target: d}}\n" LINK("away", "far"),
+    "exports: {in: {target: a}, side: {target: d}}\n" IMPORTS("away", "far", ", backup: web"),
 
     "store: {quota: 256KiB}\n"
     "on_failed_event: t\n"
@@ -53,7 +55,7 @@ static const char *const descriptors[] = {
     "  a: {implementation: leaf, style: async, hold_after: 2, max_hold: 1m}\n"
     "  r: {implementation: answerer, renamed_from: [q], rate: 5/s}\n"
     "  b: {implementation: leaf, renamed_from: [c, d], " WATCHED "}\n" TRIAGE
-    "exports: {in: {target: a}, side: {target: b}}\n" LINK("away", "far"),
+    "exports: {in: {target: a}, side: {target: b}}\n" IMPORTS("away", "far", ""),
 };
 
 static const sim_step steps[] = {

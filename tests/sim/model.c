@@ -1,5 +1,6 @@
 #include "tests/sim/model.h"
 
+#include "tests/sim/backups.h"
 #include "twohop/failure.pb-c.h"
 
 #include <inttypes.h>
@@ -78,6 +79,11 @@ static bool is_turned_back(sim_model *self, sim_tag tag) {
     return true;
 }
 
+/* A link with a backup gives up on an answer, so its message may have arrived all the same. */
+static bool is_yielded(const sim_message *message, const sim_sighting *sighting) {
+    return message->is_for_link && strstr(sighting->error, "the link to") != NULL;
+}
+
 static void see_attempts(sim_model *self, sim_message *message, const sim_sighting *sighting) {
     if (sighting->attempts == message->attempts)
         return;
@@ -86,7 +92,7 @@ static void see_attempts(sim_model *self, sim_message *message, const sim_sighti
     REQUIRE(message->is_malformed ||
                 (sighting->attempts == message->attempts + 1 &&
                  (message->delivery == SIM_THREW || is_killer || is_unmasked(self, sighting->tag) ||
-                  is_turned_back(self, sighting->tag))),
+                  is_turned_back(self, sighting->tag) || is_yielded(message, sighting))),
             sighting->tag, "is charged with a failure that it has not had");
     if (is_killer && message->delivery != SIM_THREW)
         sim_note(self->journal, SIM_ENGINE_KILLER, "m%" PRIu32 " is found out", sighting->tag);
@@ -136,6 +142,7 @@ static void see(sim_model *self, const sim_sighting *sighting) {
     bool has_changed = message->padding_size != sighting->padding_size ||
                        message->attempts != sighting->attempts || !sighting->is_failed_event;
     message->padding_size = sighting->padding_size;
+    model_see_outlet(self, message, sighting);
     see_place(self, message, sighting);
     see_attempts(self, message, sighting);
     if (has_changed)
@@ -239,6 +246,7 @@ void model_end_delivery(sim_model *self, sim_tag tag, sim_delivery ending) {
     sim_message *message = self->messages[tag];
     message->delivery = ending;
     self->success_count += ending == SIM_SUCCEEDED;
+    self->has_had_web_outage |= ending == SIM_UNAVAILABLE && message->outlet == SIM_WEB;
     if (ending != SIM_THREW && ending != SIM_UNAVAILABLE)
         return;
     if (message->known_successes == 0)

@@ -52,7 +52,9 @@ typedef struct {
     sim_delivery delivery;
     hop_id id;
     hop_store_key key;
+    sim_outlet outlet;
     uint64_t attempts;
+    uint64_t attempts_on_arrival; /* At that outlet. */
     uint64_t not_before_ms;
     uint64_t crashes_while_out;
     uint64_t notice; /* Its number, once the failure handler has had it. */
@@ -83,8 +85,9 @@ typedef struct {
     uint64_t resubmitting_batches;
     uint64_t discarding_batches;
     uint64_t editing_batches;
-    uint64_t deliveries_left;  /* UINT64_MAX unless all is paused. */
-    bool may_hold_failures;    /* The module has a `hold_after`. */
+    uint64_t deliveries_left; /* UINT64_MAX unless all is paused. */
+    bool may_hold_failures;   /* The module has a `hold_after`. */
+    bool has_had_web_outage;
     uint64_t shortest_hold_ms; /* No hold can have met its `max_hold` before this time, or 0. */
 } sim_model;
 

@@ -1,6 +1,7 @@
 /* What handlers send: one-way messages, also over the link, calls with a callback, and requests. */
 #include "probe.pb-c.h"
 #include "runtime/base/text.h"
+#include "tests/sim/backups.h"
 #include "tests/sim/state.h"
 
 #define LONGEST_WAIT_MS 3000
@@ -59,7 +60,7 @@ void sim_add_sends(simulation *self, hop_outcome *outcome, sim_tag parent, uint6
         self->model->messages[tag]->parent = parent;
         if (answers(&self->assembly->components[target]))
             add_callback(self, send, tag);
-        else if (self->assembly->components[target].import != NULL)
+        else if (sim_outlet_of(self->assembly->destinations[target].name) == SIM_LINK)
             add_copy(self, send, tag);
         HOP_PUSH(&self->arena, outcome->sends, outcome->n_sends, send);
     }

@@ -1,5 +1,6 @@
 /* Workers that finish in any order, wait, fail, die, report garbage and report twice. */
 #include "runtime/base/bounds.h"
+#include "tests/sim/backups.h"
 #include "tests/sim/hours.h"
 #include "tests/sim/state.h"
 #include "tests/support/plain_consumer.h"
@@ -50,10 +51,11 @@ static void deliver(void *argument, const hop_delivery *delivery) {
                  sim_decide(self, delivery));
         return;
     }
-    sim_tag tag = sim_tag_of_delivery(delivery, &self->arena);
+    const char *destination = self->assembly->destinations[delivery->destination].name;
+    sim_tag tag = sim_tag_of_delivery(delivery, sim_outlet_of(destination), &self->arena);
     hop_id id = {delivery->id_run, delivery->id_number};
     sim_trace(&self->journal, "m%" PRIu32 " (%s) is delivered from %s", tag, hop_id_format(id).text,
-              self->assembly->destinations[delivery->destination].name);
+              destination);
     sim_require_open(self, delivery->destination);
     model_deliver(self->model, tag, id, delivery->redelivered);
 

@@ -60,8 +60,8 @@ void roster_follow_on_unknown(sim_roster *self, sim_line *line) {
                     first->joined_ms + ROSTER_UNKNOWN_WAIT_MS <= self->journal->clock->steady_ms,
                 "m%" PRIu32 " has not waited for its instance", first->tag);
 
-    first->owner = NULL;
     if (choice == SIM_UNKNOWN_CALLS) {
+        first->owner = NULL;
         first->is_fallback = true;
         first->operation = self->policy->fallback;
         return;
