@@ -77,6 +77,21 @@ Test(lines, a_skipped_message_meets_the_breakpoint_again_when_it_is_resubmitted)
     EXPECT_TEXT(world_instance(module, "x")->state, "in_breakpoint");
 }
 
+Test(lines, a_failed_timer_never_reaches_a_later_instance) {
+    world *module = world_start(LONE_FLOW("", "on_failure: skip"));
+    world_step(module, "Begin", "x", "alarm(once(reject(no)) note(stale))");
+    world_settle(module);
+    world_step(module, "Go", "x", "complete");
+    world_step(module, "Begin", "x", "note(fresh)");
+
+    for (int round = 0; round < 2; round++) {
+        EXPECT_TEXT(world_resubmit(module, world_only_event(module)->id), "");
+        world_run(module);
+        EXPECT_TEXT(world_notes(module, "x"), "fresh");
+    }
+    EXPECT_NUMBER(world_only_event(module)->reason, TWOHOP__REASON__UNROUTED);
+}
+
 static void damage_first(world *module, hop_store_key key) {
     hop_transaction *transaction = hop_store_begin(module->watch.memory, test_arena());
     cr_assert(hop_record_seek_key(transaction, &key, 0));
