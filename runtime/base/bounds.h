@@ -17,6 +17,7 @@
 #define HOP_MAX_PAYLOAD_DEPTH 64
 #define HOP_MAX_CALL_DEPTH 64
 #define HOP_MAX_NESTED_WAITS 8
+#define HOP_MAX_WAIT_LEVEL 255 /* It counts the waits behind a key too. */
 #define HOP_MAX_CONTEXT_SIZE (64 * HOP_KIB)
 #define HOP_MAX_KEY_LENGTH 256
 #define HOP_MAX_FILTER_SIZE (4 * HOP_KIB)

@@ -41,24 +41,6 @@ static uint64_t count_kept(const hop_engine *engine, const hop_component_model *
     return count;
 }
 
-/* Takes all to be stuck, and frees each whose target has a place, until no more come free. */
-static void find_stuck(const hop_engine *engine) {
-    for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
-        each->innermost = find_innermost(each);
-        each->is_stuck = is_waiting(each);
-    }
-    for (bool has_freed = true; has_freed;) {
-        has_freed = false;
-        for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
-            const hop_component_model *target = needed_by(each->innermost);
-            if (each->is_stuck && count_kept(engine, target, NULL) < target->concurrency) {
-                each->is_stuck = false;
-                has_freed = true;
-            }
-        }
-    }
-}
-
 /* The inquiry of the handler that has the key which `inquiry` needs, or NULL. */
 static const hop_inquiry *find_key_holder(const hop_inquiry *inquiry) {
     const hop_inquiry *holder = inquiry->waiter.engine->inquiries;
@@ -67,6 +49,35 @@ static const hop_inquiry *find_key_holder(const hop_inquiry *inquiry) {
                                hop_line_id_equals(hop_asker_of(holder)->line, inquiry->line)))
         holder = holder->next;
     return hop_line_id_is_set(inquiry->line) ? holder : NULL;
+}
+
+static bool has_no_place(const hop_inquiry *innermost) {
+    const hop_component_model *target = needed_by(innermost);
+    return target->concurrency != UINT64_MAX &&
+           count_kept(innermost->waiter.engine, target, NULL) >= target->concurrency;
+}
+
+static bool has_no_key(const hop_inquiry *innermost) {
+    const hop_inquiry *holder = find_key_holder(innermost);
+    return holder != NULL && holder->is_stuck;
+}
+
+/* Takes all to be stuck, and frees each that can get its key and a place, until no more come free.
+ */
+static void find_stuck(const hop_engine *engine) {
+    for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
+        each->innermost = find_innermost(each);
+        each->is_stuck = is_waiting(each);
+    }
+    for (bool has_freed = true; has_freed;) {
+        has_freed = false;
+        for (hop_inquiry *each = engine->inquiries; each != NULL; each = each->next) {
+            if (each->is_stuck && !has_no_key(each->innermost) && !has_no_place(each->innermost)) {
+                each->is_stuck = false;
+                has_freed = true;
+            }
+        }
+    }
 }
 
 /* How many keys lie on a circle of waits through `inquiry`. Without such a circle, none. */
@@ -90,25 +101,35 @@ static void give_up(hop_inquiry *inquiry, bool is_own_fault, const char *complai
     inquiry->waiter.complaint = complaint;
 }
 
-void hop_deadlock_break(hop_inquiry *inquiry) {
-    size_t key_count = count_keys_in_circle(inquiry);
-    if (key_count > 0) {
-        give_up(inquiry, key_count == 1,
-                "can never answer: a handler that is waiting itself holds the key that it needs. "
-                "Call it with a callback");
-        return;
-    }
+static void give_up_on_key(hop_inquiry *inquiry, bool is_own_fault) {
+    give_up(inquiry, is_own_fault,
+            "can never answer: a handler that is waiting itself holds the key that it needs. "
+            "Call it with a callback");
+}
 
-    const hop_engine *engine = inquiry->waiter.engine;
-    const hop_component_model *target = needed_by(find_innermost(inquiry));
-    if (target->concurrency == UINT64_MAX)
-        return;
-    find_stuck(engine);
-    if (!inquiry->is_stuck)
-        return;
-
-    uint64_t own_count = count_kept(engine, target, inquiry->innermost);
+static void give_up_on_place(hop_inquiry *inquiry) {
+    const hop_component_model *target = needed_by(inquiry->innermost);
+    uint64_t own_count = count_kept(inquiry->waiter.engine, target, inquiry->innermost);
     give_up(inquiry, own_count >= target->concurrency,
             "can never answer: handlers that are waiting themselves hold the last concurrency slot "
             "that it needs. Raise the concurrency, or call it directly or with a callback");
+}
+
+void hop_deadlock_break(hop_inquiry *inquiry) {
+    size_t key_count = count_keys_in_circle(inquiry);
+    if (key_count > 0) {
+        give_up_on_key(inquiry, key_count == 1);
+        return;
+    }
+
+    const hop_inquiry *innermost = find_innermost(inquiry);
+    if (needed_by(innermost)->concurrency == UINT64_MAX && find_key_holder(innermost) == NULL)
+        return;
+    find_stuck(inquiry->waiter.engine);
+    if (!inquiry->is_stuck)
+        return;
+    if (has_no_place(innermost))
+        give_up_on_place(inquiry);
+    else
+        give_up_on_key(inquiry, false);
 }

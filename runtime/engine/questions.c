@@ -82,6 +82,11 @@ static const hop_answer *consider(hop_inquiry *self, hop_turn *turn, const hop_d
         return hop_answer_failure(turn->arena, HOP_ANSWER(REJECTED),
                                   "waits are nested past the limit of %d. Is there a cycle?",
                                   HOP_MAX_NESTED_WAITS);
+    if (asker->level == HOP_MAX_WAIT_LEVEL)
+        return hop_answer_failure(turn->arena, HOP_ANSWER(EXCEPTION),
+                                  "a chain of waits is past the limit of %d: each handler holds a "
+                                  "key that the one before it needs. Call with a callback",
+                                  HOP_MAX_WAIT_LEVEL);
 
     hop_placing placing = place(turn, asking, question, asker->nesting + 1U);
     if (placing.number == 0)

@@ -22,7 +22,7 @@ uint32_t hop_urgency_of(const hop_engine *engine, const hop_listener *listener,
 /* Puts an inquiry one level above its asker, who may have been raised. Returns whether it rose. */
 static bool follow_asker(hop_inquiry *inquiry) {
     const hop_dispatch *asker = hop_asker_of(inquiry);
-    uint32_t level = asker == NULL ? 0 : hop_min(asker->level + 1U, HOP_MAX_NESTED_WAITS);
+    uint32_t level = asker == NULL ? 0 : hop_min(asker->level + 1U, HOP_MAX_WAIT_LEVEL);
     if (level <= inquiry->level)
         return false;
     inquiry->level = level;

@@ -47,6 +47,7 @@ void hop_lane_free(hop_lane *lane) {
 void hop_lane_add(hop_lane *lane, const hop_delivery *delivery, uint64_t now_ns) {
     hop_job *job = hop_job_of_delivery(&lane->open_block, delivery, now_ns);
     hop_jobs_push(&lane->waiting[job->level], job);
+    lane->top_level = hop_max(lane->top_level, job->level);
     lane->held_count++;
     lane->extra_count += job->is_extra;
     lane->held_size += job->size;
@@ -61,7 +62,7 @@ static size_t batch_count(const hop_lane *lane) {
 }
 
 uint32_t hop_lane_level(const hop_lane *lane) {
-    uint32_t level = HOP_MAX_NESTED_WAITS;
+    uint32_t level = lane->top_level;
     while (level > 0 && lane->waiting[level].count == 0)
         level--;
     return level;
@@ -69,7 +70,7 @@ uint32_t hop_lane_level(const hop_lane *lane) {
 
 size_t hop_lane_waiting_count(const hop_lane *lane) {
     size_t count = 0;
-    for (size_t level = 0; level < HOP_COUNT(lane->waiting); level++)
+    for (size_t level = 0; level <= lane->top_level; level++)
         count += lane->waiting[level].count;
     return count;
 }
@@ -92,18 +93,21 @@ hop_jobs hop_lane_take_batch(hop_lane *lane, uint64_t most, bool is_for_requests
         size += waiting->first->size;
         hop_jobs_push(&batch, hop_jobs_pop(waiting));
     }
+    lane->top_level = hop_lane_level(lane);
     lane->served_ns = now_ns;
     return batch;
 }
 
 void hop_lane_return(hop_lane *lane, hop_jobs jobs) {
-    if (jobs.first != NULL)
-        hop_jobs_prepend(&lane->waiting[jobs.first->level], jobs);
+    if (jobs.first == NULL)
+        return;
+    lane->top_level = hop_max(lane->top_level, jobs.first->level);
+    hop_jobs_prepend(&lane->waiting[jobs.first->level], jobs);
 }
 
 hop_jobs hop_lane_remove(hop_lane *lane, uint64_t token) {
     hop_jobs removed = {0};
-    for (size_t level = 0; level < HOP_COUNT(lane->waiting); level++)
+    for (size_t level = 0; level <= lane->top_level; level++)
         hop_jobs_move(&lane->waiting[level], token, &removed);
     return removed;
 }

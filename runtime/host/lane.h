@@ -19,7 +19,8 @@ typedef struct {
 
     hop_job_block *open_block;
     /* By level. The highest goes first, since handlers wait for it. */
-    hop_jobs waiting[HOP_MAX_NESTED_WAITS + 1];
+    hop_jobs waiting[HOP_MAX_WAIT_LEVEL + 1];
+    uint32_t top_level; /* No job waits above it. */
     size_t held_count;  /* Those that wait, and those that are with workers. */
     size_t extra_count; /* Among those. */
     size_t held_size;

@@ -32,7 +32,7 @@ bool hop_pool_expects_outcomes(const hop_pool *pool, uint64_t time_ns);
 
 /* The pool passes `workers.max` by one for each level of handlers that wait. */
 static inline size_t hop_pool_capacity(const hop_assembly *assembly) {
-    return assembly->max_workers + HOP_MAX_NESTED_WAITS;
+    return assembly->max_workers + HOP_MAX_WAIT_LEVEL;
 }
 
 /* Fills in what to wait for, at most two for each of its capacity, and returns how many. */

@@ -213,6 +213,48 @@ Test(calls, waits_behind_keys_do_not_count_as_nested) {
         EXPECT_CONTAINS(output_of(finish_process(callers[key])), "forty-two");
 }
 
+Test(calls, a_long_chain_of_waits_behind_keys_finds_its_workers) {
+    enum { LAST_KEY = HOP_MAX_NESTED_WAITS + 4 };
+    process *engine = start_engine("workers: {max: 1}\n" LONE_FLOW("", ""));
+    const char *begins = "";
+    const char *peeks = "";
+    for (int key = 0; key <= LAST_KEY; key++) {
+        const char *label = text_of("%d", key);
+        const char *script = key == LAST_KEY ? "" : text_of("await(go) peek(%d)", key + 1);
+        begins = text_of("%s%s", begins, job_line(label, ""));
+        peeks = text_of("%s%s", peeks, job_line(label, script));
+    }
+    output_of(TWOHOP("send", "in", "Begin", "--file", write_scratch("begins", begins)));
+    wait_until_idle();
+    output_of(TWOHOP("send", "in", "Go", "--file", write_scratch("peeks", peeks)));
+    write_scratch("go", "");
+    AWAIT(logged(engine, "peeked") == LAST_KEY);
+    EXPECT_LACKS(stop_engine(engine), "failed");
+}
+
+Test(calls, a_circle_through_a_key_and_a_place_comes_apart) {
+    const process *engine = start_engine(
+        "retry: {delay: 1ms}\n"
+        "components:\n"
+        "  q: {implementation: middleman, references: {query: r}, ordered: true}\n"
+        "  r: {implementation: middleman, style: async, references: {query: q}, concurrency: 1}\n"
+        "exports: {q: {target: q}, r: {target: r}}\n");
+    for (size_t round = 1; round <= 2; round++) {
+        const char *first = round == 1 ? "q" : "r";
+        const char *last = round == 1 ? "r" : "q";
+        process *early = start_call(first, text_of("say(in) await(early%zu) ask()", round));
+        process *late = start_call(last, text_of("say(in) await(late%zu) try(ask())", round));
+        AWAIT(logged(engine, "said in") == 2 * round);
+        write_scratch(text_of("early%zu", round), "");
+        AWAIT(number_at(destination_status(text_of("component.%s", last)), "depth") == 2);
+        write_scratch(text_of("late%zu", round), "");
+        AWAIT(logged(engine, text_of("caught \"%s\" can never answer", first)) == 1);
+        output_of(finish_process(early));
+        output_of(finish_process(late));
+        wait_until_idle();
+    }
+}
+
 Test(calls, two_chains_that_block_each_other_come_apart) {
     process *engine = start_engine("retry: {delay: 1ms}\n"
                                    "components:\n"
