@@ -158,7 +158,7 @@ static bool instance_admits(passage *self) {
         await_instance(self);
         return false;
     }
-    return self->line.record->instance == NULL ||
+    return self->line.record->instance == NULL || hop_is_stray(self->listener, self->message) ||
            !(stops_at_breakpoint(self) || has_lost_state(self));
 }
 

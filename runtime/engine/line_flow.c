@@ -1,6 +1,7 @@
 #include "runtime/engine/line_flow.h"
 
 #include "runtime/engine/endings.h"
+#include "runtime/engine/sorting.h"
 #include "runtime/instances/timers.h"
 
 void hop_line_give_turn(hop_turn *turn, hop_line *line, hop_lined lined, uint64_t tick) {
@@ -109,11 +110,13 @@ static bool is_open_event(hop_turn *turn, const hop_message *message) {
     return event != NULL && event->state == HOP_STATE(OPEN);
 }
 
-static bool holds_key(const hop_ordering *ordering, const hop_line *line,
+static bool holds_key(const hop_listener *listener, const hop_line *line,
                       const hop_message *message, Twohop__Reason reason) {
+    const hop_ordering *ordering = listener->destination->ordering;
     if (ordering == NULL || reason == TWOHOP__REASON__EXPIRED || reason == TWOHOP__REASON__UNROUTED)
         return false;
-    if (ordering->state_type != NULL && line->record->instance == NULL)
+    if (ordering->state_type != NULL &&
+        (line->record->instance == NULL || hop_is_stray(listener, message)))
         return false;
     return message->is_aborted || !ordering->skips_failures;
 }
@@ -123,7 +126,7 @@ void hop_line_note_failed(hop_turn *turn, const hop_listener *listener, hop_line
     hop_line line;
     if (!see_out(turn, listener->queue, gone, &line))
         return;
-    if (!holds_key(listener->destination->ordering, &line, gone.message, why.reason) ||
+    if (!holds_key(listener, &line, gone.message, why.reason) ||
         !is_open_event(turn, gone.message)) {
         go_on_without_front(turn, &line);
         return;

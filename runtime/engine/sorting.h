@@ -26,6 +26,12 @@ const char *hop_key_of_message(const hop_listener *listener, hop_turn *turn,
 
 bool hop_starts_instance(const hop_listener *listener, const hop_message *message);
 
+/* Whether it has followed `on_unknown` to an operation that starts nothing. Then it has nothing to
+ * do with an instance that its key has meanwhile. */
+static inline bool hop_is_stray(const hop_listener *listener, const hop_message *message) {
+    return message->is_fallback && !hop_starts_instance(listener, message);
+}
+
 /* Drops a taken timer that has been withdrawn on its way, and returns whether it was one. */
 HOP_MUST_USE bool hop_drop_withdrawn_timer(hop_turn *turn, const hop_line *line, hop_slot slot,
                                            hop_message *message);

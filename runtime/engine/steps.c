@@ -21,7 +21,7 @@ void hop_step_prepare(hop_turn *turn, const hop_listener *listener, hop_departur
     delivery->key = hop_bytes_of_text(message->key);
     departure->dispatch.line = hop_line_id_of(listener->queue, message->key);
     departure->dispatch.timer = message->timer;
-    if (!hop_has_instances(listener))
+    if (!hop_has_instances(listener) || hop_is_stray(listener, message))
         return;
 
     hop_line line =

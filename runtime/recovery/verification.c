@@ -163,6 +163,9 @@ static void check_line(verifier *self, const void *record) {
                     exists(self, HOP_KEY(HOP_KEY_QUEUED, found->stated.number, line->front)),
                 "has lost the message whose turn it is");
     }
+    if (line->holder != 0)
+        require(self, exists(self, HOP_KEY(HOP_KEY_HOLDER, line->holder)),
+                "is held by a failed event that cannot free it");
     if (line->instance != NULL && line->instance->state_is_apart)
         require(self, exists(self, HOP_KEY(HOP_KEY_STATE, line->instance->number)),
                 "has lost its state");

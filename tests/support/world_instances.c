@@ -154,13 +154,20 @@ const char *world_messages_of(world *self, const Twohop__Admin__Instance *instan
     return list_messages(self, &selection);
 }
 
-static void report_problem(void *self, const hop_discovery *discovery) {
-    (void)self;
-    cr_expect(discovery->is_set_aside, "%s %s", discovery->record, discovery->text);
+static void note_problem(void *self, const hop_discovery *discovery) {
+    const char **problems = self;
+    if (!discovery->is_set_aside)
+        *problems = text_of("%s%s %s\n", *problems, discovery->record, discovery->text);
+}
+
+const char *world_store_problems(world *self) {
+    const char *problems = "";
+    hop_verification verification = {.discover = note_problem, .self = (void *)&problems};
+    hop_error error;
+    cr_assert(hop_store_verify(self->watch.memory, &verification, &error), "%s", error.text);
+    return problems;
 }
 
 void world_expect_sound_store(world *self) {
-    hop_verification verification = {.discover = report_problem};
-    hop_error error;
-    cr_assert(hop_store_verify(self->watch.memory, &verification, &error), "%s", error.text);
+    EXPECT_TEXT(world_store_problems(self), "");
 }

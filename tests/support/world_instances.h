@@ -38,5 +38,6 @@ const char *world_instances(world *self, Twohop__Admin__ListInstances *search);
 const char *world_messages(world *self, const char *destination);
 const char *world_messages_of(world *self, const Twohop__Admin__Instance *instance);
 
-/* Expects `twohop verify` to find nothing wrong. */
+/* What `twohop verify` finds wrong, a line for each. The second expects nothing. */
+const char *world_store_problems(world *self);
 void world_expect_sound_store(world *self);

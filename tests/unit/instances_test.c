@@ -170,7 +170,7 @@ Test(instances, an_answer_for_an_instance_that_has_ended_misses_its_successor) {
     EXPECT_TEXT(world_only_event(module)->error, "the instance that it was for has ended");
 
     module = world_with_late_answer(ASKING_FLOW("on_unknown: Stray"));
-    EXPECT_CONTAINS(world_log(module), "stray query.Ask of key x");
+    EXPECT_CONTAINS(world_log(module), "stray query.Ask of key x, unrouted, without state");
 }
 
 /* One message arrives just before the alarm falls due and one just after, while `paused` is. */

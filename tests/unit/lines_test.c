@@ -1,6 +1,7 @@
 /* Corners of lines and instances: renames, damage, and what else feeds or stops them. */
 #include "probe.pb-c.h"
 #include "runtime/admin/admin.h"
+#include "runtime/base/bounds.h"
 #include "runtime/store/record.h"
 #include "tests/support/descriptors.h"
 #include "tests/support/world_instances.h"
@@ -92,6 +93,20 @@ Test(lines, a_failed_timer_never_reaches_a_later_instance) {
     EXPECT_NUMBER(world_only_event(module)->reason, TWOHOP__REASON__UNROUTED);
 }
 
+Test(lines, waits_stand_behind_each_other_up_to_their_limit) {
+    world *module = world_start(LONE_FLOW("", ""));
+    world_post_many(module, "Begin", NULL, "", HOP_MAX_WAIT_LEVEL + 1);
+    world_run(module);
+    world_post_to(module, "Go", "0", "peek(1)");
+    world_turn(module);
+    module->has_no_room = true; /* So each of the others runs only once it is awaited. */
+    for (int key = 1; key <= HOP_MAX_WAIT_LEVEL; key++)
+        world_post_to(module, "Go", text_of("%d", key), text_of("try(peek(%d))", key + 1));
+    world_run(module);
+    EXPECT_NUMBER(count_of(world_log(module), "peeked"), HOP_MAX_WAIT_LEVEL);
+    EXPECT_CONTAINS(world_log(module), "caught a chain of waits is past the limit of 255");
+}
+
 static void damage_first(world *module, hop_store_key key) {
     hop_transaction *transaction = hop_store_begin(module->watch.memory, test_arena());
     cr_assert(hop_record_seek_key(transaction, &key, 0));
@@ -110,6 +125,19 @@ Test(lines, an_instance_whose_record_is_damaged_is_listed_under_the_key_of_its_m
     EXPECT_TEXT(world_instances(module, NULL), "x:suspended_not_resumable");
     EXPECT_TEXT(world_steer(module, "x", STEER(TERMINATE)), "");
     EXPECT_NUMBER(world_record_count(module, HOP_KEY_LEFTOVER), 1);
+}
+
+Test(lines, verify_finds_a_held_key_that_nothing_could_free) {
+    world *module = world_start(LONE_FLOW("", ""));
+    world_step(module, "Begin", "x", "reject(no)");
+    world_expect_sound_store(module);
+
+    hop_transaction *transaction = hop_store_begin(module->watch.memory, test_arena());
+    hop_store_key holder = HOP_KEY(HOP_KEY_HOLDER, 0);
+    cr_assert(hop_record_seek_key(transaction, &holder, 0));
+    hop_record_remove(transaction, holder);
+    cr_assert(hop_transaction_commit(transaction, &(hop_error){0}));
+    EXPECT_CONTAINS(world_store_problems(module), "cannot free it");
 }
 
 static void delete_first_message(hop_task *task, hop_turn *turn) {

@@ -36,7 +36,7 @@ static void check_delivery(simulation *self, const sim_item *item, const hop_del
                     hop_text_equals(delivery->operation, roster_operation_name(item->operation)),
                 "m%" PRIu32 " goes to the wrong handler or key", item->tag);
     sim_require(&self->journal,
-                line->instance == NULL
+                roster_instance_for_first(line) == NULL
                     ? !delivery->has_instance
                     : delivery->has_instance &&
                           hop_bytes_compare(delivery->state, line->instance->state) == 0,
@@ -173,7 +173,7 @@ static sim_ending choose_ending(simulation *self, const sim_job *job) {
         return SIM_THROWS;
     if (sim_mishap(self, 8))
         return SIM_REJECTS;
-    if (job->item->line->instance != NULL && sim_mishap(self, 3))
+    if (roster_instance_for_first(job->item->line) != NULL && sim_mishap(self, 3))
         return SIM_ABORTS;
     if (sim_mishap(self, 2))
         return SIM_IS_UNAVAILABLE;
@@ -208,7 +208,7 @@ void sim_end_job(simulation *self) {
     if (job == NULL)
         return;
     hop_outcome *outcome = new_outcome(self, job->token);
-    if (job->item->line->instance != NULL)
+    if (roster_instance_for_first(job->item->line) != NULL)
         change_instance(self, job, outcome);
     while (sim_mishap(self, 15))
         add_send(self, job, outcome, sim_new_item(self));

@@ -82,9 +82,19 @@ void roster_store(sim_roster *self, sim_item *item, uint64_t sender) {
 }
 
 /* Timers do not wait for an export that is paused while its target runs. */
+static bool may_pass_exports(const sim_roster *self, const sim_item *item) {
+    bool is_due = item->fate == SIM_ARRIVING && item->turn_ms <= self->journal->clock->steady_ms;
+    return item->is_timer && (item->may_pass_exports || (is_due && self->are_exports_paused &&
+                                                         !self->is_paused[item->line->component]));
+}
+
+void roster_note_due_timers(sim_roster *self) {
+    for (size_t tag = 1; tag < self->item_count; tag++)
+        self->items[tag]->may_pass_exports = may_pass_exports(self, self->items[tag]);
+}
+
 static bool goes_before(const sim_roster *self, const sim_item *left, const sim_item *right) {
-    if (left->sender == ROSTER_EXPORT_SENDER && right->is_timer && self->are_exports_paused &&
-        !self->is_paused[left->line->component])
+    if (left->sender == ROSTER_EXPORT_SENDER && may_pass_exports(self, right))
         return false;
     if (left->sender != 0 && left->sender == right->sender && !left->is_timer && !right->is_timer)
         return left->serial < right->serial;
@@ -222,9 +232,10 @@ static void change_instance(sim_roster *self, sim_instance *instance, const sim_
 
 void roster_succeed(sim_roster *self, sim_line *line, const sim_effects *effects) {
     sim_item *item = roster_first(line);
+    sim_instance *instance = roster_instance_for_first(line);
     take_out(item, SIM_CONSUMED);
-    if (line->instance != NULL)
-        change_instance(self, line->instance, effects);
+    if (instance != NULL)
+        change_instance(self, instance, effects);
     for (size_t index = 0; index < effects->send_count; index++) {
         sim_item *sent = effects->sends[index];
         if (*sent->name != '\0')
@@ -246,7 +257,7 @@ void roster_fail(sim_roster *self, sim_line *line, bool is_final) {
     }
 
     bool skips = self->policy->skips[line->component] && !item->has_aborted;
-    if (skips || (line->component == SIM_FLOW && line->instance == NULL)) {
+    if (skips || (line->component == SIM_FLOW && roster_instance_for_first(line) == NULL)) {
         sim_note(self->journal, SIM_SKIP, "m%" PRIu32, item->tag);
         roster_pass_over(self, line, SIM_EVENT);
         return;

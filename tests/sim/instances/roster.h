@@ -53,7 +53,8 @@ typedef struct {
     uint64_t joined_ms;
 
     bool is_timer;
-    const char *name; /* Of a timer; "" if it has none. */
+    bool may_pass_exports; /* It has been due while they alone were paused. */
+    const char *name;      /* Of a timer; "" if it has none. */
     uint64_t delay_ms;
     const sim_instance *owner; /* The only instance that it is for, or NULL. */
     const sim_instance *keeper;
@@ -137,6 +138,8 @@ void roster_begin(sim_roster *self, sim_journal *journal, hop_arena *arena);
 sim_item *roster_add(sim_roster *self, sim_line *line, sim_operation operation);
 void roster_store(sim_roster *self, sim_item *item, uint64_t sender);
 void roster_join(sim_roster *self, sim_item *item);
+/* Before a pause begins or ends. Timers are released earlier in a turn than that. */
+void roster_note_due_timers(sim_roster *self);
 
 /* Each ends the delivery of the line's first message. */
 void roster_succeed(sim_roster *self, sim_line *line, const sim_effects *effects);
@@ -155,6 +158,8 @@ void roster_restart(sim_roster *self, bool was_crash);
 /* ---- turns.c: what the engine may do to the first message of a line. */
 
 bool roster_is_unknown(const sim_line *line);
+/* The instance that the handler of the first message has, or NULL. */
+sim_instance *roster_instance_for_first(const sim_line *line);
 void roster_check_turn(sim_roster *self, const sim_item *item);
 void roster_take(sim_roster *self, sim_item *item);
 void roster_follow_on_unknown(sim_roster *self, sim_line *line);

@@ -228,6 +228,7 @@ static void conclude_pause(sim_deed *deed) {
     const order *self = (order *)deed;
     sim_note(&deed->run->journal, SIM_PAUSE, "of component %d %s", (int)self->component,
              self->undoes ? "ends" : "begins");
+    roster_note_due_timers(roster_of(deed));
     bool is_paused = !self->undoes && !deed->run->is_calm; /* The calm resumes all. */
     for (sim_component each = 0; each < SIM_COMPONENT_COUNT; each++)
         if (self->component == each || self->component == SIM_COMPONENT_COUNT)

@@ -10,9 +10,15 @@ bool roster_is_unknown(const sim_line *line) {
     return line->component == SIM_FLOW && line->instance == NULL && !first->is_fallback;
 }
 
+sim_instance *roster_instance_for_first(const sim_line *line) {
+    const sim_item *first = roster_first(line);
+    return first != NULL && first->is_fallback && first->operation != SIM_BEGIN ? NULL
+                                                                                : line->instance;
+}
+
 static bool meets_breakpoint(const sim_roster *self, const sim_line *line) {
     const sim_item *first = roster_first(line);
-    if (line->instance == NULL || line->instance->passed == first)
+    if (roster_instance_for_first(line) == NULL || line->instance->passed == first)
         return false;
     const bool *of_any = self->breakpoints[SIM_ANY_OPERATION];
     const bool *of_its_own = self->breakpoints[first->operation];
