@@ -90,15 +90,20 @@ static void pass_time(simulation *self) {
                        sim_below(self, 1000) == 0 ? 2 * DAY_MS : sim_below(self, longest_ms));
 }
 
-/* If an early turn finds work, the engine would have slept over it. */
+/* If an early turn finds work, the engine would have slept over it. Only closed events may be left
+ * over like that: a full store sheds them in any turn, as that of the next producer. */
 static void wake_early(simulation *self) {
     if (self->turn_due_ms <= self->clock.steady_ms || hop_trouble_obstacle(self->engine) != NULL)
         return;
     uint64_t earlier_count = self->journal.report->commit_count;
+    const sim_survey *survey = &self->messaging->ledger.survey;
+    size_t earlier_remnant_count = survey->remnant_count;
     self->turn_due_ms = 0;
     sim_turn(self);
     sim_turn(self); /* For what a lease has given back as it ended. */
-    sim_require(&self->journal, self->journal.report->commit_count == earlier_count,
+    bool has_shed =
+        self->assembly->quota != UINT64_MAX && survey->remnant_count < earlier_remnant_count;
+    sim_require(&self->journal, self->journal.report->commit_count == earlier_count || has_shed,
                 "the engine sleeps while there is work");
 }
 
