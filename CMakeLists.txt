@@ -27,6 +27,12 @@ if(TWOHOP_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
     add_compile_definitions(HOP_IS_SANITIZED)
 endif()
+# A message passes through many small files, so optimising across them makes it a few percent quicker.
+if(PROJECT_IS_TOP_LEVEL AND NOT TWOHOP_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug"
+   AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
 if(TWOHOP_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
