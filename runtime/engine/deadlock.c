@@ -43,12 +43,13 @@ static uint64_t count_kept(const hop_engine *engine, const hop_component_model *
 
 /* The inquiry of the handler that has the key which `inquiry` needs, or NULL. */
 static const hop_inquiry *find_key_holder(const hop_inquiry *inquiry) {
+    if (!hop_line_id_is_set(inquiry->line))
+        return NULL;
     const hop_inquiry *holder = inquiry->waiter.engine->inquiries;
-    while (holder != NULL && !(is_waiting(holder) &&
-                               hop_asker_of(holder)->destination == inquiry->waiter.destination &&
-                               hop_line_id_equals(hop_asker_of(holder)->line, inquiry->line)))
+    while (holder != NULL &&
+           !(is_waiting(holder) && hop_inquiry_stands_behind(inquiry, hop_asker_of(holder))))
         holder = holder->next;
-    return hop_line_id_is_set(inquiry->line) ? holder : NULL;
+    return holder;
 }
 
 static bool has_no_place(const hop_inquiry *innermost) {

@@ -33,16 +33,13 @@ static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
 void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot slot,
                        hop_message *message, hop_bytes payload, uint32_t awaited_level) {
     uint8_t nesting = (uint8_t)hop_min(message->level, HOP_MAX_NESTED_WAITS);
-    uint32_t lent_level = hop_max(awaited_level, hop_urgency_of(turn->engine, listener, message));
     hop_delivery *delivery = describe(turn, listener, message, payload);
-    delivery->level = (uint8_t)hop_max(nesting, lent_level);
     delivery->is_extra = awaited_level > 0;
     hop_departure departure = {
         .dispatch = {.destination = listener->index,
                      .slot = slot,
                      .id_number = message->id_number,
                      .nesting = nesting,
-                     .level = delivery->level,
                      .wants_answer = delivery->wants_answer,
                      .may_have_asked = delivery->redelivered,
                      .payload_is_apart = message->payload_is_apart,
@@ -50,8 +47,13 @@ void hop_departure_add(hop_turn *turn, const hop_listener *listener, hop_slot sl
         .delivery = delivery,
         .message = message,
     };
-    if (hop_message_is_in_line(message))
+    uint32_t level = hop_max(nesting, awaited_level);
+    if (hop_message_is_in_line(message)) {
         hop_step_prepare(turn, listener, &departure);
+        level = hop_max(level, hop_urgency_of(turn->engine, &departure.dispatch));
+    }
+    delivery->level = (uint8_t)level;
+    departure.dispatch.level = delivery->level;
     if (hop_is_forwarded(listener, message)) {
         uint64_t link = hop_forwarder_link(listener->forwarder);
         hop_link_number(listener->queue, turn->transaction, link, slot, message);

@@ -34,5 +34,12 @@ static inline const hop_dispatch *hop_asker_of(const hop_inquiry *inquiry) {
     return hop_dispatches_find(&inquiry->waiter.engine->dispatches, inquiry->token);
 }
 
+/* Whether `dispatch` has the key that the awaited request needs. */
+static inline bool hop_inquiry_stands_behind(const hop_inquiry *inquiry,
+                                             const hop_dispatch *dispatch) {
+    return dispatch->destination == inquiry->waiter.destination &&
+           hop_line_id_is_set(inquiry->line) && hop_line_id_equals(dispatch->line, inquiry->line);
+}
+
 /* How many of the listener's deliveries are only waiting. */
 size_t hop_inquiries_from(const hop_engine *engine, const hop_listener *listener);

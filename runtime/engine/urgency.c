@@ -2,19 +2,10 @@
 
 #include "runtime/base/bounds.h"
 
-static bool waits_in(const hop_inquiry *inquiry, size_t destination, hop_line_id line) {
-    return inquiry->waiter.destination == destination && hop_line_id_is_set(line) &&
-           hop_line_id_equals(inquiry->line, line);
-}
-
-uint32_t hop_urgency_of(const hop_engine *engine, const hop_listener *listener,
-                        const hop_message *message) {
-    if (engine->inquiries == NULL || !hop_message_is_in_line(message))
-        return 0;
-    hop_line_id line = hop_line_id_of(listener->queue, message->key);
+uint32_t hop_urgency_of(const hop_engine *engine, const hop_dispatch *dispatch) {
     uint32_t level = 0;
     for (const hop_inquiry *each = engine->inquiries; each != NULL; each = each->next)
-        if (waits_in(each, listener->index, line))
+        if (hop_inquiry_stands_behind(each, dispatch))
             level = hop_max(level, each->level);
     return level;
 }
@@ -39,7 +30,7 @@ static uint64_t find_blocker(const hop_engine *engine, const hop_inquiry *inquir
     for (uint64_t token = 0; (token = hop_dispatches_next(dispatches, token)) != 0;) {
         const hop_dispatch *dispatch = hop_dispatches_find(dispatches, token);
         if (!dispatch->is_reported && (dispatch->id_number == inquiry->waiter.awaited ||
-                                       waits_in(inquiry, dispatch->destination, dispatch->line)))
+                                       hop_inquiry_stands_behind(inquiry, dispatch)))
             return token;
     }
     return 0;

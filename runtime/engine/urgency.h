@@ -7,9 +7,8 @@
 
 #include "runtime/engine/questions.h"
 
-/* The highest level of the requests that are awaited in the line of `message`, or 0. */
-uint32_t hop_urgency_of(const hop_engine *engine, const hop_listener *listener,
-                        const hop_message *message);
+/* The highest level of the awaited requests that stand behind `dispatch`, or 0. */
+uint32_t hop_urgency_of(const hop_engine *engine, const hop_dispatch *dispatch);
 
 /* For an inquiry that begins to wait. */
 void hop_urgency_begin(hop_inquiry *inquiry);
