@@ -14,5 +14,6 @@ add_custom_command(
     VERBATIM)
 
 twohop_library(twohop_console
-    SOURCES access.c console.c metrics.c routes.c tokens.c ${CMAKE_CURRENT_BINARY_DIR}/files.c
+    SOURCES access.c admin_route.c console.c metrics.c routes.c tokens.c
+            ${CMAKE_CURRENT_BINARY_DIR}/files.c
     USES twohop_http)

@@ -55,3 +55,8 @@ bool hop_console_check_token(hop_console_visit *visit) {
                            "the token is missing or wrong. Open the address that \"twohop "
                            "console\" prints");
 }
+
+bool hop_console_admit(hop_console_visit *visit) {
+    return hop_console_check_host(visit) && hop_console_check_origin(visit) &&
+           hop_console_check_token(visit);
+}

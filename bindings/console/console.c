@@ -9,10 +9,11 @@
 #include "runtime/base/quantity.h"
 
 #include <netdb.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 #define MOST_CONNECTIONS 128
-/* It is converted on the engine's loop. A larger payload can be edited with the command. */
+/* JSON is converted on the engine's loop. A larger payload can be edited with the command. */
 #define LARGEST_BODY_SIZE HOP_MIB
 
 typedef struct {
@@ -36,8 +37,16 @@ static const char *header_of(struct MHD_Connection *connection, const char *name
     return value == NULL ? "" : value;
 }
 
-static bool announces_large_body(struct MHD_Connection *connection) {
-    return strtoull(header_of(connection, "Content-Length"), NULL, 10) > LARGEST_BODY_SIZE;
+static bool announces_large_body(const open_visit *self) {
+    return strtoull(header_of(self->connection, "Content-Length"), NULL, 10) >
+           self->visit.largest_body_size;
+}
+
+static void refuse_large_body(hop_console_visit *visit) {
+    hop_console_say(visit, MHD_HTTP_CONTENT_TOO_LARGE,
+                    "the request is past the console's limit of %s%s",
+                    hop_format_size(visit->largest_body_size).text,
+                    visit->is_of_command ? "" : ". Use the twohop command");
 }
 
 static open_visit *begin_visit(console_server *server, struct MHD_Connection *connection,
@@ -50,17 +59,18 @@ static open_visit *begin_visit(console_server *server, struct MHD_Connection *co
                                    .origin = header_of(connection, "Origin"),
                                    .fetch_site = header_of(connection, "Sec-Fetch-Site"),
                                    .authorization = header_of(connection, "Authorization"),
-                                   .peer = self->peer},
+                                   .media_type = header_of(connection, "Content-Type"),
+                                   .wanted_mark = header_of(connection, HOP_ENGINE_MARK_HEADER),
+                                   .peer = self->peer,
+                                   .largest_body_size = LARGEST_BODY_SIZE},
                          .server = server,
                          .connection = connection};
     getnameinfo(
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
         sizeof(struct sockaddr_in6), self->peer, sizeof self->peer, NULL, 0, NI_NUMERICHOST);
     hop_console_route(&self->visit);
-    if (self->visit.status == 0 && announces_large_body(connection))
-        hop_console_say(&self->visit, MHD_HTTP_CONTENT_TOO_LARGE,
-                        "the request is past the console's limit of %s. Use the twohop command",
-                        hop_format_size(LARGEST_BODY_SIZE).text);
+    if (self->visit.status == 0 && announces_large_body(self))
+        refuse_large_body(&self->visit);
     return self;
 }
 
@@ -95,6 +105,8 @@ static enum MHD_Result send_response(const open_visit *self) {
     MHD_add_response_header(response, "Content-Type", visit->content_type);
     for (size_t index = 0; index < HOP_COUNT(headers); index++)
         MHD_add_response_header(response, headers[index][0], headers[index][1]);
+    if (visit->is_of_command)
+        MHD_add_response_header(response, HOP_ENGINE_MARK_HEADER, visit->console->mark);
     if (visit->status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
     enum MHD_Result result = MHD_queue_response(self->connection, visit->status, response);
@@ -144,13 +156,13 @@ static enum MHD_Result serve(void *server, struct MHD_Connection *connection, co
     if (self == NULL) {
         self = begin_visit(server, connection, method, path);
         *context = self;
-        return announces_large_body(connection) ? send_response(self) : MHD_YES;
+        return announces_large_body(self) ? send_response(self) : MHD_YES;
     }
     if (*part_size == 0)
         return take_whole_request(self);
     hop_buffer_append(&self->visit.body, hop_bytes_at(part, *part_size));
     *part_size = 0;
-    return hop_buffer_size(&self->visit.body) > LARGEST_BODY_SIZE ? MHD_NO : MHD_YES;
+    return hop_buffer_size(&self->visit.body) > self->visit.largest_body_size ? MHD_NO : MHD_YES;
 }
 
 static void release(void *owner) {
@@ -159,8 +171,15 @@ static void release(void *owner) {
     free(server);
 }
 
+static void draw_mark(hop_console *console) {
+    uint8_t drawn[HOP_ENGINE_MARK_LENGTH / 2];
+    randombytes_buf(drawn, sizeof drawn);
+    sodium_bin2hex(console->mark, sizeof console->mark, drawn, sizeof drawn);
+}
+
 static bool prepare(console_server *server, const char *data_path, hop_error *error) {
     hop_console *console = &server->console;
+    draw_mark(console);
     server->schema = hop_schema_load(hop_admin_descriptors, error);
     if (server->schema == NULL)
         return false;

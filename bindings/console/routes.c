@@ -4,13 +4,10 @@
 #include "bindings/console/visit.h"
 #include "runtime/admin/admin.h"
 #include "runtime/base/text.h"
-#include "runtime/schema/json.h"
 
 #include <microhttpd.h>
 
-#define JSON_TYPE "application/json"
-
-static void respond(hop_console_visit *visit, const char *content_type, hop_bytes content) {
+void hop_console_respond(hop_console_visit *visit, const char *content_type, hop_bytes content) {
     visit->status = MHD_HTTP_OK;
     visit->content_type = content_type;
     visit->content = content;
@@ -22,8 +19,8 @@ bool hop_console_say(hop_console_visit *visit, unsigned status, const char *form
     const char *text =
         hop_text_keep(&visit->arena, hop_arena_vprintf(&visit->arena, format, arguments));
     va_end(arguments);
-    respond(visit, "text/plain; charset=utf-8",
-            hop_bytes_of_text(hop_arena_printf(&visit->arena, "%s\n", text)));
+    hop_console_respond(visit, "text/plain; charset=utf-8",
+                        hop_bytes_of_text(hop_arena_printf(&visit->arena, "%s\n", text)));
     visit->status = status;
     return false;
 }
@@ -64,7 +61,7 @@ static void serve_readiness(hop_console_visit *visit) {
 static void conclude_metrics(hop_console_visit *visit) {
     const char *text = hop_metrics_text(response_at(visit, 0)->status,
                                         response_at(visit, 1)->groups, &visit->arena);
-    respond(visit, "text/plain; version=0.0.4; charset=utf-8", hop_bytes_of_text(text));
+    hop_console_respond(visit, "text/plain; version=0.0.4; charset=utf-8", hop_bytes_of_text(text));
 }
 
 static void serve_metrics(hop_console_visit *visit) {
@@ -78,51 +75,11 @@ static void serve_metrics(hop_console_visit *visit) {
 
 /* ---- For the pages */
 
-static bool may_use_service(hop_console_visit *visit) {
-    return hop_console_check_host(visit) && hop_console_check_origin(visit) &&
-           hop_console_check_token(visit);
-}
-
 static void serve_session(hop_console_visit *visit) {
-    if (may_use_service(visit))
-        respond(visit, JSON_TYPE,
-                hop_bytes_of_text(visit->is_read_only ? "{\"is_read_only\":true}"
-                                                      : "{\"is_read_only\":false}"));
-}
-
-static void serve_admin(hop_console_visit *visit) {
-    visit->takes_body = may_use_service(visit);
-}
-
-static void conclude_admin(hop_console_visit *visit) {
-    char *json = NULL;
-    hop_error error;
-    if (hop_type_to_json(visit->console->response_type, visit->questions[0], &visit->arena, &json,
-                         &error))
-        respond(visit, JSON_TYPE, hop_bytes_of_text(json));
-    else
-        hop_console_say(visit, MHD_HTTP_INTERNAL_SERVER_ERROR, "%s", error.text);
-}
-
-void hop_console_read_body(hop_console_visit *visit) {
-    hop_arena *arena = &visit->arena;
-    hop_bytes packed = {0};
-    hop_error error;
-    if (!hop_json_to_payload(visit->console->request_type, hop_buffer_bytes(&visit->body), arena,
-                             &packed, &error)) {
-        hop_console_say(visit, MHD_HTTP_BAD_REQUEST, "%s", error.text);
-        return;
-    }
-    Twohop__Admin__Request *request =
-        hop_arena_unpack(arena, &twohop__admin__request__descriptor, packed);
-    if (visit->is_read_only && !hop_admin_only_reads(request)) {
-        hop_console_say(visit, MHD_HTTP_FORBIDDEN, "%s", HOP_READ_ONLY_TEXT);
-        return;
-    }
-    request->who = hop_arena_printf(arena, "console at %s", visit->peer);
-    request->is_read_only = visit->is_read_only;
-    visit->questions[visit->question_count++] = hop_arena_pack(arena, &request->base);
-    visit->conclude = conclude_admin;
+    if (hop_console_admit(visit))
+        hop_console_respond(visit, HOP_CONSOLE_JSON_TYPE,
+                            hop_bytes_of_text(visit->is_read_only ? "{\"is_read_only\":true}"
+                                                                  : "{\"is_read_only\":false}"));
 }
 
 static const char *content_type_of(const char *path) {
@@ -146,7 +103,7 @@ static void serve_file(hop_console_visit *visit) {
     if (file->path == NULL)
         hop_console_say(visit, MHD_HTTP_NOT_FOUND, "there is nothing at this path");
     else
-        respond(visit, content_type_of(path), file->content);
+        hop_console_respond(visit, content_type_of(path), file->content);
 }
 
 typedef struct {
@@ -157,9 +114,12 @@ typedef struct {
 
 void hop_console_route(hop_console_visit *visit) {
     static const route routes[] = {
-        {"/healthz", "GET", serve_health},   {"/readyz", "GET", serve_readiness},
-        {"/metrics", "GET", serve_metrics},  {"/api/session", "GET", serve_session},
-        {"/api/admin", "POST", serve_admin}, {NULL, "GET", serve_file},
+        {"/healthz", "GET", serve_health},
+        {"/readyz", "GET", serve_readiness},
+        {"/metrics", "GET", serve_metrics},
+        {"/api/session", "GET", serve_session},
+        {HOP_ADMIN_PATH, "POST", hop_console_serve_admin},
+        {NULL, "GET", serve_file},
     };
     const route *found = routes;
     while (found->path != NULL && !hop_text_equals(found->path, visit->path))

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define TOKEN_DIGITS "0123456789abcdef"
+
 typedef struct {
     char text[PATH_MAX];
 } file_path;
@@ -20,12 +22,16 @@ static file_path path_of(const char *data_path, hop_token_role role) {
     return path;
 }
 
+bool hop_is_token(const char *text) {
+    return strlen(text) == HOP_TOKEN_LENGTH && strspn(text, TOKEN_DIGITS) == HOP_TOKEN_LENGTH;
+}
+
 bool hop_token_read(const char *data_path, hop_token_role role, hop_console_token *token,
                     hop_error *error) {
     file_path path = path_of(data_path, role);
     hop_buffer content = {0};
     bool is_read = hop_stream_read_file(path.text, HOP_TOKEN_LENGTH + 1, &content) &&
-                   strspn(hop_buffer_text(&content), "0123456789abcdef") == HOP_TOKEN_LENGTH;
+                   strspn(hop_buffer_text(&content), TOKEN_DIGITS) == HOP_TOKEN_LENGTH;
     if (is_read)
         snprintf(token->text, sizeof token->text, "%s", hop_buffer_text(&content));
     hop_buffer_free(&content);

@@ -12,6 +12,9 @@ typedef struct {
 
 typedef enum { HOP_TOKEN_OF_OPERATOR, HOP_TOKEN_OF_READER } hop_token_role;
 
+/* Whether `text` has the form of a token. */
+bool hop_is_token(const char *text);
+
 HOP_MUST_USE bool hop_token_read(const char *data_path, hop_token_role role,
                                  hop_console_token *token, hop_error *error);
 

@@ -1,6 +1,7 @@
 /* One HTTP request to the console, and its response. It knows no socket. */
 #pragma once
 
+#include "bindings/console/admin_route.h"
 #include "bindings/console/tokens.h"
 #include "runtime/base/buffer.h"
 #include "runtime/engine/engine.h"
@@ -9,11 +10,13 @@
 typedef struct {
     const hop_assembly *assembly;
     hop_console_token tokens[2]; /* By role. */
+    char mark[HOP_ENGINE_MARK_LENGTH + 1];
     const hop_type *request_type;
     const hop_type *response_type;
 } hop_console;
 
 #define HOP_MAX_QUESTIONS 2
+#define HOP_CONSOLE_JSON_TYPE "application/json"
 
 typedef struct hop_console_visit hop_console_visit;
 
@@ -26,11 +29,15 @@ struct hop_console_visit {
     const char *origin;
     const char *fetch_site;
     const char *authorization;
+    const char *media_type;
+    const char *wanted_mark;
     const char *peer;
 
     hop_arena arena;
     hop_buffer body;
+    size_t largest_body_size;
     bool takes_body;
+    bool is_of_command; /* Or else it is of a page. */
     bool is_read_only;
 
     /* Packed requests to the admin service, each of which gives way to its response. */
@@ -47,8 +54,13 @@ struct hop_console_visit {
  */
 void hop_console_route(hop_console_visit *visit);
 
-/* routes.c: once its body is whole. It then has a response or questions. */
+/* admin_route.c: the first before the body, and the second once that is whole. It then has a
+ * response or questions. */
+void hop_console_serve_admin(hop_console_visit *visit);
 void hop_console_read_body(hop_console_visit *visit);
+
+/* routes.c: responds with status 200. `content` has to last as long as the visit. */
+void hop_console_respond(hop_console_visit *visit, const char *content_type, hop_bytes content);
 
 /* routes.c: responds with a line of text. Returns false. */
 HOP_PRINTF(3, 4)
@@ -58,3 +70,6 @@ bool hop_console_say(hop_console_visit *visit, unsigned status, const char *form
 HOP_MUST_USE bool hop_console_check_host(hop_console_visit *visit);
 HOP_MUST_USE bool hop_console_check_token(hop_console_visit *visit);
 HOP_MUST_USE bool hop_console_check_origin(hop_console_visit *visit);
+
+/* access.c: all three. */
+HOP_MUST_USE bool hop_console_admit(hop_console_visit *visit);
