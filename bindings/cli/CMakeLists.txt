@@ -8,6 +8,11 @@ add_executable(twohop
     send.c spool.c status.c verify.c wait.c
     commands/client.c commands/failed.c commands/history.c commands/instance.c commands/message.c
     commands/module.c commands/store.c)
+target_sources(twohop PRIVATE
+    batch_runs.c event_merge.c order_shares.c status_totals.c
+    fleet/address.c fleet/fleet.c fleet/fleet_options.c fleet/lookup.c fleet/remote_response.c
+    fleet/roll_call.c fleet/route.c fleet/token_list.c fleet/transfer_outcome.c)
+target_link_libraries(twohop PRIVATE PkgConfig::curl)
 target_link_libraries(twohop PRIVATE twohop_zmq twohop_console twohop_client_objects twohop_cipher)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})

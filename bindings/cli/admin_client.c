@@ -1,5 +1,6 @@
 #include "bindings/cli/admin_client.h"
 
+#include "bindings/cli/fleet/route.h"
 #include "bindings/client/connection.h"
 #include "runtime/admin/admin.h"
 #include "runtime/base/text.h"
@@ -134,18 +135,41 @@ static bool is_dry_run(const Twohop__Admin__Request *request) {
     }
 }
 
+bool hop_admin_changes_nothing(const Twohop__Admin__Request *request) {
+    return hop_admin_only_reads(request) || is_dry_run(request);
+}
+
 static const Twohop__Admin__Response *ask(const char *data_path,
                                           const Twohop__Admin__Request *request,
                                           uint64_t timeout_ms, hop_arena *arena, hop_error *error) {
     question self = {.path = data_path,
                      .request = hop_arena_pack(arena, &request->base),
-                     .changes_nothing = hop_admin_only_reads(request) || is_dry_run(request),
+                     .changes_nothing = hop_admin_changes_nothing(request),
                      .arena = arena};
     bool is_answered = hop_data_directory_visit(&self.directory, data_path, error) &&
                        get_answer(&self, timeout_ms, error);
     hop_data_directory_close(&self.directory);
     hop_connection_close(self.connection);
     return is_answered ? read_response(&self, error) : NULL;
+}
+
+static const Twohop__Admin__Response *ask_over(hop_route *route,
+                                               const Twohop__Admin__Request *request,
+                                               hop_arena *arena, hop_error *error) {
+    hop_exchange exchange = {.route = route,
+                             .request = request,
+                             .changes_nothing = hop_admin_changes_nothing(request),
+                             .arena = arena};
+    hop_exchanges_run(&exchange, 1);
+    if (exchange.response == NULL) {
+        *error = exchange.error;
+        hop_error_prefix(error, "%s", route->address.text);
+    }
+    return exchange.response;
+}
+
+void *hop_admin_keep(const ProtobufCMessage *part, hop_arena *arena) {
+    return hop_arena_unpack(arena, part->descriptor, hop_arena_pack(arena, part));
 }
 
 char *hop_operator_name(hop_arena *arena) {
@@ -170,7 +194,9 @@ const Twohop__Admin__Response *hop_admin_ask(const hop_command_line *line,
                                              const Twohop__Admin__Request *request,
                                              hop_arena *arena, hop_error *error) {
     const Twohop__Admin__Response *response =
-        ask(hop_data_path(line), request, HOP_DEFAULT_TIMEOUT_MS, arena, error);
+        line->route != NULL
+            ? ask_over(line->route, request, arena, error)
+            : ask(hop_data_path(line), request, HOP_DEFAULT_TIMEOUT_MS, arena, error);
     if (response != NULL)
         hop_system_sleep_ms(response->rest_ms);
     return response;

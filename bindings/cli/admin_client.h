@@ -1,4 +1,5 @@
-/* The admin service of a data directory: its engine's if one runs, and else run in this process. */
+/* The admin service of one engine: at the end of the command line's route, or else that of its data
+ * directory, which is run in this process if no engine does. */
 #pragma once
 
 #include "bindings/cli/command.h"
@@ -7,6 +8,12 @@
 /* A request of a kind such as SHOW_EVENT, whose member is yet to be set, unless it is Nothing. */
 #define HOP_ADMIN_REQUEST(kind, arena) hop_admin_request(TWOHOP__ADMIN__REQUEST__KIND_##kind, arena)
 Twohop__Admin__Request hop_admin_request(Twohop__Admin__Request__KindCase kind, hop_arena *arena);
+
+/* Whether it may be sent twice, and silence leaves no doubt. */
+bool hop_admin_changes_nothing(const Twohop__Admin__Request *request);
+
+/* Copies a part of a response, so that it outlives that. */
+void *hop_admin_keep(const ProtobufCMessage *part, hop_arena *arena);
 
 /* The user, as the audit log names them. */
 HOP_NEVER_NULL char *hop_operator_name(hop_arena *arena);
@@ -17,7 +24,7 @@ HOP_MUST_USE const Twohop__Admin__Response *hop_admin_ask(const hop_command_line
                                                           const Twohop__Admin__Request *request,
                                                           hop_arena *arena, hop_error *error);
 
-/* The same, for the status. */
+/* The same, for the status of a data directory. */
 HOP_MUST_USE const Twohop__Admin__Status *hop_admin_ask_status(const char *data_path,
                                                                uint64_t timeout_ms,
                                                                hop_arena *arena, hop_error *error);

@@ -10,6 +10,9 @@ typedef enum {
     HOP_OPTION_HELP,
     HOP_OPTION_VERSION,
     HOP_OPTION_JSON,
+    HOP_OPTION_ENGINE,
+    HOP_OPTION_TOKEN_FILE,
+    HOP_OPTION_CA_FILE,
     HOP_OPTION_LOG,
     HOP_OPTION_FILE,
     HOP_OPTION_RAW,
@@ -71,6 +74,8 @@ typedef struct {
     hop_words operands;                  /* What follows the command's name. */
     hop_words options[HOP_OPTION_COUNT]; /* Each value that each option was given. */
     hop_arena *arena;                    /* Lasts as long as the command runs. */
+    struct hop_fleet *fleet;             /* For a command that works across engines. */
+    struct hop_route *route; /* To the one engine that it is for, or NULL for the data directory. */
 } hop_command_line;
 
 /* Options may stand anywhere, as `--name value` or `--name=value`, until `--`.

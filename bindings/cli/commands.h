@@ -3,12 +3,20 @@
 
 #include "bindings/cli/command.h"
 
+/* What a command can work on. */
+typedef enum {
+    HOP_REACH_DIRECTORY,
+    HOP_REACH_ONE_ENGINE,  /* Also on one --engine, through `route` of its command line. */
+    HOP_REACH_ALL_ENGINES, /* Also on several, through `fleet`. */
+} hop_reach;
+
 typedef struct {
     const char *name; /* One word, or two. */
     hop_command_function *function;
     size_t least_operands;
     size_t most_operands;
-    uint64_t options; /* A bit for each hop_option, beside --data and --help. */
+    uint64_t options; /* A bit for each hop_option, beside --data, --help and those of its reach. */
+    hop_reach reach;
     const char *usage;
     const char *summary;
     const char *details;

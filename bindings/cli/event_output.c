@@ -103,10 +103,10 @@ json_t *hop_event_json(const Twohop__Admin__Event *event) {
     return object;
 }
 
-void hop_event_print_json(const Twohop__Admin__Event *event) {
+void hop_event_print_json(const Twohop__Admin__Event *event, const char *engine) {
     hop_arena arena = {0};
     hop_print_json_with(
-        hop_event_json(event),
+        hop_json_with_engine(hop_event_json(event), engine),
         hop_arena_printf(&arena, "%s%s", hop_payload_members("payload", event->payload, &arena),
                          hop_payload_members("original_payload", event->original_payload, &arena)));
     hop_arena_free(&arena);
@@ -135,14 +135,14 @@ void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *
 static void print_attempt(const Twohop__Attempt *attempt, const Twohop__Attempt *previous) {
     if (previous != NULL && attempt->number > previous->number + 1)
         printf("  (%" PRIu64 " more are not kept)\n", attempt->number - previous->number - 1);
-    printf("  %" PRIu64 "  %s  %s", attempt->number, hop_format_time(attempt->time_ms).text,
-           attempt->destination);
+    hop_print_text("  %" PRIu64 "  %s  %s", attempt->number, hop_format_time(attempt->time_ms).text,
+                   attempt->destination);
     for (size_t index = 0; index < attempt->n_path; index++)
-        printf(" > %s", attempt->path[index]);
+        hop_print_text(" > %s", attempt->path[index]);
     printf("  %s", hop_reason_name(attempt->reason));
     if (*attempt->build != '\0' &&
         (previous == NULL || !hop_text_equals(previous->build, attempt->build)))
-        printf("  (build %.12s)", attempt->build);
+        hop_print_text("  (build %.12s)", attempt->build);
     printf("\n");
     hop_print_lines("       ", attempt->error);
     bool repeats = previous != NULL && hop_text_equals(previous->backtrace, attempt->backtrace);
@@ -154,7 +154,7 @@ void hop_headers_print(Twohop__Wire__Header *const *headers, size_t count) {
     if (count > 0)
         printf("\nheaders\n");
     for (size_t index = 0; index < count; index++) {
-        printf("  %s: ", headers[index]->name);
+        hop_print_text("  %s: ", headers[index]->name);
         hop_print_lines("", *headers[index]->value == '\0' ? "\n" : headers[index]->value);
     }
 }
@@ -166,8 +166,10 @@ void hop_history_print(Twohop__Attempt *const *history, size_t count) {
         print_attempt(history[index], index == 0 ? NULL : history[index - 1]);
 }
 
-void hop_event_print(const Twohop__Admin__Event *event) {
+void hop_event_print(const Twohop__Admin__Event *event, const char *engine) {
     hop_print_field("id", event->id);
+    if (engine != NULL)
+        hop_print_field("engine", engine);
     hop_print_field("state", event->state);
     hop_print_field("time", hop_format_time(event->time_ms).text);
     hop_print_field("destination", event->destination);

@@ -11,11 +11,12 @@ void hop_event_add_row(hop_table *table, const Twohop__Admin__Event *event);
 /* All of it but its payloads. */
 json_t *hop_event_json(const Twohop__Admin__Event *event);
 
-/* With its payload and history, if it has come with them. */
-void hop_event_print_json(const Twohop__Admin__Event *event);
+/* With its payload and history, if it has come with them. `engine` is the name of the one that has
+ * it, or NULL for a data directory. */
+void hop_event_print_json(const Twohop__Admin__Event *event, const char *engine);
 
 /* The whole story, for a person. */
-void hop_event_print(const Twohop__Admin__Event *event);
+void hop_event_print(const Twohop__Admin__Event *event, const char *engine);
 
 void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *payload);
 

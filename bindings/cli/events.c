@@ -94,7 +94,8 @@ bool hop_command_events(const hop_command_line *line, hop_error *error) {
 }
 
 static void print_trace(const Twohop__Admin__Trace *trace) {
-    printf("trace %s\n\n", trace->id);
+    hop_print_line("trace %s", trace->id);
+    putchar('\n');
     hop_table table = {0};
     if (trace->n_observations > 0)
         hop_table_add_headings(&table, HEADINGS);

@@ -1,6 +1,7 @@
 #include "bindings/cli/instance_output.h"
 
 #include "bindings/cli/event_output.h"
+#include "runtime/base/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -97,7 +98,8 @@ void hop_instance_print(const Twohop__Admin__Instance *instance) {
     hop_print_field_if_any("error", instance->error);
     hop_print_field_if_any("failed event", instance->event);
     if (instance->data != NULL)
-        hop_event_print_payload(hop_arena_printf(&arena, "\ndata (%s)", instance->data_type),
+        hop_event_print_payload(hop_arena_printf(&arena, "\ndata (%s)",
+                                                 hop_text_printable(&arena, instance->data_type)),
                                 instance->data);
     print_timers(instance);
     hop_arena_free(&arena);

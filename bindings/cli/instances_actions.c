@@ -2,7 +2,6 @@
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/instance_output.h"
 #include "bindings/cli/instance_requests.h"
-#include "runtime/base/text.h"
 
 #include <stdio.h>
 
@@ -26,9 +25,8 @@ static bool steer(const hop_command_line *line, Twohop__Admin__SteerInstance__Op
     if (hop_has_option(line, HOP_OPTION_JSON))
         hop_instance_print_json(instance, "");
     else
-        printf("%s \"%s\" is %s\n", instance->component,
-               hop_text_printable(line->arena, instance->key),
-               hop_instance_state_text(instance, line->arena));
+        hop_print_line("%s \"%s\" is %s", instance->component, instance->key,
+                       hop_instance_state_text(instance, line->arena));
     return true;
 }
 

@@ -2,11 +2,20 @@
 #include <stdio.h>
 
 #include "bindings/cli/commands.h"
+#include "bindings/cli/fleet/fleet_options.h"
+#include "bindings/cli/fleet/roll_call.h"
 #include "bindings/cli/output.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/text.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_FAULT = 3, EXIT_OUTCOME_UNKNOWN = 4 };
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_FAULT = 3,
+    EXIT_OUTCOME_UNKNOWN = 4,
+    EXIT_PARTIAL = 5,
+};
 
 #define DATA_HELP "  --data DIR          the data directory (default: $TWOHOP_DATA, else .twohop)\n"
 
@@ -26,10 +35,27 @@ static void print_overview(FILE *stream, const char *group) {
             example);
 }
 
+static bool takes(const hop_command *command, hop_option option) {
+    return (command->options & UINT64_C(1) << option) != 0;
+}
+
+static void print_reach(const hop_command *command) {
+    if (command->reach == HOP_REACH_DIRECTORY)
+        return;
+    printf("  --engine URL        in place of that, the console of an engine%s\n"
+           "                      (default: $TWOHOP_ENGINES)\n"
+           "  --token-file FILE   its token (default: $TWOHOP_TOKEN_FILE, else in $TWOHOP_TOKEN)\n"
+           "  --ca-file FILE      who has signed its certificate (default: $TWOHOP_CA_FILE)\n",
+           command->reach == HOP_REACH_ALL_ENGINES ? "; may be repeated" : "");
+    if (!takes(command, HOP_OPTION_TIMEOUT))
+        printf("  --timeout DURATION  how long it may take to answer (default 10s)\n");
+}
+
 static void print_help(const hop_command *command) {
-    printf("Usage: twohop %s %s%s[OPTIONS]\n\n%s.\n\n%s" DATA_HELP "\nExample:\n  %s\n",
-           command->name, command->usage, *command->usage == '\0' ? "" : " ", command->summary,
-           command->details, command->example);
+    printf("Usage: twohop %s %s%s[OPTIONS]\n\n%s.\n\n%s" DATA_HELP, command->name, command->usage,
+           *command->usage == '\0' ? "" : " ", command->summary, command->details);
+    print_reach(command);
+    printf("\nExample:\n  %s\n", command->example);
 }
 
 /* Whether `word` is the first of a command's two, as "failed" is. */
@@ -60,19 +86,43 @@ static const hop_command *find_command(hop_command_line *line, size_t word_count
     return NULL;
 }
 
+static bool is_about_engines(hop_option option) {
+    return option == HOP_OPTION_ENGINE || option == HOP_OPTION_TOKEN_FILE ||
+           option == HOP_OPTION_CA_FILE || option == HOP_OPTION_TIMEOUT;
+}
+
+static bool check_option(const hop_command *command, const hop_command_line *line,
+                         hop_option option, hop_error *error) {
+    if (option == HOP_OPTION_DATA || takes(command, option))
+        return true;
+    if (command->reach != HOP_REACH_DIRECTORY && is_about_engines(option))
+        return hop_names_engines(line) ||
+               hop_error_set(error, HOP_USAGE, "%s takes %s only with --engine", command->name,
+                             hop_option_name(option));
+    return hop_error_set(error, HOP_USAGE, "%s does not take %s. See twohop %s --help",
+                         command->name, hop_option_name(option), command->name);
+}
+
 static bool check_arguments(const hop_command *command, const hop_command_line *line,
                             hop_error *error) {
     for (hop_option option = 0; option < HOP_OPTION_COUNT; option++)
-        if (hop_has_option(line, option) && option != HOP_OPTION_DATA &&
-            (command->options & UINT64_C(1) << option) == 0)
-            return hop_error_set(error, HOP_USAGE, "%s does not take %s. See twohop %s --help",
-                                 command->name, hop_option_name(option), command->name);
+        if (hop_has_option(line, option) && !check_option(command, line, option, error))
+            return false;
     size_t count = line->operands.count;
     if (count < command->least_operands || count > command->most_operands)
         return hop_error_set(error, HOP_USAGE, "usage: twohop %s %s%s[OPTIONS]. For example: %s",
                              command->name, command->usage, *command->usage == '\0' ? "" : " ",
                              command->example);
     return true;
+}
+
+static bool carry_out(const hop_command *command, const hop_command_line *line, hop_error *error) {
+    if (command->reach != HOP_REACH_DIRECTORY && !hop_fleet_open(line->fleet, line, error))
+        return false;
+    if (command->reach != HOP_REACH_ONE_ENGINE)
+        return command->function(line, error);
+    const hop_member *engine = hop_fleet_gather_one(line->fleet, command->name, error);
+    return engine != NULL && command->function(&engine->line, error);
 }
 
 static bool obey(hop_command_line *line, hop_error *error) {
@@ -90,7 +140,7 @@ static bool obey(hop_command_line *line, hop_error *error) {
     if (command == NULL)
         return false;
     if (!wants_help)
-        return check_arguments(command, line, error) && command->function(line, error);
+        return check_arguments(command, line, error) && carry_out(command, line, error);
     print_help(command);
     return true;
 }
@@ -103,15 +153,28 @@ static int exit_status_of(hop_error_code code) {
     return code == HOP_OUTCOME_UNKNOWN ? EXIT_OUTCOME_UNKNOWN : EXIT_FAILED;
 }
 
+/* Tells what has gone wrong, and returns the exit status. */
+static int conclude(const hop_fleet *fleet, bool is_done, const hop_error *error) {
+    hop_error_code loss = hop_fleet_name_missing(fleet);
+    if (!is_done && error->text[0] != '\0')
+        hop_complain(error->text);
+    if (loss == HOP_OUTCOME_UNKNOWN)
+        return EXIT_OUTCOME_UNKNOWN;
+    if (!is_done)
+        return exit_status_of(error->code);
+    return loss == HOP_NO_ERROR ? EXIT_DONE : EXIT_PARTIAL;
+}
+
 int main(int argc, char **argv) {
     hop_arena arena = {0};
-    hop_command_line line = {.arena = &arena};
+    hop_fleet fleet = {0};
+    hop_command_line line = {.arena = &arena, .fleet = &fleet};
     hop_error error = {0};
     bool is_done = hop_command_line_parse(&line, argv + (argc > 0), &error) && obey(&line, &error);
     if (is_done && (fflush(stdout) != 0 || ferror(stdout)))
         is_done = hop_error_set_errno(&error, "cannot write the output");
-    if (!is_done && error.text[0] != '\0')
-        hop_complain(error.text);
+    int status = conclude(&fleet, is_done, &error);
+    hop_fleet_close(&fleet);
     hop_arena_free(&arena);
-    return is_done ? EXIT_DONE : exit_status_of(error.code);
+    return status;
 }

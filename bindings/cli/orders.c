@@ -1,10 +1,10 @@
 #include "bindings/cli/orders.h"
 
 #include "bindings/cli/admin_client.h"
-#include "bindings/cli/batches.h"
+#include "bindings/cli/batch_runs.h"
 #include "bindings/cli/event_search.h"
 #include "bindings/cli/files.h"
-#include "bindings/cli/output.h"
+#include "bindings/cli/order_shares.h"
 
 #define IDS_PER_REQUEST 256
 #define REFUSALS_SHOWN 20
@@ -48,74 +48,90 @@ Twohop__Remedy__Order *hop_order_read(const hop_command_line *line,
     return read_raw_payload(line, order, error) ? order : NULL;
 }
 
+/* ---- At once, page by page */
+
 typedef struct {
     const hop_command_line *line;
-    Twohop__Admin__Act act;
+    Twohop__Admin__Act act; /* What the requests of all members have in common. */
     hop_tally *tally;
-    hop_arena page_arena;
 } acting;
 
-/* The first page is kept, for its changes. */
-static const Twohop__Admin__Result *act_on_page(acting *self, hop_error *error) {
-    hop_tally *tally = self->tally;
-    hop_arena_reset(&self->page_arena);
-    Twohop__Admin__Request request = HOP_ADMIN_REQUEST(ACT, &self->page_arena);
-    request.act = &self->act;
-    const Twohop__Admin__Response *response =
-        hop_admin_ask(self->line, &request, &self->page_arena, error);
-    if (response == NULL)
+typedef struct {
+    Twohop__Admin__Act act;
+    Twohop__Admin__Request request;
+} errand;
+
+/* Returns NULL if no id of the share is left. */
+static const Twohop__Admin__Request *next_page(errand *own, hop_share *share) {
+    uint64_t first = share->done + share->refused;
+    if (share->ids.count == 0) {
+        own->act.search = &share->search;
+    } else if (first < share->ids.count) {
+        own->act.ids = (char **)share->ids.items + first;
+        own->act.n_ids = hop_min(share->ids.count - first, IDS_PER_REQUEST);
+    } else {
         return NULL;
-    const Twohop__Admin__Result *result = response->result;
+    }
+    return &own->request;
+}
+
+static void count_page(const acting *self, const hop_member *member) {
+    hop_tally *tally = self->tally;
+    hop_share *share = &tally->shares[member->index];
+    const Twohop__Admin__Result *result = member->response->result;
     if (tally->done == 0 && result->done > 0) {
-        hop_arena *arena = self->line->arena;
-        result =
-            hop_arena_unpack(arena, result->base.descriptor, hop_arena_pack(arena, &result->base));
+        result = hop_admin_keep(&result->base, self->line->arena);
         tally->changes = result->changes;
         tally->change_count = result->n_changes;
     }
     tally->done += result->done;
+    share->done += result->done;
+    share->refused += result->n_refusals;
     for (size_t index = 0; index < result->n_refusals; index++)
-        if (tally->refused++ < REFUSALS_SHOWN || self->act.search == NULL)
-            hop_complain(result->refusals[index]->text);
-    return result;
+        if (tally->refused++ < REFUSALS_SHOWN || share->ids.count > 0)
+            hop_member_complain(member, result->refusals[index]->text);
 }
 
-static bool act_on_ids(acting *self, hop_error *error) {
-    const hop_words *ids = &self->line->operands;
-    for (size_t first = 0; first < ids->count; first = self->tally->done + self->tally->refused) {
-        self->act.ids = (char **)ids->items + first;
-        self->act.n_ids = hop_min(ids->count - first, IDS_PER_REQUEST);
-        if (act_on_page(self, error) == NULL)
-            return false;
+static bool act_on_pages(const acting *self, hop_error *error) {
+    hop_fleet *fleet = self->line->fleet;
+    errand *errands = HOP_NEW_ARRAY(self->line->arena, errand, fleet->count);
+    HOP_EACH_PRESENT (member, fleet) {
+        errand *own = &errands[member->index];
+        *own = (errand){self->act, HOP_ADMIN_REQUEST(ACT, self->line->arena)};
+        own->request.act = &own->act;
+        member->request = next_page(own, &self->tally->shares[member->index]);
     }
-    return true;
+    while (hop_fleet_ask(fleet)) {
+        HOP_EACH_PRESENT (member, fleet) {
+            if (member->response == NULL)
+                continue;
+            hop_share *share = &self->tally->shares[member->index];
+            count_page(self, member);
+            if (share->ids.count > 0 ||
+                hop_search_turn_page(&share->search, member->response->result->next))
+                member->request = next_page(&errands[member->index], share);
+        }
+    }
+    return hop_fleet_check_any(fleet, error);
 }
 
-static bool try_on_search(acting *self, hop_error *error) {
-    const Twohop__Admin__Result *page = act_on_page(self, error);
-    while (page != NULL && hop_search_turn_page(self->act.search, page->next))
-        page = act_on_page(self, error);
-    return page != NULL;
+static bool act_on_ids(const acting *self, hop_error *error) {
+    return hop_share_out_ids(self->line, self->tally, error) &&
+           (self->tally->refused == self->line->operands.count || act_on_pages(self, error));
 }
 
-static bool act_on_search(acting *self, hop_error *error) {
-    Twohop__Admin__Start start = TWOHOP__ADMIN__START__INIT;
-    start.order = self->act.order;
-    start.search = hop_search_begin(self->line, error);
-    if (start.search == NULL || !hop_option_rate(self->line, &start.interval_ns, error))
+static bool act_on_search(const acting *self, hop_error *error) {
+    const Twohop__Remedy__Search *search = hop_search_begin(self->line, error);
+    uint64_t interval_ns = 0;
+    if (search == NULL || !hop_option_rate(self->line, &interval_ns, error) ||
+        !hop_share_out_search(self->line, search, self->tally, error))
         return false;
-    self->act.search = start.search;
-    if (self->act.dry_run)
-        return try_on_search(self, error);
-
-    hop_tally *tally = self->tally;
-    bool has_run = hop_batch_run(self->line, &start, &tally->batch, error);
-    if (tally->batch != NULL) {
-        tally->done = tally->batch->done;
-        tally->refused = tally->batch->refused;
-    }
-    return has_run;
+    return self->act.dry_run
+               ? act_on_pages(self, error)
+               : hop_batches_run(self->line, self->act.order, interval_ns, self->tally, error);
 }
+
+/* ---- Giving */
 
 static bool is_search(const hop_command_line *line) {
     return hop_has_option(line, HOP_OPTION_ALL) || hop_has_option(line, HOP_OPTION_WHERE) ||
@@ -143,10 +159,8 @@ bool hop_order_give(const hop_command_line *line, Twohop__Remedy__Order *order, 
     self.act.order = order;
     self.act.dry_run = hop_has_option(line, HOP_OPTION_DRY_RUN);
     self.act.revision = revision;
-    bool is_given =
-        check_selection(line, error) &&
-        hop_option_count(line, HOP_OPTION_REVISION, UINT64_MAX, &self.act.revision, error) &&
-        (is_search(line) ? act_on_search(&self, error) : act_on_ids(&self, error));
-    hop_arena_free(&self.page_arena);
-    return is_given;
+    tally->shares = HOP_NEW_ARRAY(line->arena, hop_share, line->fleet->count);
+    return check_selection(line, error) &&
+           hop_option_count(line, HOP_OPTION_REVISION, UINT64_MAX, &self.act.revision, error) &&
+           (is_search(line) ? act_on_search(&self, error) : act_on_ids(&self, error));
 }

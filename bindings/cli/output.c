@@ -17,6 +17,27 @@ void hop_complain(const char *text) {
     hop_arena_free(&arena);
 }
 
+HOP_PRINTF(1, 0) static void print_escaped(const char *format, va_list arguments) {
+    hop_arena arena = {0};
+    fputs(hop_text_printable(&arena, hop_arena_vprintf(&arena, format, arguments)), stdout);
+    hop_arena_free(&arena);
+}
+
+void hop_print_text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_escaped(format, arguments);
+    va_end(arguments);
+}
+
+void hop_print_line(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_escaped(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+}
+
 void hop_print_lines(const char *indent, const char *text) {
     hop_arena arena = {0};
     while (*text != '\0') {
@@ -65,6 +86,12 @@ void hop_json_add_text_if_any(json_t *object, const char *name, const char *text
 
 void hop_json_add_count(json_t *object, const char *name, uint64_t count) {
     json_object_set_new(object, name, json_integer((json_int_t)count));
+}
+
+json_t *hop_json_with_engine(json_t *object, const char *name) {
+    if (name != NULL)
+        hop_json_add_text(object, "engine", name);
+    return object;
 }
 
 void hop_print_json(json_t *object) {
@@ -142,6 +169,14 @@ void hop_table_add_headings(hop_table *table, const char *headings) {
         table->column_count += *at == ',';
     while (rest != NULL)
         hop_table_add(table, "%s", strsep(&rest, ","));
+}
+
+void hop_table_begin_row(hop_table *table, const char *headings, const char *name) {
+    if (table->column_count == 0)
+        hop_table_add_headings(table, hop_arena_printf(&table->arena, "%s%s",
+                                                       name == NULL ? "" : "ENGINE,", headings));
+    if (name != NULL)
+        hop_table_add(table, "%s", name);
 }
 
 void hop_table_flush(hop_table *table) {

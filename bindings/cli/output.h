@@ -9,6 +9,12 @@
 /* One line on standard error. */
 void hop_complain(const char *text);
 
+/* As printf, for a line or a part of one that holds names from an engine. It escapes control
+ * characters, so the line's end is not for it to print. */
+HOP_PRINTF(1, 2) void hop_print_text(const char *format, ...);
+/* The same, and then it ends the line. */
+HOP_PRINTF(1, 2) void hop_print_line(const char *format, ...);
+
 /* Prints each line of `text` behind `indent`. */
 void hop_print_lines(const char *indent, const char *text);
 
@@ -18,6 +24,9 @@ char *hop_base64(hop_bytes bytes, hop_arena *arena);
 void hop_json_add_text(json_t *object, const char *name, const char *text);
 void hop_json_add_text_if_any(json_t *object, const char *name, const char *text);
 void hop_json_add_count(json_t *object, const char *name, uint64_t count);
+
+/* Adds `engine`, unless `name` is NULL, as it is for a data directory. Returns `object`. */
+json_t *hop_json_with_engine(json_t *object, const char *name);
 
 /* Prints `object` on one line, and releases it. */
 void hop_print_json(json_t *object);
@@ -60,6 +69,10 @@ HOP_PRINTF(2, 3) void hop_table_add(hop_table *table, const char *format, ...);
 
 /* The headings are separated by commas. */
 void hop_table_add_headings(hop_table *table, const char *headings);
+
+/* Begins a row that is of one engine, with the headings if it is the first. Unless `name` is NULL,
+ * the table has a column ENGINE before those of `headings`. */
+void hop_table_begin_row(hop_table *table, const char *headings, const char *name);
 
 /* Prints the rows so far and frees them. Later rows get columns at least as wide. */
 void hop_table_flush(hop_table *table);

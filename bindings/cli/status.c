@@ -1,8 +1,9 @@
 /* twohop status */
 #include <inttypes.h>
 
-#include "bindings/cli/admin_client.h"
+#include "bindings/cli/fleet/roll_call.h"
 #include "bindings/cli/output.h"
+#include "bindings/cli/status_totals.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/text.h"
@@ -34,17 +35,44 @@ static json_t *destination_json(const destination_status *destination) {
     return object;
 }
 
-static void print_json(const Twohop__Admin__Status *status) {
+static json_t *add_status(json_t *object, const Twohop__Admin__Status *status) {
     json_t *destinations = json_array();
     for (size_t index = 0; index < status->n_destinations; index++)
         json_array_append_new(destinations, destination_json(status->destinations[index]));
-    json_t *object = json_object();
     hop_json_add_text(object, "module", status->module);
     json_object_set_new(object, "running", json_boolean(status->running));
     hop_json_add_count(object, "failed", status->failed);
     hop_json_add_count(object, "batches", status->batches);
     hop_json_add_count(object, "workers", status->workers);
     json_object_set_new(object, "destinations", destinations);
+    return object;
+}
+
+static const char *state_of(const hop_member *member) {
+    if (member->presence == HOP_MEMBER_PRESENT)
+        return member->status->stopping ? "stopping" : "running";
+    return member->presence == HOP_MEMBER_STANDBY ? "standby" : "missing";
+}
+
+static json_t *member_json(const hop_member *member) {
+    json_t *object = hop_json_with_engine(json_object(), member->name);
+    hop_json_add_text(object, "state", state_of(member));
+    if (member->presence == HOP_MEMBER_MISSING)
+        hop_json_add_text(object, "error", hop_text_keep(member->line.arena, member->error.text));
+    return member->presence == HOP_MEMBER_PRESENT ? add_status(object, member->status) : object;
+}
+
+static void print_json(const hop_fleet *fleet, const Twohop__Admin__Status *total) {
+    json_t *object = add_status(json_object(), total);
+    if (hop_fleet_is_remote(fleet)) {
+        json_t *engines = json_array();
+        for (size_t index = 0; index < fleet->count; index++)
+            if (fleet->members[index].presence != HOP_MEMBER_REPEATED)
+                json_array_append_new(engines, member_json(&fleet->members[index]));
+        json_object_set_new(object, "partial",
+                            json_boolean(hop_fleet_count(fleet, HOP_MEMBER_MISSING) > 0));
+        json_object_set_new(object, "engines", engines);
+    }
     hop_print_json(object);
 }
 
@@ -63,49 +91,109 @@ static void add_row(hop_table *table, const destination_status *destination) {
     hop_table_add(table, "%" PRIu64, destination->discarded);
 }
 
-static void print_remarks(const destination_status *destination, hop_arena *arena) {
-    if (destination->has_instances)
-        printf("\n%s has %" PRIu64 " live instance%s, and %" PRIu64 " waiting for an operator\n",
-               destination->name, destination->instances, hop_plural(destination->instances),
-               destination->stopped_instances);
-    if (destination->opens_at_ms != 0)
-        printf("\n%s is closed until %s\n", destination->name,
-               hop_format_time(destination->opens_at_ms).text);
-    if (*destination->error != '\0')
-        printf("\n%s is %s: %s\n", destination->name, destination->state,
-               hop_text_printable(arena, destination->error));
+static void print_instances(const destination_status *destination) {
+    if (!destination->has_instances)
+        return;
+    putchar('\n');
+    hop_print_line("%s has %" PRIu64 " live instance%s, and %" PRIu64 " waiting for an operator",
+                   destination->name, destination->instances, hop_plural(destination->instances),
+                   destination->stopped_instances);
 }
 
-static void print_table(const Twohop__Admin__Status *status, hop_arena *arena) {
-    printf("module %s is ", status->module);
-    if (status->running)
-        printf("running with %" PRIu64 " worker%s", status->workers, hop_plural(status->workers));
-    else
-        printf("stopped");
-    printf(", and has %" PRIu64 " failed event%s", status->failed, hop_plural(status->failed));
-    if (status->batches > 0)
-        printf(" and %" PRIu64 " unfinished batch%s", status->batches,
-               status->batches == 1 ? "" : "es");
-    printf("\n\n");
+static void print_obstacles(const destination_status *destination, const char *place) {
+    if (destination->opens_at_ms != 0) {
+        putchar('\n');
+        hop_print_line("%s is closed%s until %s", destination->name, place,
+                       hop_format_time(destination->opens_at_ms).text);
+    }
+    if (*destination->error != '\0') {
+        putchar('\n');
+        hop_print_line("%s is %s%s: %s", destination->name, destination->state, place,
+                       destination->error);
+    }
+}
 
+/* Where the engines differ, the table cannot say which is in what state. */
+static void print_remarks(const hop_fleet *fleet, const destination_status *total) {
+    print_instances(total);
+    HOP_EACH_PRESENT (member, fleet) {
+        const destination_status *own = hop_status_find(member->status, total->name);
+        if (own == NULL)
+            continue;
+        print_obstacles(own, member->place);
+        if (hop_text_equals(own->state, "paused") && !hop_text_equals(total->state, own->state)) {
+            putchar('\n');
+            hop_print_line("%s is paused%s", own->name, member->place);
+        }
+    }
+}
+
+static void print_engine_count(const hop_fleet *fleet) {
+    size_t present = hop_fleet_count(fleet, HOP_MEMBER_PRESENT);
+    size_t expected = present + hop_fleet_count(fleet, HOP_MEMBER_MISSING);
+    if (present < expected)
+        printf(" on %zu of %zu engines", present, expected);
+    else
+        printf(" on %zu engine%s", present, hop_plural(present));
+}
+
+static void print_headline(const hop_fleet *fleet, const Twohop__Admin__Status *total) {
+    hop_print_text("module %s is %s", total->module, total->running ? "running" : "stopped");
+    if (hop_fleet_is_remote(fleet))
+        print_engine_count(fleet);
+    if (total->running)
+        printf(" with %" PRIu64 " worker%s", total->workers, hop_plural(total->workers));
+    printf(", and has %" PRIu64 " failed event%s", total->failed, hop_plural(total->failed));
+    if (total->batches > 0)
+        printf(" and %" PRIu64 " unfinished batch%s", total->batches,
+               total->batches == 1 ? "" : "es");
+    printf("\n\n");
+}
+
+static void add_member_row(hop_table *table, const hop_member *member) {
+    hop_table_begin_row(table, "STATE,WORKERS,DEPTH,IN FLIGHT,COMPLETED,FAILED,BATCHES",
+                        member->name);
+    hop_table_add(table, "%s", state_of(member));
+    if (member->presence != HOP_MEMBER_PRESENT) {
+        while (table->cell_count % table->column_count != 0)
+            hop_table_add(table, "-");
+        return;
+    }
+    const Twohop__Admin__Status *status = member->status;
+    destination_status all = hop_status_sum_destinations(status);
+    const uint64_t counts[] = {status->workers, all.depth,      all.in_flight,
+                               all.completed,   status->failed, status->batches};
+    for (size_t index = 0; index < HOP_COUNT(counts); index++)
+        hop_table_add(table, "%" PRIu64, counts[index]);
+}
+
+static void print_members(const hop_fleet *fleet) {
+    hop_table table = {0};
+    for (size_t index = 0; index < fleet->count; index++)
+        if (fleet->members[index].presence != HOP_MEMBER_REPEATED)
+            add_member_row(&table, &fleet->members[index]);
+    hop_table_flush(&table);
+    putchar('\n');
+}
+
+static void print_tables(const hop_fleet *fleet, const Twohop__Admin__Status *total) {
+    print_headline(fleet, total);
+    if (hop_fleet_is_remote(fleet))
+        print_members(fleet);
     hop_table table = {0};
     hop_table_add_headings(&table, "DESTINATION,STATE,DEPTH,OLDEST,IN FLIGHT,RETRYING,SCHEDULED,"
                                    "AWAITING ORDER,COMPLETED,DISCARDED");
-    for (size_t index = 0; index < status->n_destinations; index++)
-        add_row(&table, status->destinations[index]);
+    for (size_t index = 0; index < total->n_destinations; index++)
+        add_row(&table, total->destinations[index]);
     hop_table_flush(&table);
-    for (size_t index = 0; index < status->n_destinations; index++)
-        print_remarks(status->destinations[index], arena);
+    for (size_t index = 0; index < total->n_destinations; index++)
+        print_remarks(fleet, total->destinations[index]);
 }
 
 bool hop_command_status(const hop_command_line *line, hop_error *error) {
-    const Twohop__Admin__Status *status =
-        hop_admin_ask_status(hop_data_path(line), HOP_DEFAULT_TIMEOUT_MS, line->arena, error);
-    if (status == NULL)
+    if (!hop_fleet_call_roll(line->fleet, error))
         return false;
-    if (hop_has_option(line, HOP_OPTION_JSON))
-        print_json(status);
-    else
-        print_table(status, line->arena);
+    const Twohop__Admin__Status *total = hop_status_total(line->fleet, line->arena);
+    (hop_has_option(line, HOP_OPTION_JSON) ? print_json : print_tables)(line->fleet, total);
     return true;
 }

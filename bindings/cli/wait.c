@@ -1,7 +1,7 @@
 /* twohop wait */
 #include <inttypes.h>
 
-#include "bindings/cli/admin_client.h"
+#include "bindings/cli/fleet/roll_call.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/quantity.h"
@@ -10,6 +10,8 @@
 #define SHORTEST_PAUSE_MS 2
 #define LONGEST_PAUSE_MS 50
 #define LEAST_ANSWER_TIME_MS 200
+#define SHORTEST_REMOTE_ROUND_MS 2000
+#define LONGEST_REMOTE_ROUND_MS 10000
 
 static bool check_ready(const Twohop__Admin__Status *status, hop_error *error) {
     return (status->running && !status->stopping) ||
@@ -27,15 +29,33 @@ static bool check_idle(const Twohop__Admin__Status *status, hop_error *error) {
     return status->batches == 0 || hop_error_set(error, HOP_CONFLICT, "a batch has not ended");
 }
 
-static bool has_come(const hop_command_line *line, uint64_t timeout_ms, hop_error *error) {
-    hop_arena arena = {0};
-    const Twohop__Admin__Status *status = hop_admin_ask_status(
-        hop_data_path(line), hop_max(timeout_ms, LEAST_ANSWER_TIME_MS), &arena, error);
-    bool is_so = status != NULL &&
-                 (!hop_has_option(line, HOP_OPTION_READY) || check_ready(status, error)) &&
-                 (!hop_has_option(line, HOP_OPTION_IDLE) || check_idle(status, error));
-    hop_arena_free(&arena);
-    return is_so;
+static bool check_member(const hop_member *member, hop_error *error) {
+    const hop_command_line *line = &member->line;
+    bool is_so = (!hop_has_option(line, HOP_OPTION_READY) || check_ready(member->status, error)) &&
+                 (!hop_has_option(line, HOP_OPTION_IDLE) || check_idle(member->status, error));
+    return is_so || (member->name != NULL && hop_error_prefix(error, "%s", member->name));
+}
+
+/* A standby whose machine is off takes up a whole round, so the wait has to outlast one. */
+static uint64_t answer_time_ms(const hop_fleet *fleet, uint64_t left_ms) {
+    if (!hop_fleet_is_remote(fleet))
+        return hop_max(left_ms, LEAST_ANSWER_TIME_MS);
+    return hop_min(hop_max(left_ms, SHORTEST_REMOTE_ROUND_MS), LONGEST_REMOTE_ROUND_MS);
+}
+
+/* Nothing is known of an engine that is missing, so it is waited for too. */
+static bool has_come(hop_fleet *fleet, uint64_t left_ms, hop_error *error) {
+    fleet->timeout_ms = answer_time_ms(fleet, left_ms);
+    bool has_any = hop_fleet_call_roll(fleet, error);
+    size_t missing = hop_fleet_count(fleet, HOP_MEMBER_MISSING);
+    if (hop_fleet_is_remote(fleet) && missing > 0)
+        return hop_error_set(error, HOP_UNREACHABLE, "%zu engine%s missing", missing,
+                             missing == 1 ? " is" : "s are");
+    HOP_EACH_PRESENT (member, fleet) {
+        if (!check_member(member, error))
+            return false;
+    }
+    return has_any;
 }
 
 bool hop_command_wait(const hop_command_line *line, hop_error *error) {
@@ -48,7 +68,7 @@ bool hop_command_wait(const hop_command_line *line, hop_error *error) {
     /* An error is no reason to stop early, as the module may be only just starting. */
     uint64_t deadline_ms = hop_system_steady_ms() + timeout_ms;
     uint64_t pause_ms = SHORTEST_PAUSE_MS;
-    for (uint64_t left_ms = timeout_ms; !has_come(line, left_ms, error);) {
+    for (uint64_t left_ms = timeout_ms; !has_come(line->fleet, left_ms, error);) {
         left_ms = deadline_ms - hop_min(deadline_ms, hop_system_steady_ms());
         if (left_ms == 0)
             return hop_error_prefix(error, "gave up after %s",

@@ -58,6 +58,10 @@ bool hop_admin_only_reads(const Twohop__Admin__Request *request) {
                                                      : !operations[request->kind_case].changes;
 }
 
+Twohop__Admin__Response__KindCase hop_admin_response_kind(const Twohop__Admin__Request *request) {
+    return operations[request->kind_case].response;
+}
+
 static bool check(const Twohop__Admin__Request *request, hop_error *error) {
     if (request == NULL || operations[request->kind_case].serve == NULL)
         return hop_error_set(error, HOP_INVALID,

@@ -12,6 +12,9 @@
  * repeated. */
 bool hop_admin_only_reads(const Twohop__Admin__Request *request);
 
+/* The kind of the response to `request`, unless it is refused. */
+Twohop__Admin__Response__KindCase hop_admin_response_kind(const Twohop__Admin__Request *request);
+
 /* Serves a packed Request, from a task's `apply`. Returns a packed Response in the turn's arena,
  * which may be passed on only if the turn commits. */
 hop_bytes hop_admin_serve(hop_turn *turn, hop_bytes request);

@@ -32,6 +32,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed groups",
         .function = hop_command_failed_groups,
+        .reach = HOP_REACH_ALL_ENGINES,
         .options = WITH(JSON),
         .usage = "",
         .summary = "Count the open failed events by their causes",
@@ -41,6 +42,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed list",
         .function = hop_command_failed_list,
+        .reach = HOP_REACH_ALL_ENGINES,
         .options = WITH(JSON) | WITH_SEARCH | WITH(STATE),
         .usage = "",
         .summary = "List the open failed events",
@@ -51,6 +53,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed show",
         .function = hop_command_failed_show,
+        .reach = HOP_REACH_ALL_ENGINES,
         .least_operands = 1,
         .most_operands = 1,
         .options = WITH(JSON) | WITH(REVEAL) | WITH(RAW),
@@ -64,6 +67,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed edit",
         .function = hop_command_failed_edit,
+        .reach = HOP_REACH_ALL_ENGINES,
         .most_operands = SIZE_MAX,
         .options = WITH_BULK | WITH_CHANGES,
         .usage = BULK_USAGE,
@@ -74,6 +78,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed resubmit",
         .function = hop_command_failed_resubmit,
+        .reach = HOP_REACH_ALL_ENGINES,
         .most_operands = SIZE_MAX,
         .options = WITH_BULK | WITH_CHANGES | WITH(FORCE),
         .usage = BULK_USAGE,
@@ -86,6 +91,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "failed discard",
         .function = hop_command_failed_discard,
+        .reach = HOP_REACH_ALL_ENGINES,
         .most_operands = SIZE_MAX,
         .options = WITH_BULK,
         .usage = BULK_USAGE,
@@ -96,6 +102,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "batches list",
         .function = hop_command_batches_list,
+        .reach = HOP_REACH_ALL_ENGINES,
         .options = WITH(JSON) | WITH(ALL),
         .usage = "",
         .summary = "Show the running bulk actions, and how far they have come",
@@ -105,6 +112,7 @@ const hop_command hop_failed_commands[] = {
     {
         .name = "batches cancel",
         .function = hop_command_batches_cancel,
+        .reach = HOP_REACH_ALL_ENGINES,
         .least_operands = 1,
         .most_operands = 1,
         .options = WITH(JSON),

@@ -5,6 +5,7 @@ const hop_command hop_history_commands[] = {
     {
         .name = "monitor",
         .function = hop_command_monitor,
+        .reach = HOP_REACH_ONE_ENGINE,
         .most_operands = 2,
         .options = WITH(JSON) | WITH(ENTRY) | WITH(EXIT) | WITH(FAILURE) | WITH(RESET),
         .usage = "[COMPONENT [OPERATION]]",
@@ -18,6 +19,7 @@ const hop_command hop_history_commands[] = {
     {
         .name = "events",
         .function = hop_command_events,
+        .reach = HOP_REACH_ONE_ENGINE,
         .options = WITH(JSON) | WITH(WHERE) | WITH(LIMIT),
         .usage = "",
         .summary = "List the monitoring events: what components did",
@@ -32,6 +34,7 @@ const hop_command hop_history_commands[] = {
     {
         .name = "trace",
         .function = hop_command_trace,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = 1,
         .options = WITH(JSON),
@@ -43,6 +46,7 @@ const hop_command hop_history_commands[] = {
     {
         .name = "audit",
         .function = hop_command_audit,
+        .reach = HOP_REACH_ONE_ENGINE,
         .most_operands = 1,
         .options = WITH(JSON) | WITH(LIMIT),
         .usage = "[SUBJECT]",

@@ -13,6 +13,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances list",
         .function = hop_command_instances_list,
+        .reach = HOP_REACH_ONE_ENGINE,
         .most_operands = 1,
         .options = WITH(JSON) | WITH(KEY) | WITH(STATE) | WITH(ALL) | WITH(LIMIT),
         .usage = "[COMPONENT]",
@@ -30,6 +31,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances show",
         .function = hop_command_instances_show,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME | WITH(REVEAL) | WITH(LIMIT),
@@ -43,6 +45,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances suspend",
         .function = hop_command_instances_suspend,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME,
@@ -54,6 +57,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances resume",
         .function = hop_command_instances_resume,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME | WITH(BREAK),
@@ -66,6 +70,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances terminate",
         .function = hop_command_instances_terminate,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME,
@@ -77,6 +82,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances break",
         .function = hop_command_instances_break,
+        .reach = HOP_REACH_ONE_ENGINE,
         .most_operands = 2,
         .options = WITH(JSON) | WITH(OPERATION) | WITH(CLEAR),
         .usage = "[COMPONENT [KEY]]",
@@ -89,6 +95,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances attach",
         .function = hop_command_instances_attach,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME | WITH(REVEAL),
@@ -100,6 +107,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances continue",
         .function = hop_command_instances_continue,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH_NAME,
@@ -111,6 +119,7 @@ const hop_command hop_instance_commands[] = {
     {
         .name = "instances save",
         .function = hop_command_instances_save,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 3,
         .options = WITH_NAME | WITH(REVEAL),

@@ -16,6 +16,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages list",
         .function = hop_command_messages_list,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = 1,
         .options = WITH(JSON) | WITH(WHERE) | WITH(LIMIT),
@@ -27,6 +28,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages show",
         .function = hop_command_messages_show,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH(JSON) | WITH(REVEAL),
@@ -38,6 +40,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages save",
         .function = hop_command_messages_save,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = 2,
         .options = WITH(JSON) | WITH(WHERE) | WITH(LIMIT) | WITH(REVEAL),
@@ -51,6 +54,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages load",
         .function = hop_command_messages_load,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 2,
         .most_operands = 2,
         .options = WITH(JSON) | WITH(DRY_RUN),
@@ -63,6 +67,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages move",
         .function = hop_command_messages_move,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = SIZE_MAX,
         .options = WITH_MESSAGE_ORDER | WITH(TO),
@@ -75,6 +80,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "messages delete",
         .function = hop_command_messages_delete,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = SIZE_MAX,
         .options = WITH_MESSAGE_ORDER,
@@ -86,6 +92,7 @@ const hop_command hop_message_commands[] = {
     {
         .name = "unsubscribe",
         .function = hop_command_unsubscribe,
+        .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = 1,
         .options = WITH(JSON),

@@ -28,6 +28,7 @@ const hop_command hop_module_commands[] = {
     {
         .name = "wait",
         .function = hop_command_wait,
+        .reach = HOP_REACH_ALL_ENGINES,
         .options = WITH(READY) | WITH(IDLE) | WITH(TIMEOUT),
         .usage = "--ready | --idle",
         .summary = "Wait for a module to start, or to finish its work",
@@ -41,6 +42,7 @@ const hop_command hop_module_commands[] = {
     {
         .name = "status",
         .function = hop_command_status,
+        .reach = HOP_REACH_ALL_ENGINES,
         .options = WITH(JSON),
         .usage = "",
         .summary = "Show each destination, and the number of failed events",
@@ -50,6 +52,7 @@ const hop_command hop_module_commands[] = {
     {
         .name = "pause",
         .function = hop_command_pause,
+        .reach = HOP_REACH_ALL_ENGINES,
         .most_operands = SIZE_MAX,
         .options = WITH(JSON) | WITH(ALL),
         .usage = "DESTINATION... | --all",
@@ -61,6 +64,7 @@ const hop_command hop_module_commands[] = {
     {
         .name = "resume",
         .function = hop_command_resume,
+        .reach = HOP_REACH_ALL_ENGINES,
         .most_operands = SIZE_MAX,
         .options = WITH(JSON) | WITH(ALL),
         .usage = "DESTINATION... | --all",
