@@ -293,3 +293,29 @@ Test(engines, other_commands_take_one_engine) {
     EXPECT_TEXT(output_of(TWOHOP("audit")), output_of(LOCALLY(two, "audit")));
     EXPECT_CONTAINS(errors_of(TWOHOP("verify", "--engine", two.url), 2), "does not take --engine");
 }
+
+Test(engines, one_engine_answers_from_afar_as_it_does_at_home) {
+    int port = free_port();
+    start_engine(text_of("listen: {console: '127.0.0.1:%d'}\n" LONE_FLOW("", ""), port));
+    output_of(TWOHOP("monitor", "f", "--entry", "full", "--failure", "full"));
+    output_of(TWOHOP("send", "in", "Begin", job_line("k\\u001b", "")));
+    output_of(
+        TWOHOP("send", "in", "Go", job_line("k\\u001b", "reject(x)"), "--header", "tag: \u00e6"));
+    output_of(TWOHOP("send", "in", "Go", job_line("k\\u001b", "")));
+    wait_until_idle();
+    const char *message = text_at(JSON_OF("messages", "list", "component.f"), "id");
+    const char *const commands[] = {
+        text_of("messages show component.f %s", message),
+        text_of("trace %s", text_at(only_event(), "id")),
+        "instances list",
+        "instances show f $'k\\e'",
+        "instances break",
+        "events",
+        "monitor",
+    };
+    for (size_t index = 0; index < HOP_COUNT(commands); index++)
+        EXPECT_TEXT(output_of(run_shell("$TWOHOP %s --json --engine http://127.0.0.1:%d "
+                                        "--token-file .twohop/console-token-read-only",
+                                        commands[index], port)),
+                    output_of(run_shell("$TWOHOP %s --json", commands[index])));
+}
