@@ -2,6 +2,7 @@
  * and every index and name in it is valid. */
 #pragma once
 
+#include "runtime/assembly/database_url.h"
 #include "runtime/assembly/window.h"
 #include "runtime/filter/filter.h"
 #include "runtime/schema/key_field.h"
@@ -171,6 +172,8 @@ typedef struct {
     uint64_t max_worker_deliveries;
     uint64_t max_worker_memory;
     uint64_t quota;
+    const hop_database_url *store_url; /* NULL if the store is in the data directory. */
+    const char *store_setting;         /* That URL as it is written, with its variables. */
     uint64_t shutdown_grace_ms;
     hop_listen_model listen;
     hop_texts propagated_headers;

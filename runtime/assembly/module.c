@@ -47,9 +47,24 @@ static void read_workers(hop_reader *reader, const hop_node *root) {
                      &assembly->max_worker_memory);
 }
 
+static void read_store_url(hop_reader *reader, const hop_node *node) {
+    hop_assembly *assembly = reader->assembly;
+    const char *text = hop_read_text(reader->findings, node, "postgres");
+    if (text == NULL)
+        return;
+    hop_error error;
+    assembly->store_setting = hop_arena_printf(&assembly->arena, "%s", node->text);
+    assembly->store_url = hop_database_url_parse(text, &assembly->arena, &error);
+    if (assembly->store_url == NULL)
+        hop_findings_add(reader->findings, node->place, "postgres: %s.", error.text);
+}
+
 static void read_store(hop_reader *reader, const hop_node *root) {
-    const hop_node *store =
-        hop_read_map(reader->findings, hop_node_get(root, "store"), "store", HOP_WORDS("quota"));
+    const hop_node *store = hop_read_map(reader->findings, hop_node_get(root, "store"), "store",
+                                         HOP_WORDS("quota", "postgres"));
+    /* A key with no value would otherwise put the store into the data directory, unnoticed. */
+    const hop_pair *postgres = hop_node_find(store, "postgres");
+    read_store_url(reader, postgres == NULL ? NULL : postgres->value);
     reader->assembly->quota = UINT64_MAX;
     hop_setting_size(reader->findings, store, "quota", SMALLEST_QUOTA, LARGEST_SIZE,
                      &reader->assembly->quota);

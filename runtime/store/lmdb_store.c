@@ -195,7 +195,9 @@ static int move_cursor(MDB_cursor *cursor, MDB_cursor_op move, hop_bytes from, h
     return result;
 }
 
-static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
+static bool seek(void *self, hop_bytes from, size_t prefix_size, hop_entry *entry,
+                 hop_error *error) {
+    (void)prefix_size;
     const lmdb_store *store = self;
     int result = move_cursor(store->cursor, MDB_SET_RANGE, from, entry);
     return result == MDB_NOTFOUND || check(result, "read", error);

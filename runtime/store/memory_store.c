@@ -95,7 +95,9 @@ static hop_entry entry_at(const memory_store *store, size_t index) {
                        hop_bytes_at(found->data + found->key_size, found->value_size)};
 }
 
-static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
+static bool seek(void *self, hop_bytes from, size_t prefix_size, hop_entry *entry,
+                 hop_error *error) {
+    (void)prefix_size;
     (void)error;
     *entry = entry_at(self, first_not_below(self, from));
     return true;

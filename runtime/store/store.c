@@ -88,7 +88,8 @@ static bool may_use(const hop_transaction *transaction, hop_bytes key) {
 bool hop_transaction_seek(hop_transaction *transaction, hop_bytes from, size_t prefix_size,
                           hop_entry *entry) {
     if (!may_use(transaction, from) ||
-        !transaction->operations->seek(transaction->self, from, entry, &transaction->failure) ||
+        !transaction->operations->seek(transaction->self, from, prefix_size, entry,
+                                       &transaction->failure) ||
         entry->key.size == 0)
         return false;
 

@@ -13,7 +13,8 @@
 typedef struct hop_store hop_store;
 typedef struct hop_transaction hop_transaction;
 
-/* Borrowed from the transaction, until its next write or its end. */
+/* Borrowed from the transaction, until its next write or its end. That of a seek or a get also
+ * ends as the next of those begins, and that of a walk with its next step. */
 typedef struct {
     hop_bytes key;
     hop_bytes value;
@@ -27,14 +28,17 @@ typedef struct {
 /* What an implementation supplies. Each failure is HOP_STORE_FAILED. */
 typedef struct {
     bool (*begin)(void *self, hop_error *error);
-    /* Finds the first entry whose key is `from` or above. If there is none, the key is empty. */
-    bool (*seek)(void *self, hop_bytes from, hop_entry *entry, hop_error *error);
+    /* Finds the first entry whose key is `from` or above. If there is none, the key is empty. It
+     * need not look past the keys that start with the first `prefix_size` bytes of `from`. */
+    bool (*seek)(void *self, hop_bytes from, size_t prefix_size, hop_entry *entry,
+                 hop_error *error);
     /* The next entry of the transaction's walk. At the end, the key is empty. */
     bool (*walk)(void *self, hop_entry *entry, hop_error *error);
     bool (*put)(void *self, hop_bytes key, hop_bytes value, hop_error *error);
     /* Removing a key that is not there succeeds. */
     bool (*remove)(void *self, hop_bytes key, hop_error *error);
-    /* Ends the transaction either way. On success its writes outlast a loss of power. */
+    /* Ends the transaction either way. On success its writes outlast a loss of power, and on
+     * failure none has been made. */
     bool (*commit)(void *self, hop_error *error);
     void (*roll_back)(void *self);
     /* As of the open transaction. */

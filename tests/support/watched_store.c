@@ -10,11 +10,12 @@ static bool begin(void *self, hop_error *error) {
     return true;
 }
 
-static bool seek(void *self, hop_bytes from, hop_entry *entry, hop_error *error) {
+static bool seek(void *self, hop_bytes from, size_t prefix_size, hop_entry *entry,
+                 hop_error *error) {
     (void)error;
     store_watch *watch = self;
     watch->seek_count++;
-    if (!hop_transaction_seek(watch->transaction, from, 0, entry))
+    if (!hop_transaction_seek(watch->transaction, from, prefix_size, entry))
         *entry = (hop_entry){0};
     return true;
 }
