@@ -5,7 +5,7 @@ add_executable(twohop
     instances_actions.c instances_break.c instances_list.c instances_show.c json_lines.c keygen.c
     main.c message_output.c message_selection.c messages_actions.c messages_list.c messages_load.c
     messages_save.c monitor.c orders.c output.c pause.c receive.c remote.c run.c saved_message.c
-    send.c spool.c status.c verify.c wait.c
+    send.c spool.c status.c store_move.c verify.c wait.c
     commands/client.c commands/failed.c commands/history.c commands/instance.c commands/message.c
     commands/module.c commands/store.c)
 target_sources(twohop PRIVATE

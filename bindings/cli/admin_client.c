@@ -4,8 +4,7 @@
 #include "bindings/client/connection.h"
 #include "runtime/admin/admin.h"
 #include "runtime/base/text.h"
-#include "runtime/host/data_directory.h"
-#include "runtime/store/lmdb_store.h"
+#include "runtime/host/held_store.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -37,12 +36,13 @@ static bool ask_store(question *self, hop_error *error) {
     /* The ids of the messages that it makes are drawn from this. */
     if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
         return hop_error_set_errno(error, "cannot draw a random number");
-    options.store = hop_lmdb_store_open(self->path, error);
+    hop_held_store held = {0};
+    options.store = hop_held_store_borrow(&held, &self->directory, error) ? held.store : NULL;
     hop_engine *engine = options.store == NULL ? NULL : hop_engine_open(options, error);
     self->is_answered = engine != NULL &&
                         hop_admin_call(engine, self->request, self->arena, &self->response, error);
     hop_engine_close(engine);
-    hop_store_close(options.store);
+    hop_held_store_close(&held);
     return self->is_answered || hop_error_prefix(error, "cannot use %s", self->path);
 }
 
@@ -89,6 +89,11 @@ static bool explain_silence(const question *self, hop_error *error) {
 
 /* An engine may start or stop at any moment, so each step looks anew. */
 static bool take_step(question *self, hop_error *error) {
+    if (hop_data_directory_has_standby(&self->directory) && !may_have_changed(self))
+        return hop_error_set(
+            error, HOP_UNREACHABLE,
+            "the engine in %s is a standby. Ask the one that has the store, which its log names",
+            self->path);
     if (hop_data_directory_has_engine(&self->directory))
         return ask_engine(self, error);
     if (may_have_changed(self))

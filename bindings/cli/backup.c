@@ -3,7 +3,7 @@
 
 #include "bindings/cli/output.h"
 #include "runtime/base/text.h"
-#include "runtime/host/data_directory.h"
+#include "runtime/host/held_store.h"
 #include "runtime/recovery/store_copy.h"
 #include "runtime/recovery/verification.h"
 #include "runtime/store/disk_reserve.h"
@@ -51,8 +51,8 @@ hop_store *hop_snapshot_open(const hop_command_line *line, hop_error *error) {
     const char *path = hop_data_path(line);
     hop_data_directory directory;
     bool is_there = hop_data_directory_visit(&directory, path, error);
+    hop_store *store = is_there ? hop_store_snapshot_of(&directory, line->arena, error) : NULL;
     hop_data_directory_close(&directory);
-    hop_store *store = is_there ? hop_lmdb_snapshot_open(path, error) : NULL;
     if (is_there && store == NULL)
         hop_error_prefix(error, "cannot use %s", path);
     return store;
@@ -159,11 +159,16 @@ static bool may_replace_earlier_backup(const transfer *self, hop_error *error) {
                          self->path, owner);
 }
 
+static bool has_store(const transfer *self) {
+    hop_data_directory directory = {.descriptor = self->directory};
+    return hop_data_directory_store_site(&directory) != HOP_STORE_NOWHERE;
+}
+
 static bool claim_backup_directory(transfer *self, hop_error *error) {
     self->directory = hop_make_directory(self->path);
     if (self->directory < 0)
         return hop_error_set_errno(error, "cannot make %s", self->path);
-    if (faccessat(self->directory, HOP_LMDB_FILE_NAME, F_OK, 0) == 0)
+    if (has_store(self))
         return hop_error_set(error, HOP_CONFLICT,
                              "%s is a data directory. Name another one for the backup", self->path);
     return flock(self->directory, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
@@ -188,7 +193,7 @@ static bool has_no_store(const transfer *self, hop_error *error) {
     if (faccessat(self->directory, BACKUP_FILE_NAME, F_OK, 0) == 0)
         return hop_error_set(error, HOP_CONFLICT,
                              "%s holds a backup. Name another directory with --data", self->path);
-    return faccessat(self->directory, HOP_LMDB_FILE_NAME, F_OK, 0) != 0 ||
+    return !has_store(self) ||
            hop_error_set(error, HOP_CONFLICT,
                          "%s has a store already, and a restore replaces none. Move the directory "
                          "away, or name a new one with --data",

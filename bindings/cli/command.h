@@ -159,3 +159,4 @@ hop_command_function hop_command_audit;
 hop_command_function hop_command_backup;
 hop_command_function hop_command_restore;
 hop_command_function hop_command_verify;
+hop_command_function hop_command_store_move;

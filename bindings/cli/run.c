@@ -9,10 +9,9 @@
 #include "bindings/zmq/zmq_link.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/text.h"
-#include "runtime/host/data_directory.h"
+#include "runtime/host/held_store.h"
 #include "runtime/host/host.h"
 #include "runtime/host/log_output.h"
-#include "runtime/store/lmdb_store.h"
 
 typedef struct {
     const char *data_path;
@@ -20,9 +19,11 @@ typedef struct {
     hop_logger logger;
     hop_assembly *assembly;
     hop_data_directory directory;
-    hop_store *store;
+    hop_engine_place place;
+    hop_held_store held;
     hop_engine *engine;
     hop_bindings bindings;
+    bool is_stopping;
 } running_module;
 
 static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_error *error) {
@@ -33,17 +34,31 @@ static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_
            hop_error_set(error, HOP_USAGE, "--log is text or json, not \"%.64s\"", format);
 }
 
+static bool is_stopping(void *self) {
+    return ((const running_module *)self)->is_stopping || hop_host_holds_stop_signal();
+}
+
+static bool take_store(running_module *module, const char *descriptor_path, hop_error *error) {
+    module->place = (hop_engine_place){.directory = &module->directory,
+                                       .assembly = module->assembly,
+                                       .descriptor_path = descriptor_path,
+                                       .logger = module->logger,
+                                       .stop_check = {is_stopping, module}};
+    if (!hop_held_store_take(&module->held, &module->place, error))
+        return hop_error_prefix(error, "cannot use %s", module->data_path);
+    hop_held_store_keep(&module->held, &module->bindings);
+    return true;
+}
+
 static bool open_engine(running_module *module, hop_error *error) {
-    hop_engine_options options = {.assembly = module->assembly,
+    hop_engine_options options = {.store = module->held.store,
+                                  .assembly = module->assembly,
                                   .clock = hop_system_clock(),
                                   .logger = module->logger,
                                   .paused_by = module->paused_by};
     if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
         return hop_error_set_errno(error, "cannot draw a random number");
-    module->store = hop_lmdb_store_open(module->data_path, error);
-    options.store = module->store;
-    if (module->store != NULL)
-        module->engine = hop_engine_open(options, error);
+    module->engine = hop_engine_open(options, error);
     return module->engine != NULL || hop_error_prefix(error, "cannot use %s", module->data_path);
 }
 
@@ -67,6 +82,9 @@ static void announce(const running_module *module) {
     hop_buffer text = {0};
     hop_buffer_printf(&text, "module %s is running in %s", module->assembly->module,
                       module->data_path);
+    if (module->assembly->store_url != NULL)
+        hop_buffer_printf(&text, ", with its store in %s",
+                          module->assembly->store_url->description);
     if (listen->zmq_endpoint != NULL)
         hop_buffer_printf(&text, ", and listens on %s", listen->zmq_endpoint);
     if (listen->http.text != NULL)
@@ -85,7 +103,7 @@ static void log_warnings(const running_module *module) {
                           warnings->items[index]);
 }
 
-static bool serve(const running_module *module, const char *worker_program, hop_error *error) {
+static bool serve(running_module *module, const char *worker_program, hop_error *error) {
     log_warnings(module);
     announce(module);
     hop_host_options options = {
@@ -95,12 +113,18 @@ static bool serve(const running_module *module, const char *worker_program, hop_
                  .logger = module->logger},
         .bindings = module->bindings.items,
         .binding_count = module->bindings.count,
+        .is_stopping = &module->is_stopping,
     };
-    if (!hop_host_run(options, error))
+    return hop_host_run(options, error);
+}
+
+static bool run_module(running_module *module, const hop_command_line *line, hop_error *error) {
+    if (!hop_data_directory_claim(&module->directory, module->data_path, error))
         return false;
-    hop_logger_printf(module->logger, HOP_LEVEL_INFO, "stop", "module %s has stopped",
-                      module->assembly->module);
-    return true;
+    if (!take_store(module, line->operands.items[0], error))
+        return error->code == HOP_CONFLICT && is_stopping(module); /* As a standby. */
+    return open_engine(module, error) && open_bindings(module, error) &&
+           serve(module, hop_worker_program(line->arena), error);
 }
 
 static void close_module(running_module *module) {
@@ -111,7 +135,7 @@ static void close_module(running_module *module) {
     }
     hop_arena_free(&module->bindings.arena);
     hop_engine_close(module->engine);
-    hop_store_close(module->store);
+    hop_held_store_close(&module->held);
     hop_data_directory_close(&module->directory);
     hop_assembly_free(module->assembly);
 }
@@ -127,9 +151,10 @@ bool hop_command_run(const hop_command_line *line, hop_error *error) {
         return false;
 
     hop_host_hold_signals();
-    bool has_run = hop_data_directory_claim(&module.directory, module.data_path, error) &&
-                   open_engine(&module, error) && open_bindings(&module, error) &&
-                   serve(&module, hop_worker_program(line->arena), error);
+    bool has_run = run_module(&module, line, error);
+    if (has_run)
+        hop_logger_printf(module.logger, HOP_LEVEL_INFO, "stop", "module %s has stopped",
+                          module.assembly->module);
     close_module(&module);
     return has_run;
 }

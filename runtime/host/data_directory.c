@@ -19,7 +19,7 @@
 #define LOCK_RETRY_MS 10
 
 /* Each lock is one byte of the lock file. */
-typedef enum { ENGINE_LOCK, STORE_LOCK } lock_byte;
+typedef enum { ENGINE_LOCK, STORE_LOCK, STANDBY_LOCK } lock_byte;
 
 static struct flock range_of(lock_byte lock) {
     return (struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock, .l_len = 1};
@@ -66,6 +66,7 @@ static bool is_own_file(const char *name) {
     return hop_text_equals(name, ".") || hop_text_equals(name, "..") ||
            hop_text_equals(name, LOCK_FILE_NAME) || hop_text_equals(name, HOP_SOCKET_FILE_NAME) ||
            hop_text_starts_with(name, HOP_LMDB_FILE_NAME) ||
+           hop_text_starts_with(name, HOP_POINTER_FILE_NAME) ||
            hop_text_starts_with(name, HOP_TOKEN_FILE_PREFIX);
 }
 
@@ -105,8 +106,8 @@ static bool take_engine_lock(const hop_data_directory *directory, const char *pa
 }
 
 bool hop_data_directory_claim(hop_data_directory *directory, const char *path, hop_error *error) {
-    *directory = (hop_data_directory){.descriptor = -1, .lock_file = -1};
-    directory->descriptor = hop_make_directory(path);
+    *directory =
+        (hop_data_directory){.path = path, .descriptor = hop_make_directory(path), .lock_file = -1};
     if (directory->descriptor < 0)
         return hop_error_set_errno(error, "cannot make the data directory %s", path);
     if (!open_lock_file(directory, path, error) || !take_engine_lock(directory, path, error))
@@ -117,9 +118,9 @@ bool hop_data_directory_claim(hop_data_directory *directory, const char *path, h
 }
 
 bool hop_data_directory_visit(hop_data_directory *directory, const char *path, hop_error *error) {
-    *directory = (hop_data_directory){.descriptor = open(path, OPEN_DIRECTORY), .lock_file = -1};
-    if (directory->descriptor >= 0 &&
-        faccessat(directory->descriptor, HOP_LMDB_FILE_NAME, F_OK, 0) == 0)
+    *directory = (hop_data_directory){
+        .path = path, .descriptor = open(path, OPEN_DIRECTORY), .lock_file = -1};
+    if (directory->descriptor >= 0 && hop_data_directory_store_site(directory) != HOP_STORE_NOWHERE)
         return open_lock_file(directory, path, error);
     if (errno != ENOENT)
         return hop_error_set_errno(error, "cannot use the data directory %s", path);
@@ -129,9 +130,38 @@ bool hop_data_directory_visit(hop_data_directory *directory, const char *path, h
                          path);
 }
 
-bool hop_data_directory_has_engine(const hop_data_directory *directory) {
-    struct flock range = range_of(ENGINE_LOCK);
+static bool is_locked(const hop_data_directory *directory, lock_byte lock) {
+    struct flock range = range_of(lock);
     return fcntl(directory->lock_file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+bool hop_data_directory_has_engine(const hop_data_directory *directory) {
+    return is_locked(directory, ENGINE_LOCK);
+}
+
+void hop_data_directory_set_standby(const hop_data_directory *directory, bool is_standby) {
+    struct flock range = range_of(STANDBY_LOCK);
+    range.l_type = is_standby ? F_WRLCK : F_UNLCK;
+    fcntl(directory->lock_file, F_OFD_SETLK, &range);
+}
+
+bool hop_data_directory_has_standby(const hop_data_directory *directory) {
+    return is_locked(directory, STANDBY_LOCK);
+}
+
+hop_store_site hop_data_directory_store_site(const hop_data_directory *directory) {
+    if (faccessat(directory->descriptor, HOP_LMDB_FILE_NAME, F_OK, 0) == 0)
+        return HOP_STORE_IN_DIRECTORY;
+    return faccessat(directory->descriptor, HOP_POINTER_FILE_NAME, F_OK, 0) == 0
+               ? HOP_STORE_IN_POSTGRES
+               : HOP_STORE_NOWHERE;
+}
+
+bool hop_data_directory_rename(const hop_data_directory *directory, const char *name,
+                               const char *new_name, hop_error *error) {
+    return (renameat(directory->descriptor, name, directory->descriptor, new_name) == 0 &&
+            fsync(directory->descriptor) == 0) ||
+           hop_error_set_errno(error, "cannot rename %s to %s", name, new_name);
 }
 
 bool hop_data_directory_borrow_store(const hop_data_directory *directory) {

@@ -2,7 +2,8 @@
  *
  * There are two locks, and each goes when its holder does. An engine holds the first for as long as
  * it runs. Whoever has the store open holds the second: the engine, or for a moment a command that
- * works on a stopped module. So such a command delays a starting engine, but never refuses it. */
+ * works on a stopped module. So such a command delays a starting engine, but never refuses it. An
+ * engine that waits as a standby shows that with a third. */
 #pragma once
 
 #include "runtime/base/error.h"
@@ -10,7 +11,11 @@
 /* How the names of the console's token files begin. */
 #define HOP_TOKEN_FILE_PREFIX "console-token"
 
+/* See store_pointer.h. */
+#define HOP_POINTER_FILE_NAME "store.postgres"
+
 typedef struct {
+    const char *path; /* Borrowed. */
     int descriptor;
     int lock_file;
 } hop_data_directory;
@@ -25,6 +30,18 @@ HOP_MUST_USE bool hop_data_directory_visit(hop_data_directory *directory, const 
                                            hop_error *error);
 
 bool hop_data_directory_has_engine(const hop_data_directory *directory);
+
+void hop_data_directory_set_standby(const hop_data_directory *directory, bool is_standby);
+bool hop_data_directory_has_standby(const hop_data_directory *directory);
+
+typedef enum { HOP_STORE_NOWHERE, HOP_STORE_IN_DIRECTORY, HOP_STORE_IN_POSTGRES } hop_store_site;
+
+/* A store's file counts for more than a pointer, which an unfinished move may have left. */
+hop_store_site hop_data_directory_store_site(const hop_data_directory *directory);
+
+/* The new name outlasts a loss of power. */
+HOP_MUST_USE bool hop_data_directory_rename(const hop_data_directory *directory, const char *name,
+                                            const char *new_name, hop_error *error);
 
 /* Takes the second lock, if it is free. */
 HOP_MUST_USE bool hop_data_directory_borrow_store(const hop_data_directory *directory);

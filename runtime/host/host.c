@@ -45,11 +45,19 @@ void hop_host_hold_signals(void) {
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then a failed commit. */
 }
 
+bool hop_host_holds_stop_signal(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+           sigismember(&pending, SIGHUP);
+}
+
 static void request_stop(host *self) {
     uint64_t grace_ms = self->options.pool.assembly->shutdown_grace_ms;
     uint64_t now_ms = hop_system_steady_ms();
     if (self->stop_requested_ms == 0) {
         self->stop_requested_ms = now_ms;
+        *self->options.is_stopping = true;
         hop_logger_printf(self->options.pool.logger, HOP_LEVEL_INFO, "stop",
                           "stopping: running deliveries get %s",
                           hop_format_duration(grace_ms).text);

@@ -9,10 +9,14 @@ typedef struct {
     hop_pool_options pool;
     const hop_binding *bindings;
     size_t binding_count;
+    bool *is_stopping; /* The loop sets it when it has read a signal to stop. */
 } hop_host_options;
 
 /* Holds back the signals that the loop will read, so that one which comes early is not fatal. */
 void hop_host_hold_signals(void);
+
+/* Whether a signal to stop is being held back. */
+bool hop_host_holds_stop_signal(void);
 
 /* Runs until SIGINT, SIGTERM or SIGHUP, then drains and stops the engine. A second such signal ends
  * the grace for running deliveries. The signals must be held. */

@@ -82,3 +82,23 @@ bool hop_store_copy(hop_copy_order order, uint64_t *record_count, hop_error *err
     hop_arena_free(&arena);
     return is_copied;
 }
+
+static bool have_same_entries(hop_transaction *original, hop_transaction *copy) {
+    hop_entry wanted;
+    hop_entry found;
+    while (hop_transaction_walk(original, &wanted))
+        if (!hop_transaction_walk(copy, &found) || hop_bytes_compare(wanted.key, found.key) != 0 ||
+            hop_bytes_compare(wanted.value, found.value) != 0)
+            return false;
+    return !hop_transaction_walk(copy, &found);
+}
+
+bool hop_store_compare(hop_store *original, hop_store *copy, hop_error *error) {
+    hop_transaction *first = hop_store_begin(original, NULL);
+    hop_transaction *second = hop_store_begin(copy, NULL);
+    bool is_same = have_same_entries(first, second);
+    bool is_read = hop_transaction_commit(first, error);
+    is_read = hop_transaction_commit(second, error) && is_read;
+    return is_read &&
+           (is_same || hop_error_set(error, HOP_STORE_FAILED, "the copy differs from the store"));
+}

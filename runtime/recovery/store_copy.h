@@ -21,3 +21,6 @@ typedef struct {
 /* Copies `from` as it is at one moment, damaged records too, and counts the records. `to` is
  * written in bounded transactions, so after a failure it holds only a part. */
 HOP_MUST_USE bool hop_store_copy(hop_copy_order order, uint64_t *record_count, hop_error *error);
+
+/* Reads both through, and fails unless they have the same entries, byte for byte. */
+HOP_MUST_USE bool hop_store_compare(hop_store *original, hop_store *copy, hop_error *error);

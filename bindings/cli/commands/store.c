@@ -38,5 +38,17 @@ const hop_command hop_store_commands[] = {
         .details = "  --json              print the result as JSON\n",
         .example = "twohop verify",
     },
+    {
+        .name = "store move",
+        .function = hop_command_store_move,
+        .least_operands = 1,
+        .most_operands = 1,
+        .options = WITH(JSON),
+        .usage = "DESCRIPTOR",
+        .summary = "Move a stopped module's store to PostgreSQL or back, as the descriptor says",
+        .details =
+            "  --json              print where it is now, and the number of records, as JSON\n",
+        .example = "twohop store move module.yaml --data /srv/credit",
+    },
     {0},
 };
