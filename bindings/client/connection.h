@@ -14,7 +14,9 @@ typedef struct {
     const char *secret_key;
 } hop_keys;
 
-/* `address` is an endpoint or a data directory, which need not exist yet. */
+/* `address` is an endpoint or a data directory, which need not exist yet. It may also be the
+ * endpoints of an engine and its standbys, with commas between them. A send then goes to the one
+ * that runs, and to change to it counts as a reconnection. */
 HOP_MUST_USE hop_connection *hop_connection_open(const char *address, hop_keys keys,
                                                  hop_error *error);
 
@@ -32,7 +34,8 @@ HOP_MUST_USE bool hop_connection_send(hop_connection *connection,
 const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, hop_arena *arena,
                                                   uint64_t wait_ms);
 
-/* For an event loop: the descriptor announces new replies, but not those that wait already. */
+/* For an event loop: the descriptor announces new replies, but not those that wait already. A send
+ * may change it. */
 int hop_connection_descriptor(const hop_connection *connection);
 bool hop_connection_has_reply(const hop_connection *connection);
 

@@ -28,8 +28,7 @@ static const char *short_name_of(const char *entrance) {
 static Twohop__Worker__Import__Zmq *read_zmq(hop_findings *findings, const hop_node *map) {
     Twohop__Worker__Import__Zmq *zmq =
         hop_arena_message(findings->arena, &twohop__worker__import__zmq__descriptor);
-    const char *host = NULL;
-    zmq->endpoint = (char *)hop_read_zmq_endpoint(findings, hop_node_get(map, "zmq"), &host);
+    zmq->endpoint = (char *)hop_read_zmq_address(findings, hop_node_get(map, "zmq"));
     const hop_node *export = hop_require(findings, map, "export", "NAME");
     zmq->export_name = (char *)hop_read_text(findings, export, "export");
     if (zmq->export_name != NULL)

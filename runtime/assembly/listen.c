@@ -1,6 +1,7 @@
 /* The `listen` of a descriptor: the addresses, and the credentials that they need. */
 #include "runtime/assembly/environment.h"
 #include "runtime/assembly/reader.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/stream.h"
 #include "runtime/base/text.h"
@@ -33,15 +34,16 @@ static bool is_loopback(const char *host) {
            hop_text_equals(host, "::1");
 }
 
-const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, const char **host) {
-    const char *endpoint = hop_read_text(findings, node, "zmq");
+/* Returns a TCP endpoint and sets its `host`, or returns NULL. `endpoint` may be NULL. */
+static const char *check_endpoint(hop_findings *findings, const hop_node *node,
+                                  const char *endpoint, const char **host) {
     if (endpoint == NULL)
         return NULL;
     uint16_t port = 0;
     const char *given = hop_text_starts_with(endpoint, "tcp://")
                             ? split_address(endpoint + strlen("tcp://"), &port, findings->arena)
                             : NULL;
-    if (given == NULL || *given == '\0') {
+    if (given == NULL || *given == '\0' || strchr(given, ',') != NULL) {
         hop_findings_add(findings, node->place,
                          "zmq: \"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400.",
                          endpoint);
@@ -51,6 +53,27 @@ const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, 
     bool is_ipv6 = is_numeric(*host, AF_INET6);
     return hop_arena_printf(findings->arena, "tcp://%s%s%s:%u", is_ipv6 ? "[" : "", *host,
                             is_ipv6 ? "]" : "", port);
+}
+
+const char *hop_read_zmq_address(hop_findings *findings, const hop_node *node) {
+    hop_buffer address = {0};
+    size_t count = 0;
+    for (size_t index = 0; index < hop_item_count(node); index++) {
+        const hop_node *item = hop_item_at(node, index);
+        char *rest = (char *)hop_read_text(findings, item, "zmq");
+        for (const char *given; (given = strsep(&rest, ",")) != NULL;) {
+            const char *host = NULL;
+            const char *endpoint =
+                check_endpoint(findings, item, given + strspn(given, " "), &host);
+            if (endpoint != NULL)
+                hop_buffer_printf(&address, "%s%s", count++ == 0 ? "" : ",", endpoint);
+        }
+    }
+    if (node != NULL && (hop_item_count(node) == 0 || count > HOP_MAX_ENDPOINTS))
+        hop_findings_add(findings, node->place,
+                         "zmq takes 1 to %d endpoints: an engine's and those of its standbys.",
+                         HOP_MAX_ENDPOINTS);
+    return hop_buffer_move_text(&address, findings->arena);
 }
 
 static void read_curve(hop_findings *findings, const hop_node *node, hop_listen_model *model) {
@@ -69,7 +92,8 @@ static void read_zmq(hop_findings *findings, const hop_node *listen, bool is_ins
     const hop_node *node = hop_node_get(listen, "zmq");
     const hop_node *curve = hop_node_get(listen, "curve");
     const char *host = "";
-    model->zmq_endpoint = hop_read_zmq_endpoint(findings, node, &host);
+    model->zmq_endpoint =
+        check_endpoint(findings, node, hop_read_text(findings, node, "zmq"), &host);
     read_curve(findings, curve, model);
     if (model->zmq_endpoint != NULL && !is_loopback(host) && curve == NULL && !is_insecure)
         hop_findings_add(findings, node->place,

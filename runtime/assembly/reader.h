@@ -33,8 +33,8 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
 /* listen.c */
 void hop_read_listen(hop_reader *reader, const hop_node *node);
 
-/* listen.c: returns a TCP endpoint and sets its `host`, or returns NULL. `node` may be NULL. */
-const char *hop_read_zmq_endpoint(hop_findings *findings, const hop_node *node, const char **host);
+/* listen.c: returns one TCP endpoint, or several with commas between them. `node` may be NULL. */
+const char *hop_read_zmq_address(hop_findings *findings, const hop_node *node);
 
 /* components.c: each component, import, queue and topic, with its own destination. */
 void hop_read_components(hop_reader *reader, const hop_node *root);

@@ -3,7 +3,8 @@
 
 #define WITH_CONNECTION (WITH(CONNECT) | WITH(SERVER_KEY) | WITH(SECRET_KEY) | WITH(TIMEOUT))
 #define CONNECTION_HELP                                                                            \
-    "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory\n"              \
+    "  --connect ENDPOINT  the module's listen.zmq, in place of its data directory; for an\n"      \
+    "                      engine and its standby, both, as A,B\n"                                 \
     "  --server-key FILE   with listen.curve: the module's .pub file\n"                            \
     "  --secret-key FILE   with listen.curve: this client's .key file\n"
 #define WITH_REMOTE (WITH(HEADER) | WITH_CONNECTION)

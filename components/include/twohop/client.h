@@ -49,7 +49,8 @@ typedef struct {
     (&(const hop_client_options){.size = sizeof(hop_client_options), __VA_ARGS__})
 
 /* Waits for the engine at `address`: an endpoint such as "tcp://127.0.0.1:7400", or a module's data
- * directory. NULL stands for $TWOHOP_DATA, or else ".twohop".
+ * directory. NULL stands for $TWOHOP_DATA, or else ".twohop". For an engine with a standby it is
+ * both endpoints, with a comma between them.
  * Sets `*client` even on failure, so that the error can be read; close it either way. */
 HOP_PUBLIC HOP_MUST_USE hop_client_status hop_client_open(hop_client **client, const char *address,
                                                           const hop_client_options *options);
