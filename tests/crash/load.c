@@ -40,18 +40,26 @@ void load_start_producer(load *self, size_t place) {
     HOP_PUSH(test_arena(), self->producers, self->producer_count, started);
 }
 
-load *load_start(void) {
+const char *load_descriptor(const char *endpoint) {
+    return text_of("listen: {zmq: \"%s\"}\n"
+                   "retry: {max_failed_deliveries: 1000, delay: 1ms, factor: 1}\n"
+                   "workers: {min: 2, max: 3}\n" A_THEN_B("style: async, max_depth: 300"),
+                   endpoint);
+}
+
+load *load_start_on(process *engine, const char *endpoint) {
     load *self = HOP_NEW(test_arena(), load);
     self->random = seeded_random();
-    self->endpoint = text_of("tcp://127.0.0.1:%d", free_port());
-    self->engine =
-        start_engine(text_of("listen: {zmq: \"%s\"}\n"
-                             "retry: {max_failed_deliveries: 1000, delay: 1ms, factor: 1}\n"
-                             "workers: {min: 2, max: 3}\n" A_THEN_B("style: async, max_depth: 300"),
-                             self->endpoint));
+    self->endpoint = endpoint;
+    self->engine = engine;
     for (size_t place = 0; place < PRODUCERS_AT_ONCE; place++)
         load_start_producer(self, place);
     return self;
+}
+
+load *load_start(void) {
+    const char *endpoint = text_of("tcp://127.0.0.1:%d", free_port());
+    return load_start_on(start_engine(load_descriptor(endpoint)), endpoint);
 }
 
 static uint64_t confirmed_to(const producer *one) {

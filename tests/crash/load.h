@@ -39,6 +39,10 @@ bool kill_a_worker(const process *engine);
 /* Starts the engine and the producers. */
 HOP_NEVER_NULL load *load_start(void);
 
+/* The same in two steps, for a test that adds to the descriptor. */
+HOP_NEVER_NULL const char *load_descriptor(const char *endpoint);
+HOP_NEVER_NULL load *load_start_on(process *engine, const char *endpoint);
+
 size_t load_draw(load *self, size_t limit);
 uint64_t load_confirmed(const load *self);
 

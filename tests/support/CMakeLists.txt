@@ -9,11 +9,12 @@ twohop_add_messages(probe_messages PROTOS probe/probe.proto IMPORT_DIRS probe)
 twohop_library(test_fakes SOURCES fake_clock.c linked_probe.c watched_store.c
   USES probe twohop_admin twohop_container)
 twohop_library(test_suite SOURCES suite.c USES twohop_base PkgConfig::criterion)
+twohop_library(test_store_contract SOURCES store_contract.c USES test_suite twohop_store)
 twohop_library(test_world SOURCES reading.c world.c world_admin.c world_instances.c
   world_requests.c world_sessions.c
   USES test_fakes test_suite)
-twohop_library(test_processes SOURCES command.c module.c
-  USES test_suite PkgConfig::jansson)
+twohop_library(test_processes SOURCES command.c database.c module.c
+  USES test_suite PkgConfig::jansson PkgConfig::pq)
 target_compile_definitions(test_processes PUBLIC
   TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>")
 add_dependencies(test_processes twohop probe)

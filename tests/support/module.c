@@ -1,33 +1,59 @@
 #include "tests/support/module.h"
 
 #include "runtime/base/text.h"
+#include "tests/support/database.h"
 
 #include <signal.h>
 
+#define RUNNING_NEWS " is running in "
+#define STORE_KEY "store: {"
+
+static const char *with_shared_database(const char *name, const char *descriptor) {
+    const char *url = strstr(descriptor, "postgres:") == NULL ? shared_database_url(name) : NULL;
+    const char *store = strstr(descriptor, STORE_KEY);
+    if (url == NULL)
+        return descriptor;
+    if (store == NULL)
+        return text_of("%s\n%s", descriptor, store_in(url));
+    return text_of("%.*s" STORE_KEY "postgres: '%s', %s", (int)(store - descriptor), descriptor,
+                   url, store + strlen(STORE_KEY));
+}
+
 static void write_descriptor_to(const char *name, const char *descriptor) {
-    write_scratch(name, text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s", descriptor));
+    write_scratch(name, text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s",
+                                with_shared_database(name, descriptor)));
 }
 
 void write_descriptor(const char *descriptor) {
     write_descriptor_to("module.yaml", descriptor);
 }
 
-static process *start_in(const char *data, const char *name, const char *descriptor) {
+static process *start_in(const char *data, const char *name, const char *descriptor,
+                         const char *news) {
     if (descriptor != NULL)
         write_descriptor_to(name, descriptor);
 
     process *engine = start_process(WORDS(TWOHOP_COMMAND, "run", name, "--data", data));
-    AWAIT(logged(engine, " is running in ") > 0 || !is_alive(engine->pid));
+    AWAIT(logged(engine, news) > 0 || !is_alive(engine->pid));
     cr_assert(is_alive(engine->pid), "%s", log_of(engine));
     return engine;
 }
 
 process *start_engine(const char *descriptor) {
-    return start_in(".twohop", "module.yaml", descriptor);
+    return start_in(".twohop", "module.yaml", descriptor, RUNNING_NEWS);
 }
 
 process *start_remote(const char *descriptor) {
-    return start_in("remote", "remote.yaml", descriptor);
+    return start_in("remote", "remote.yaml", descriptor, RUNNING_NEWS);
+}
+
+process *start_standby(const char *data, const char *descriptor) {
+    return start_in(data, text_of("%s.yaml", data), descriptor, " waits as a standby");
+}
+
+void await_takeover(const process *standby) {
+    AWAIT(logged(standby, RUNNING_NEWS) > 0 || !is_alive(standby->pid));
+    cr_assert(is_alive(standby->pid), "%s", log_of(standby));
 }
 
 const char *mistakes_of(const char *descriptor) {

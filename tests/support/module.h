@@ -1,4 +1,5 @@
-/* The probe module under the real command, with its data in the scratch folder's `.twohop`. */
+/* The probe module under the real command, with its data in the scratch folder's `.twohop`.
+ * With $TWOHOP_TEST_POSTGRES its store is in a database of that server: see database.h. */
 #pragma once
 
 #include "tests/support/command.h"
@@ -10,6 +11,9 @@ void write_descriptor(const char *descriptor);
 HOP_NEVER_NULL process *start_engine(const char *descriptor);
 /* The same for a second module, whose data is in the scratch folder's `remote`. */
 HOP_NEVER_NULL process *start_remote(const char *descriptor);
+/* Runs the module with its data in the scratch folder's `data`, until it waits as a standby. */
+HOP_NEVER_NULL process *start_standby(const char *data, const char *descriptor);
+void await_takeover(const process *standby);
 /* Stops it with SIGTERM, asserts that it ended well, and returns its log. */
 const char *stop_engine(process *engine);
 void kill_engine(process *engine);

@@ -1,0 +1,23 @@
+/* Stands between engines and the database, and spoils one commit: the first that holds a mark. */
+#pragma once
+
+#include "tests/support/database.h"
+
+typedef struct commit_relay commit_relay;
+
+typedef enum {
+    CUT_BEFORE_THE_END,   /* The server gets all but the word to commit, and both sides are cut. */
+    CUT_THE_ANSWER,       /* The server commits, and both sides are cut. */
+    CUT_THE_ENGINE_ALONE, /* As the first, but the server goes on waiting. */
+    STALL,                /* As the first, but both go on waiting. */
+} commit_mishap;
+
+/* It ends with the test. */
+HOP_NEVER_NULL commit_relay *commit_relay_start(const database_server *server);
+const char *commit_relay_url(const commit_relay *self);
+
+/* If `then_refuses`, it takes no new connection afterwards, until it is told to. */
+void commit_relay_spoil(commit_relay *self, const char *mark, commit_mishap mishap,
+                        bool then_refuses);
+bool commit_relay_has_spoilt(const commit_relay *self);
+void commit_relay_accept_again(commit_relay *self);

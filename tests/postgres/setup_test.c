@@ -1,0 +1,136 @@
+/* Mistakes in setting a database up, and what becomes of its password. */
+#include "tests/postgres/probe_store.h"
+
+#include <stdlib.h>
+
+SUITE(database_setup);
+
+#define SUPERUSER "postgres:" DATABASE_PASSWORD
+
+static void expect_refusal(const char *url, const char *cause, const char *advice) {
+    write_descriptor(module_in(url));
+    const char *errors = errors_of(TWOHOP("run", "module.yaml"), 1);
+    EXPECT_CONTAINS(errors, cause);
+    EXPECT_CONTAINS(errors, advice);
+    EXPECT_LACKS(errors, "sesame");
+    EXPECT_NUMBER(count_of(errors, "\n"), 1);
+}
+
+Test(database_setup, wrong_address_password_or_database_is_named) {
+    const database_server *server = database_start(NULL);
+    int port = server->port;
+    int closed_port = free_port();
+    expect_refusal(database_url(SUPERUSER, closed_port, "postgres"),
+                   text_of("at 127.0.0.1:%d: Connection refused", closed_port),
+                   "Check the host and the port");
+    expect_refusal(database_url("postgres:shut-sesame", port, "postgres"),
+                   "password authentication failed", "Check the user and the password");
+    expect_refusal(database_url("postgres", port, "postgres"), "no password", "PGPASSWORD");
+    expect_refusal(database_url(SUPERUSER, port, "nowhere"), "\"nowhere\" does not exist",
+                   "Create that database");
+    expect_refusal(text_of("%s?sslmode=require", server->url), "does not support SSL", "sslmode");
+
+    run_sql(server->url, "create database frozen");
+    run_sql(server->url, "alter database frozen set default_transaction_read_only = on");
+    expect_refusal(database_url(SUPERUSER, port, "frozen"), "read-only", "Name the primary");
+}
+
+Test(database_setup, missing_right_is_named_with_its_cure) {
+    const database_server *server = database_start(NULL);
+    const char *url = database_url("clerk:sesame", server->port, "postgres");
+    run_sql(server->url, "create user clerk password 'sesame';"
+                         "revoke connect on database postgres from public");
+    expect_refusal(url, "permission denied for database", "Grant the user CONNECT");
+    run_sql(server->url, "grant connect on database postgres to clerk");
+
+    const char *cure = "create schema \"twohop_probe\" authorization \"clerk\"";
+    expect_refusal(url, "no permission to create a schema", cure);
+    run_sql(server->url, "%s", cure);
+    stop_engine(start_engine(NULL));
+
+    run_sql(server->url, "create user guest password 'sesame';"
+                         "grant connect on database postgres to guest");
+    cure = "grant all on schema \"twohop_probe\" to \"guest\"; "
+           "grant all on all tables in schema \"twohop_probe\" to \"guest\"";
+    expect_refusal(database_url("guest:sesame", server->port, "postgres"), "no permission to work",
+                   cure);
+    run_sql(server->url, "%s", cure);
+    stop_engine(start_engine(NULL));
+}
+
+/* A constraint sees the settings under which the engine commits. */
+Test(database_setup, settings_that_lose_commits_are_overridden_or_refused) {
+    database_server *server = database_start(WORDS("synchronous_commit=off"));
+    process *engine = start_engine(module_in(server->url));
+    run_sql(server->url, "alter table twohop_probe.records add constraint is_synced "
+                         "check (current_setting('synchronous_commit') = 'on') not valid");
+    output_of(TWOHOP("send", "in", "Run", job_line("", ""), "--timeout", "5s"));
+    stop_engine(engine);
+
+    run_sql(server->url, "alter table twohop_probe.records set unlogged");
+    expect_refusal(server->url, "unlogged table", "set logged");
+    run_sql(server->url, "alter table twohop_probe.records set logged;"
+                         "update twohop_probe.control set layout = 99");
+    expect_refusal(server->url, "has layout 99", "Run the newer release");
+
+    database_stop(server);
+    server->settings = WORDS("fsync=off");
+    database_start_again(server);
+    expect_refusal(server->url, "has fsync off", "fsync = on");
+}
+
+Test(database_setup, malformed_url_is_a_mistake_that_quotes_nothing) {
+    static const char *const urls[] = {
+        "",
+        "sesame",
+        "mysql://clerk:sesame@127.0.0.1/shop",
+        "postgresql://clerk:sesame%zz@127.0.0.1/shop",
+        "postgresql://clerk:open@sesame@127.0.0.1/shop",
+        "postgresql://clerk:sesame/open@127.0.0.1/shop",
+        "postgresql://clerk:1/sesame@127.0.0.1/shop",
+        "postgresql://127.0.0.1/shop?pasword=sesame",
+    };
+    for (size_t index = 0; index < HOP_COUNT(urls); index++) {
+        const char *mistakes = mistakes_of(module_in(urls[index]));
+        EXPECT_CONTAINS(mistakes, "module.yaml:3:19: postgres");
+        EXPECT_LACKS(mistakes, "sesame");
+    }
+    EXPECT_CONTAINS(mistakes_of("store: {postgres: }\n" PLAIN_MODULE), "postgres");
+}
+
+Test(database_setup, password_stays_in_the_environment) {
+    const database_server *server = database_start(NULL);
+    setenv("DATABASE_URL", server->url, true);
+    process *engine = start_engine(module_in("${DATABASE_URL}"));
+    send_job("doomed", "reject(no)");
+    wait_until_idle();
+    EXPECT_LACKS(output_of(TWOHOP("status", "--json")), "sesame");
+    EXPECT_LACKS(output_of(run_shell("ls -l /proc/$(pgrep -n -P %d)/fd", engine->pid)), "socket:");
+    EXPECT_LACKS(stop_engine(engine), "sesame");
+    EXPECT_LACKS(output_of(run_shell("cat .twohop/*")), "sesame");
+
+    /* Looking raises no epoch, so it could not depose an engine that is cut off. */
+    EXPECT_NUMBER(number_at(module_status(), "failed"), 1);
+    EXPECT_TEXT(control_of(server, "epoch"), "1");
+    output_of(TWOHOP("failed", "discard", "--all"));
+
+    /* The variable now names another database, which is not the store's. */
+    setenv("DATABASE_URL", database_url(SUPERUSER, server->port, "template1"), true);
+    EXPECT_CONTAINS(errors_of(TWOHOP("status"), 1), "no password supplied");
+    setenv("PGPASSWORD", DATABASE_PASSWORD, true);
+    EXPECT_NUMBER(number_at(module_status(), "failed"), 0);
+}
+
+Test(database_setup, quota_makes_producers_wait) {
+    const database_server *server = database_start(NULL);
+    start_engine(text_of("store: {postgres: '%s', quota: 1MiB}\n" PLAIN_MODULE, server->url));
+    output_of(TWOHOP("pause", "export.in"));
+    const char *job = job_line(repeated("x", 1000), "");
+    EXPECT_CONTAINS(
+        errors_of(TWOHOP("send", "in", "Run", job, "--repeat", "2000", "--timeout", "1s"), 1),
+        "store.quota of 1MiB");
+    int64_t depth = number_at(destination_status("export.in"), "depth");
+    cr_expect(depth > 600 && depth < 900, "%ld", (long)depth);
+    output_of(TWOHOP("resume", "--all"));
+    output_of(TWOHOP("send", "in", "Run", job, "--repeat", "1000"));
+}
