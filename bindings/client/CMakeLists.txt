@@ -1,4 +1,4 @@
-twohop_library(twohop_connection SOURCES caller.c connection.c USES twohop_payload PkgConfig::zmq)
+twohop_library(twohop_connection SOURCES caller.c connection.c routes.c USES twohop_payload PkgConfig::zmq)
 
 # The objects go into the public library, and into the command.
 add_library(twohop_client_objects OBJECT

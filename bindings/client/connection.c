@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zmq.h>
 
+#include "bindings/client/routes.h"
 #include "bindings/client/socket_options.h"
 #include "runtime/base/bounds.h"
 #include "runtime/base/clock.h"
@@ -21,20 +22,9 @@
 #define LONGEST_CUT_MS 30000
 #define MAX_REPLY_GROWTH (8 * HOP_MIB)
 
-/* An engine that has been heard within this time is not left for another. */
-#define TRUST_MS 1000
-
-typedef struct {
-    const char *endpoint;
-    void *socket;
-} route;
-
 struct hop_connection {
     void *context;
-    route routes[HOP_MAX_ENDPOINTS];
-    size_t route_count;
-    const route *current;
-    uint64_t trusted_until_ms;
+    hop_routes routes;
     hop_arena arena;
     bool awaits_directory;
     int directory; /* -1 unless the socket is in one. */
@@ -50,7 +40,7 @@ static bool find_directory(hop_connection *connection) {
     if (connection->directory < 0)
         return false;
     connection->awaits_directory = false;
-    return zmq_connect(connection->current->socket,
+    return zmq_connect(hop_routes_socket(&connection->routes),
                        hop_local_endpoint_in(connection->directory).text) == 0;
 }
 
@@ -76,13 +66,14 @@ static bool use_keys(void *socket, hop_keys keys, hop_error *error) {
 
 static bool add_route(hop_connection *connection, const char *endpoint, hop_keys keys,
                       hop_error *error) {
-    if (connection->route_count == HOP_MAX_ENDPOINTS)
+    if (connection->routes.count == HOP_MAX_ENDPOINTS)
         return hop_error_set(error, HOP_USAGE, "an address names at most %d endpoints",
                              HOP_MAX_ENDPOINTS);
     void *socket = zmq_socket(connection->context, ZMQ_DEALER);
     if (socket == NULL)
         return hop_error_set_errno(error, "cannot make a socket");
-    connection->routes[connection->route_count++] = (route){endpoint, socket};
+    connection->routes.items[connection->routes.count++] =
+        (hop_route){.endpoint = endpoint, .socket = socket};
     /* Nothing is queued while there is no engine, so a request that was not sent is known as such.
      */
     hop_socket_set_option(socket, ZMQ_IMMEDIATE, true);
@@ -107,7 +98,8 @@ static bool connect_to_endpoints(hop_connection *connection, hop_keys keys, hop_
         endpoint += strspn(endpoint, " ");
         if (!add_route(connection, endpoint, keys, error))
             return false;
-        if (zmq_connect(connection->routes[connection->route_count - 1].socket, endpoint) != 0)
+        if (zmq_connect(connection->routes.items[connection->routes.count - 1].socket, endpoint) !=
+            0)
             return hop_error_set(error, HOP_USAGE,
                                  "\"%s\" is not an endpoint. Write one like tcp://127.0.0.1:7400",
                                  endpoint);
@@ -121,7 +113,6 @@ hop_connection *hop_connection_open(const char *address, hop_keys keys, hop_erro
     connection->directory = -1;
     memcpy(connection->address, address, address_size);
     connection->context = zmq_ctx_new();
-    connection->current = connection->routes;
     if (strstr(address, "://") == NULL ? connect_to_directory(connection, keys, error)
                                        : connect_to_endpoints(connection, keys, error))
         return connection;
@@ -132,8 +123,8 @@ hop_connection *hop_connection_open(const char *address, hop_keys keys, hop_erro
 void hop_connection_close(hop_connection *connection) {
     if (connection == NULL)
         return;
-    for (size_t index = 0; index < connection->route_count; index++)
-        zmq_close(connection->routes[index].socket);
+    for (size_t index = 0; index < connection->routes.count; index++)
+        zmq_close(connection->routes.items[index].socket);
     if (connection->context != NULL)
         TEMP_FAILURE_RETRY(zmq_ctx_term(connection->context));
     if (connection->directory >= 0)
@@ -146,42 +137,8 @@ uint64_t hop_connection_new_tag(hop_connection *connection) {
     return ++connection->last_tag;
 }
 
-/* The engine that is left may be frozen, with its connection intact. It has to shake hands anew,
- * which it cannot do unless it wakes. */
-static void change_route(hop_connection *connection, const route *next) {
-    const route *left = connection->current;
-    zmq_disconnect(left->socket, left->endpoint);
-    zmq_connect(left->socket, left->endpoint);
-    connection->current = next;
-    connection->trusted_until_ms = hop_system_steady_ms() + TRUST_MS;
-    while (zmq_recv(next->socket, NULL, 0, ZMQ_DONTWAIT) >= 0) /* Of an earlier connection. */
-        continue;
-}
-
-/* A standby does not listen. So if another endpoint takes a connection, it has taken over. */
-static bool await_engine(hop_connection *connection, uint64_t wait_ms) {
-    zmq_pollitem_t items[HOP_MAX_ENDPOINTS];
-    size_t count = connection->route_count;
-    for (size_t index = 0; index < count; index++)
-        items[index] =
-            (zmq_pollitem_t){.socket = connection->routes[index].socket, .events = ZMQ_POLLOUT};
-    if (zmq_poll(items, (int)count, (long)wait_ms) <= 0)
-        return false;
-
-    size_t current = (size_t)(connection->current - connection->routes);
-    for (size_t step = 1; step < count; step++) {
-        size_t other = (current + step) % count;
-        if (items[other].revents == 0)
-            continue;
-        if (items[current].revents == 0 || hop_system_steady_ms() >= connection->trusted_until_ms)
-            change_route(connection, &connection->routes[other]);
-        break;
-    }
-    return true;
-}
-
 static bool await_reply(const hop_connection *connection, uint64_t wait_ms) {
-    zmq_pollitem_t item = {.socket = connection->current->socket, .events = ZMQ_POLLIN};
+    zmq_pollitem_t item = {.socket = hop_routes_socket(&connection->routes), .events = ZMQ_POLLIN};
     return zmq_poll(&item, 1, (long)wait_ms) > 0;
 }
 
@@ -190,13 +147,20 @@ bool hop_connection_send(hop_connection *connection, const Twohop__Wire__Request
     if (!find_directory(connection))
         wait_ms = hop_min(wait_ms, RECONNECT_MS);
     zmq_msg_t frame;
-    if (!await_engine(connection, wait_ms) ||
+    if (!hop_routes_choose(&connection->routes, wait_ms) ||
         zmq_msg_init_size(&frame, protobuf_c_message_get_packed_size(&request->base)) != 0)
         return false;
     protobuf_c_message_pack(&request->base, zmq_msg_data(&frame));
-    bool is_sent = zmq_msg_send(&frame, connection->current->socket, ZMQ_DONTWAIT) >= 0;
+    bool is_sent = zmq_msg_send(&frame, hop_routes_socket(&connection->routes), ZMQ_DONTWAIT) >= 0;
     zmq_msg_close(&frame);
     return is_sent;
+}
+
+static bool puts_off(const Twohop__Wire__Reply *reply) {
+    if (reply->kind_case == TWOHOP__WIRE__REPLY__KIND_ANSWER)
+        return reply->answer->kind == TWOHOP__WIRE__ANSWER__KIND__UNAVAILABLE;
+    return reply->kind_case == TWOHOP__WIRE__REPLY__KIND_PROBLEM &&
+           reply->problem->code == TWOHOP__WIRE__PROBLEM__CODE__TRY_AGAIN;
 }
 
 const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, hop_arena *arena,
@@ -206,22 +170,22 @@ const Twohop__Wire__Reply *hop_connection_receive(hop_connection *connection, ho
     const Twohop__Wire__Reply *reply = NULL;
     zmq_msg_t frame;
     zmq_msg_init(&frame);
-    if (zmq_msg_recv(&frame, connection->current->socket, ZMQ_DONTWAIT) >= 0)
+    if (zmq_msg_recv(&frame, hop_routes_socket(&connection->routes), ZMQ_DONTWAIT) >= 0)
         reply = hop_arena_unpack_within(arena, &twohop__wire__reply__descriptor,
                                         hop_bytes_at(zmq_msg_data(&frame), zmq_msg_size(&frame)),
                                         MAX_REPLY_GROWTH);
     zmq_msg_close(&frame);
-    if (reply != NULL)
-        connection->trusted_until_ms = hop_system_steady_ms() + TRUST_MS;
+    if (reply != NULL && !puts_off(reply))
+        hop_routes_note_service(&connection->routes);
     return reply;
 }
 
 int hop_connection_descriptor(const hop_connection *connection) {
-    return hop_socket_option(connection->current->socket, ZMQ_FD);
+    return hop_socket_option(hop_routes_socket(&connection->routes), ZMQ_FD);
 }
 
 bool hop_connection_has_reply(const hop_connection *connection) {
-    return hop_socket_has_input(connection->current->socket);
+    return hop_socket_has_input(hop_routes_socket(&connection->routes));
 }
 
 static const Twohop__Wire__Reply *ask_once(hop_connection *connection,

@@ -33,6 +33,7 @@ struct commit_relay {
     const char *_Atomic mark;
     atomic_bool has_spoilt;
     atomic_bool is_refusing;
+    atomic_bool is_cutting;
     atomic_bool is_ending;
 };
 
@@ -127,6 +128,8 @@ static void serve(commit_relay *self, pair *ends, side source) {
 static void *run(void *argument) {
     commit_relay *self = argument;
     while (!self->is_ending) {
+        for (size_t index = 0; index < MOST_PAIRS && self->is_cutting; index++)
+            cut(&self->pairs[index]);
         if (poll(self->watched, HOP_COUNT(self->watched), POLL_MS) <= 0)
             continue;
         for (size_t index = 0; index < MOST_PAIRS; index++)
@@ -187,6 +190,11 @@ bool commit_relay_has_spoilt(const commit_relay *self) {
     return self->has_spoilt;
 }
 
+void commit_relay_cut_off(commit_relay *self) {
+    self->is_refusing = self->is_cutting = true;
+}
+
 void commit_relay_accept_again(commit_relay *self) {
+    self->is_cutting = false;
     self->is_refusing = false;
 }

@@ -20,4 +20,7 @@ const char *commit_relay_url(const commit_relay *self);
 void commit_relay_spoil(commit_relay *self, const char *mark, commit_mishap mishap,
                         bool then_refuses);
 bool commit_relay_has_spoilt(const commit_relay *self);
+
+/* Cuts every connection, and refuses likewise. */
+void commit_relay_cut_off(commit_relay *self);
 void commit_relay_accept_again(commit_relay *self);

@@ -70,6 +70,29 @@ static void close_client(void *client) {
     hop_client_close(client);
 }
 
+static hop_client *open_client(const engine_pair *pair) {
+    hop_client *client = NULL;
+    hop_client_status status = hop_client_open(&client, pair->address, HOP_CLIENT(.window = 16));
+    at_test_end(close_client, client);
+    cr_assert_eq(status, HOP_CLIENT_OK);
+    return client;
+}
+
+static void close_session(void *session) {
+    hop_session_close(session);
+}
+
+/* It is transacted, and receives from queue.kept. */
+static hop_session *open_session(const engine_pair *pair) {
+    hop_session *session = NULL;
+    hop_client_status status =
+        hop_session_open(&session, pair->address, HOP_SESSION(.mode = HOP_TRANSACTED));
+    at_test_end(close_session, session);
+    cr_assert(status == HOP_CLIENT_OK &&
+              hop_session_subscribe(session, "queue.kept", NULL) == HOP_CLIENT_OK);
+    return session;
+}
+
 static void send_label(hop_client *client, const char *label) {
     Probe__Job job = PROBE__JOB__INIT;
     job.label = (char *)label;
@@ -82,10 +105,7 @@ Test(standbys, standby_takes_over) {
     engine_pair pair = start_pair();
     EXPECT_CONTAINS(log_of(pair.second), "/.twohop");
     EXPECT_CONTAINS(errors_of(STANDBY("status"), 1), "is a standby");
-    hop_client *client = NULL;
-    hop_client_status status = hop_client_open(&client, pair.address, HOP_CLIENT(.window = 16));
-    at_test_end(close_client, client);
-    cr_assert_eq(status, HOP_CLIENT_OK);
+    hop_client *client = open_client(&pair);
     send_label(client, "before");
     cr_assert_eq(hop_client_flush(client), HOP_CLIENT_OK);
 
@@ -199,8 +219,30 @@ Test(standbys, one_of_two_standbys_follows_an_orderly_stop) {
     EXPECT_TEXT(control_of(pair.server, "epoch"), "3");
 }
 
-static void close_session(void *session) {
-    hop_session_close(session);
+/* It does not know that it is deposed, and keeps answering that the client should try again. */
+Test(standbys, clients_leave_an_engine_that_is_cut_off) {
+    engine_pair pair = start_pair();
+    hop_client *client = open_client(&pair);
+    send_label(client, "before");
+    cr_assert_eq(hop_client_flush(client), HOP_CLIENT_OK);
+    wait_until_idle();
+    hop_session *session = open_session(&pair);
+
+    commit_relay_cut_off(pair.relay);
+    AWAIT(logged(pair.first, "Connecting again") > 0);
+    send_label(client, "meanwhile");
+    cr_assert_eq(hop_client_flush(client), HOP_CLIENT_OK, "%s", hop_client_error(client));
+    output_of(TWOHOP("send", "queue.kept", "Run", job_line("", ""), "--connect", pair.address));
+
+    /* A session that went back to it while idle would lose its transaction. */
+    hop_received *received = NULL;
+    cr_assert_eq(hop_session_receive(session, 30000, &received), HOP_CLIENT_OK);
+    await_beats(pair.server, 3);
+    EXPECT_NUMBER(hop_session_commit(session), HOP_CLIENT_OK);
+    EXPECT_NUMBER(number_in("standby", "component.b", "completed"), 2);
+
+    commit_relay_accept_again(pair.relay);
+    EXPECT_CONTAINS(errors_of(finish_process(pair.first), 1), "deposed");
 }
 
 static const char *linked_module(const engine_pair *pair) {
@@ -221,14 +263,9 @@ Test(standbys, sessions_and_links_follow_a_takeover) {
     send_across_the_link("early");
     output_of(TWOHOP("wait", "--idle", "--data", "remote"));
     output_of(finish_process(send_to_keep("for-the-session")));
-    hop_session *session = NULL;
-    hop_client_status status =
-        hop_session_open(&session, pair.address, HOP_SESSION(.mode = HOP_TRANSACTED));
-    at_test_end(close_session, session);
+    hop_session *session = open_session(&pair);
     hop_received *received = NULL;
-    cr_assert(status == HOP_CLIENT_OK &&
-              hop_session_subscribe(session, "queue.kept", NULL) == HOP_CLIENT_OK &&
-              hop_session_receive(session, 30000, &received) == HOP_CLIENT_OK);
+    cr_assert_eq(hop_session_receive(session, 30000, &received), HOP_CLIENT_OK);
 
     commit_relay_spoil(pair.relay, "caught", STALL, false);
     send_across_the_link("caught");
