@@ -64,7 +64,8 @@ static void read_store(hop_reader *reader, const hop_node *root) {
                                          HOP_WORDS("quota", "postgres"));
     /* A key with no value would otherwise put the store into the data directory, unnoticed. */
     const hop_pair *postgres = hop_node_find(store, "postgres");
-    read_store_url(reader, postgres == NULL ? NULL : postgres->value);
+    if (postgres != NULL)
+        read_store_url(reader, postgres->value);
     reader->assembly->quota = UINT64_MAX;
     hop_setting_size(reader->findings, store, "quota", SMALLEST_QUOTA, LARGEST_SIZE,
                      &reader->assembly->quota);

@@ -8,7 +8,7 @@
 #include "runtime/store/postgres/control.h"
 
 /* How often a holder has to show that it is alive. */
-#define HOP_BEAT_MS 1000
+#define HOP_BEAT_MS UINT64_C(1000)
 
 /* Both take a connection that has entered the schema, and return with the lock and with the row as
  * it then is. */

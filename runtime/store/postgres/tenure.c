@@ -56,7 +56,11 @@ static bool check_row(hop_tenure *tenure, const hop_control *found) {
     const hop_control *own = &tenure->control;
     const char *description = tenure->claimant.url->description;
     hop_error cause;
-    if (found->epoch > own->epoch || found->commit_count > own->commit_count + tenure->is_in_doubt)
+    /* A database that has gone back in time can give the same epoch out twice. */
+    bool is_epoch_shared = tenure->has_own_epoch && found->epoch == own->epoch &&
+                           !hop_text_equals(found->holder, tenure->claimant.holder);
+    if (found->epoch > own->epoch || is_epoch_shared ||
+        found->commit_count > own->commit_count + tenure->is_in_doubt)
         hop_error_set(&cause, HOP_CONFLICT, "deposed: %s has taken over the store in %s",
                       *found->holder == '\0' ? "another process" : found->holder, description);
     else if (found->epoch < own->epoch || found->commit_count < own->commit_count)
