@@ -97,6 +97,7 @@ Test(client, refused_message_takes_those_behind_it_along) {
 }
 
 Test(client, forgotten_client_is_told_that_the_outcome_is_unknown) {
+    keep_store_in_directory();
     process *engine = start_engine(LONE_A(""));
     frame_relay *between = frame_relay_start();
     hop_client *client =

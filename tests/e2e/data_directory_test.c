@@ -5,6 +5,7 @@
 SUITE(data_directory);
 
 Test(data_directory, store_refuses_a_stranger) {
+    keep_store_in_directory();
     process *engine = start_engine(LONE_A(""));
     EXPECT_CONTAINS(errors_of(TWOHOP("run", "module.yaml"), 1),
                     "another engine is already running");

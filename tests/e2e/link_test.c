@@ -89,6 +89,7 @@ Test(links, link_delivers_exactly_once) {
 }
 
 Test(links, restored_sender_loses_nothing_to_its_old_numbers) {
+    keep_store_in_directory();
     int port = free_port();
     start_remote(receiver_at(port, ""));
     process *sender = start_engine(sender_to(port, "export: in"));

@@ -4,6 +4,7 @@
 #include "tests/support/database.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 #define RUNNING_NEWS " is running in "
 #define STORE_KEY "store: {"
@@ -22,6 +23,10 @@ static const char *with_shared_database(const char *name, const char *descriptor
 static void write_descriptor_to(const char *name, const char *descriptor) {
     write_scratch(name, text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s",
                                 with_shared_database(name, descriptor)));
+}
+
+void keep_store_in_directory(void) {
+    unsetenv("TWOHOP_TEST_POSTGRES");
 }
 
 void write_descriptor(const char *descriptor) {

@@ -7,6 +7,9 @@
 /* Writes module.yaml. `descriptor` comes without its `module` and `library` lines. */
 void write_descriptor(const char *descriptor);
 
+/* For a test that is about the file of the store, and so ignores $TWOHOP_TEST_POSTGRES. */
+void keep_store_in_directory(void);
+
 /* Runs the engine, with its log as text, until it is ready. NULL keeps the descriptor. */
 HOP_NEVER_NULL process *start_engine(const char *descriptor);
 /* The same for a second module, whose data is in the scratch folder's `remote`. */
