@@ -7,6 +7,7 @@ from backlogs import backlog, retries
 from bindings import answers, http, link
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
+from database import postgres, takeover
 from instances import dehydrated, steps
 from pipelines import pipelines
 from recovery import events, failed
@@ -17,7 +18,8 @@ from sessions import sessions, topics
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
 FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
 FLOW_CASES = (steps, dehydrated, pipelines)
-CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES)}
+STORE_CASES = (postgres, takeover)
+CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES, *STORE_CASES)}
 
 
 def main() -> None:

@@ -27,8 +27,9 @@ class Peer:
 
 
 RABBITMQ = Peer("rabbitmq", "RabbitMQ quorum queues", servers.rabbitmq, 50_000)
+POSTGRES = Peer("postgres", "PostgreSQL, batched SKIP LOCKED", servers.postgres, 200_000)
 PEERS = [
-    Peer("postgres", "PostgreSQL, batched SKIP LOCKED", servers.postgres, 200_000),
+    POSTGRES,
     Peer("redis", "Redis Streams, appendfsync always", servers.redis, 150_000),
     Peer("nats", "NATS JetStream (does not sync)", servers.nats, 60_000, syncs=False),
     RABBITMQ,
