@@ -57,7 +57,7 @@ static void print_summary(const hop_assembly *assembly) {
                                         [HOP_DESTINATION_TOPIC] = "topic",
                                         [HOP_DESTINATION_SUBSCRIPTION] = "subscription"};
     for (size_t kind = HOP_DESTINATION_IMPORT; kind < HOP_COUNT(words); kind++)
-        if (counts[kind] > 0)
+        if (counts[kind] > 0 && words[kind] != NULL)
             printf(", %zu %s%s", counts[kind], words[kind], hop_plural(counts[kind]));
     printf("\n");
 }

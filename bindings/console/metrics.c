@@ -144,11 +144,12 @@ static void add_open_events(exposition *self, const Twohop__Admin__Groups *group
     begin(self, "component_failed_events", "gauge", "Open failed events, by where they began.");
     for (size_t index = 0; index < self->status->n_destinations; index++) {
         const char *name = self->status->destinations[index]->name;
-        bool is_pipeline = hop_text_starts_with(name, "pipeline.");
+        bool is_of_export =
+            hop_text_starts_with(name, "pipeline.") || hop_text_starts_with(name, "reply.");
         if (!hop_text_starts_with(name, "component.") && !hop_text_starts_with(name, "import.") &&
-            !hop_text_starts_with(name, HOP_TOPIC_PREFIX) && !is_pipeline)
+            !hop_text_starts_with(name, HOP_TOPIC_PREFIX) && !is_of_export)
             continue;
-        const char *component = is_pipeline ? name : strchr(name, '.') + 1;
+        const char *component = is_of_export ? name : strchr(name, '.') + 1;
         uint64_t count = 0;
         for (size_t each = 0; each < groups->n_groups; each++)
             if (hop_text_equals(groups->groups[each]->component, component))

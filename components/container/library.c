@@ -87,8 +87,12 @@ static const void *load_own(const char *file, const char *symbol, hop_error *err
 }
 
 const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import, hop_error *error) {
-    return load_own(import->http != NULL ? "http-import.so" : "zmq-import.so",
-                    HOP_IMPORT_BINDING_NAME, error);
+    const char *file = "zmq-import.so";
+    if (import->http != NULL)
+        file = "http-import.so";
+    else if (import->amqp != NULL)
+        file = "amqp-import.so";
+    return load_own(file, HOP_IMPORT_BINDING_NAME, error);
 }
 
 const hop_pipeline_library *hop_pipelines_load(hop_error *error) {

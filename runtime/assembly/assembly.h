@@ -56,6 +56,7 @@ typedef enum {
     HOP_DESTINATION_COMPONENT,
     HOP_DESTINATION_IMPORT,
     HOP_DESTINATION_PIPELINE, /* Of the component that runs the pipeline of an export. */
+    HOP_DESTINATION_REPLY, /* Of the import that publishes the answers of an export with `amqp`. */
     HOP_DESTINATION_QUEUE,
     HOP_DESTINATION_TOPIC,
     HOP_DESTINATION_SUBSCRIPTION,
@@ -77,6 +78,25 @@ typedef struct {
     bool discards_unknown;
     const hop_operation_type *fallback; /* The operation that `on_unknown` names, or NULL. */
 } hop_ordering;
+
+#define HOP_BACKOUT_PREFIX "backout."
+#define HOP_REPLY_PREFIX "reply."
+#define HOP_MAX_PREFETCH 2048
+
+/* The broker's queue that an export reads. */
+typedef struct {
+    const Twohop__Worker__Broker *broker;
+    const char *queue;
+    const char *backout_queue;
+    const char *backout_name; /* What operators call that, such as "backout.applications". */
+    uint64_t backout_threshold;
+    const char *operation_header; /* NULL if the `type` property names the operation. */
+    bool expects_json;            /* Of a message that has no content type. */
+    uint64_t prefetch;            /* 0 follows the speed of the handlers. */
+    uint64_t store_after_ms;
+    uint64_t heartbeat_ms;
+    const char *reply_destination; /* NULL if its target gives no answers. */
+} hop_amqp_model;
 
 /* In place of the index of a destination. */
 #define HOP_TO_FAILED_EVENTS SIZE_MAX
@@ -115,8 +135,9 @@ typedef struct {
     /* The rest is of an entrance: an export, a queue or a topic. */
     const hop_operation_type **operations; /* Those that it offers. */
     size_t operation_count;
-    const char *http_path; /* With no slash at its end. NULL if it has none. */
-    size_t *bottlenecks;   /* The destinations with a max_depth that its messages can lead to. */
+    const char *http_path;      /* With no slash at its end. NULL if it has none. */
+    const hop_amqp_model *amqp; /* NULL if it reads no broker. */
+    size_t *bottlenecks; /* The destinations with a max_depth that its messages can lead to. */
     size_t bottleneck_count;
 } hop_destination_model;
 
@@ -184,8 +205,8 @@ typedef struct {
     size_t level_count;
     hop_texts warnings; /* Lines like those of mistakes. */
 
-    hop_component_model
-        *components; /* Then imports, pipelines, system.exception, queues, topics. */
+    /* Then imports, pipelines, the imports for replies, system.exception, queues and topics. */
+    hop_component_model *components;
     size_t component_count;
     /* The internal queue of each component has that component's index. The subscriptions follow,
      * and then the exports. */

@@ -78,6 +78,21 @@ hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kin
     return component;
 }
 
+hop_component_model *hop_add_helper(hop_reader *reader, hop_destination_kind kind,
+                                    const hop_node *exports, hop_pair entry) {
+    hop_assembly *assembly = reader->assembly;
+    hop_destination_model *destination =
+        hop_read_destination(reader, kind, exports, entry, assembly->component_count);
+    /* The export keeps to these itself. */
+    destination->max_depth = UINT64_MAX;
+    destination->interval_ns = 0;
+    destination->window = NULL;
+
+    hop_component_model *helper = &assembly->components[assembly->component_count++];
+    helper->name = destination->name;
+    return helper;
+}
+
 void hop_read_runner_limits(hop_findings *findings, const hop_node *map,
                             hop_component_model *component) {
     if (component->timeout_ms == 0)
@@ -147,11 +162,13 @@ void hop_read_components(hop_reader *reader, const hop_node *root) {
     const hop_node *components = hop_node_get(root, "components");
     const hop_node *imports = hop_node_get(root, "imports");
     size_t count = count_entries(reader, root, "components");
-    assembly->system_exception = count + count_entries(reader, root, "imports") +
-                                 hop_count_pipelines(hop_node_get(root, "exports"));
-    size_t total = assembly->system_exception + 1 + count_entries(reader, root, "queues") +
-                   count_entries(reader, root, "topics");
-    assembly->components = HOP_NEW_ARRAY(&assembly->arena, hop_component_model, total);
+    const hop_node *exports = hop_node_get(root, "exports");
+    /* An export may bring one of its own, for its pipeline or for its replies. */
+    size_t most = count + count_entries(reader, root, "imports") +
+                  count_entries(reader, root, "exports") + 1 +
+                  count_entries(reader, root, "queues") + count_entries(reader, root, "topics");
+    assembly->components = HOP_NEW_ARRAY(&assembly->arena, hop_component_model, most);
+    assembly->system_exception = HOP_NO_COMPONENT;
     const hop_implementation **implementations =
         HOP_NEW_ARRAY(&assembly->arena, const hop_implementation *, count);
 
@@ -162,7 +179,9 @@ void hop_read_components(hop_reader *reader, const hop_node *root) {
         hop_read_watches(reader, &assembly->components[index],
                          index < count ? components->children[index]
                                        : imports->children[index - count]);
-    read_section(reader, hop_node_get(root, "exports"), hop_add_pipeline);
+    read_section(reader, exports, hop_add_pipeline);
+    read_section(reader, exports, hop_add_replies);
+    assembly->system_exception = assembly->component_count;
     hop_add_system_exception(reader);
     read_section(reader, hop_node_get(root, "queues"), hop_read_queue);
     read_section(reader, hop_node_get(root, "topics"), hop_read_topic);

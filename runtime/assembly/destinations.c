@@ -11,7 +11,7 @@ static const char *const prefixes[] = {
     [HOP_DESTINATION_COMPONENT] = "component", [HOP_DESTINATION_IMPORT] = "import",
     [HOP_DESTINATION_PIPELINE] = "pipeline",   [HOP_DESTINATION_QUEUE] = "queue",
     [HOP_DESTINATION_TOPIC] = "topic",         [HOP_DESTINATION_SUBSCRIPTION] = "subscription",
-    [HOP_DESTINATION_EXPORT] = "export",
+    [HOP_DESTINATION_REPLY] = "reply",         [HOP_DESTINATION_EXPORT] = "export",
 };
 
 void hop_read_retry(hop_reader *reader, const hop_node *map, hop_retry_policy *policy) {

@@ -3,7 +3,7 @@
 #include "runtime/base/text.h"
 #include "runtime/schema/service.h"
 
-#define EXPORT_KEYS "target", "operations", "http", "pipeline", HOP_DELIVERY_KEYS
+#define EXPORT_KEYS "target", "operations", "http", "amqp", "pipeline", HOP_DELIVERY_KEYS
 #define PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/"
 
 static void read_operation(hop_findings *findings, hop_destination_model *export,
@@ -85,6 +85,7 @@ static void read_export(hop_reader *reader, const hop_node *exports, hop_pair en
                         hop_node_get(map, "operations"));
     if (has_pipeline)
         hop_read_receive_pipeline(reader, export, entry);
+    hop_read_amqp_export(reader, export, hop_node_get(map, "amqp"));
 }
 
 void hop_read_exports(hop_reader *reader, const hop_node *exports) {

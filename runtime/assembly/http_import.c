@@ -1,10 +1,8 @@
 /* How an import's operations map to the requests of an HTTP API. A URL or a header may hold a
  * secret, so no finding quotes one. */
-#include "runtime/assembly/environment.h"
 #include "runtime/assembly/reader.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/quantity.h"
-#include "runtime/base/stream.h"
 #include "runtime/base/text.h"
 #include "runtime/schema/service.h"
 #include "runtime/schema/template.h"
@@ -33,17 +31,6 @@ static char *read_url(hop_findings *findings, const hop_node *node) {
     }
     size_t length = strlen(url);
     return hop_arena_text(findings->arena, hop_bytes_at(url, length - (url[length - 1] == '/')));
-}
-
-static char *read_ca_file(hop_findings *findings, const hop_node *node) {
-    const char *path = hop_read_text(findings, node, "ca_file");
-    if (path == NULL)
-        return "";
-    path = hop_path_beside(findings->path, path, findings->arena);
-    hop_error error;
-    if (hop_read_text_file(path, findings->arena, &error) == NULL)
-        hop_findings_add(findings, node->place, "ca_file: %s.", error.text);
-    return (char *)path;
 }
 
 static void read_headers(hop_findings *findings, const hop_node *node, mapping *operation) {
@@ -151,7 +138,7 @@ Twohop__Worker__Import__Http *hop_read_http_import(hop_findings *findings, const
     Twohop__Worker__Import__Http *http =
         hop_arena_message(findings->arena, &twohop__worker__import__http__descriptor);
     http->url = read_url(findings, hop_node_get(map, "http"));
-    http->ca_file = read_ca_file(findings, hop_node_get(map, "ca_file"));
+    http->ca_file = hop_setting_file(findings, map, "ca_file");
     if (service == NULL)
         return http;
 

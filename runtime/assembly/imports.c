@@ -47,35 +47,52 @@ static Twohop__Worker__Import__Zmq *read_zmq(hop_findings *findings, const hop_n
     return zmq;
 }
 
+#define IMPORT_KEYS "service", "backup", "pipeline", HOP_TARGET_KEYS
+
+/* Returns NULL unless the import has just one binding. */
+static const hop_node *read_keys(hop_findings *findings, hop_pair entry) {
+    const char *what = hop_arena_printf(findings->arena, "import \"%s\"", entry.key->text);
+    bool is_zmq = hop_node_get(entry.value, "zmq") != NULL;
+    bool is_http = hop_node_get(entry.value, "http") != NULL;
+    if (is_zmq + is_http + (hop_node_get(entry.value, "amqp") != NULL) != 1) {
+        hop_findings_add(findings, entry.key->place,
+                         "%s needs one binding. Give it \"zmq: tcp://HOST:PORT\", \"http: URL\" or "
+                         "\"amqp: {url: URL, queue: NAME}\".",
+                         what);
+        return NULL;
+    }
+    if (is_zmq)
+        return hop_read_map(findings, entry.value, what,
+                            HOP_WORDS("zmq", "export", "curve", IMPORT_KEYS));
+    if (is_http)
+        return hop_read_map(findings, entry.value, what,
+                            HOP_WORDS("http", "headers", "ca_file", "operations", IMPORT_KEYS));
+    return hop_read_map(findings, entry.value, what, HOP_WORDS("amqp", IMPORT_KEYS));
+}
+
 void hop_read_import(hop_reader *reader, hop_component_model *component, hop_pair entry) {
     hop_findings *findings = reader->findings;
-    component->import = hop_arena_message(findings->arena, &twohop__worker__import__descriptor);
-    const char *what = hop_arena_printf(findings->arena, "import \"%s\"", component->name);
-    bool is_zmq = hop_node_get(entry.value, "zmq") != NULL;
-    if (is_zmq == (hop_node_get(entry.value, "http") != NULL)) {
-        hop_findings_add(findings, entry.key->place,
-                         "%s needs one binding. Give it either \"zmq: tcp://HOST:PORT\" or \"http: "
-                         "URL\".",
-                         what);
+    Twohop__Worker__Import *import =
+        hop_arena_message(findings->arena, &twohop__worker__import__descriptor);
+    component->import = import;
+    const hop_node *map = read_keys(findings, entry);
+    if (map == NULL)
         return;
-    }
 
-    const char *const *zmq_keys =
-        HOP_WORDS("service", "zmq", "export", "curve", "backup", "pipeline", HOP_TARGET_KEYS);
-    const char *const *http_keys = HOP_WORDS("service", "http", "headers", "ca_file", "operations",
-                                             "backup", "pipeline", HOP_TARGET_KEYS);
-    const hop_node *map = hop_read_map(findings, entry.value, what, is_zmq ? zmq_keys : http_keys);
     component->service =
         hop_read_service(reader, hop_require(findings, map, "service", "PACKAGE.SERVICE"));
     if (component->service != NULL)
-        component->import->service = (char *)component->service->name;
+        import->service = (char *)component->service->name;
     /* Wires need to know this before the backup itself can be found. */
     hop_assembly *assembly = reader->assembly;
     assembly->destinations[component - assembly->components].has_backup =
         hop_node_get(map, "backup") != NULL;
-    if (is_zmq)
-        component->import->zmq = read_zmq(findings, map);
+    if (hop_node_get(map, "zmq") != NULL)
+        import->zmq = read_zmq(findings, map);
+    else if (hop_node_get(map, "http") != NULL)
+        import->http = hop_read_http_import(findings, map, component->service);
     else
-        component->import->http = hop_read_http_import(findings, map, component->service);
+        import->amqp =
+            hop_read_amqp_import(findings, hop_node_get(map, "amqp"), component->service);
     hop_read_send_pipeline(reader, component, map);
 }

@@ -13,27 +13,10 @@ static Twohop__Worker__Pipeline *new_pipeline(hop_reader *reader) {
 
 /* ---- Of an export */
 
-size_t hop_count_pipelines(const hop_node *exports) {
-    size_t count = 0;
-    for (size_t index = 0;
-         exports != NULL && exports->kind == HOP_NODE_MAP && index < exports->child_count; index++)
-        count += hop_node_get(exports->children[index].value, "pipeline") != NULL;
-    return count;
-}
-
 void hop_add_pipeline(hop_reader *reader, const hop_node *exports, hop_pair entry) {
-    hop_assembly *assembly = reader->assembly;
     if (hop_node_get(entry.value, "pipeline") == NULL)
         return;
-    hop_destination_model *destination = hop_read_destination(
-        reader, HOP_DESTINATION_PIPELINE, exports, entry, assembly->component_count);
-    /* The export keeps to these itself. */
-    destination->max_depth = UINT64_MAX;
-    destination->interval_ns = 0;
-    destination->window = NULL;
-
-    hop_component_model *runner = &assembly->components[assembly->component_count++];
-    runner->name = destination->name;
+    hop_component_model *runner = hop_add_helper(reader, HOP_DESTINATION_PIPELINE, exports, entry);
     runner->pipeline = new_pipeline(reader);
     hop_read_runner_limits(reader->findings, entry.value, runner);
 }
@@ -148,6 +131,6 @@ void hop_read_send_pipeline(hop_reader *reader, hop_component_model *import, con
     hop_read_stages(&reading, list);
     if (import->import->http != NULL)
         check_http(reader->findings, import->import->http, list->place);
-    else
+    else if (import->import->zmq != NULL)
         check_zmq(reader->findings, import, list->place);
 }

@@ -60,7 +60,7 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
         HOP_PUSH(arena, plan->components, plan->n_components, plan_component(component, arena));
         plan->components[index]->keeps_order = assembly->destinations[index].ordering != NULL;
         if (component->pipeline != NULL ||
-            (component->import != NULL && component->import->http != NULL))
+            (component->import != NULL && component->import->zmq == NULL))
             plan->schema = hop_field_of_bytes(assembly->descriptor_set);
     }
     for (size_t index = 0; index < assembly->destination_count; index++)

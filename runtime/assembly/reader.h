@@ -43,6 +43,10 @@ void hop_read_components(hop_reader *reader, const hop_node *root);
 hop_component_model *hop_add_target(hop_reader *reader, hop_destination_kind kind,
                                     const hop_node *section, hop_pair entry);
 
+/* components.c: one that works for the export of `entry`, and is named as its destination is. */
+hop_component_model *hop_add_helper(hop_reader *reader, hop_destination_kind kind,
+                                    const hop_node *exports, hop_pair entry);
+
 /* components.c: `timeout`, over a default that it may have, and `concurrency`. */
 void hop_read_runner_limits(hop_findings *findings, const hop_node *map,
                             hop_component_model *component);
@@ -110,13 +114,24 @@ void hop_read_watches(hop_reader *reader, hop_component_model *component, hop_pa
 /* recovery.c: `retention` and `on_failed_event`, once the components are known. */
 void hop_read_recovery(hop_reader *reader, const hop_node *root);
 
-/* pipelines.c: each export with a `pipeline` has a component that runs it. These two make room for
- * them, and add that of one entry if it has any. */
-size_t hop_count_pipelines(const hop_node *exports);
+/* pipelines.c: if the export has a `pipeline`, adds the component that runs it. */
 void hop_add_pipeline(hop_reader *reader, const hop_node *exports, hop_pair entry);
 /* pipelines.c: leads `export` through its pipeline. Its operations are those of its target. */
 void hop_read_receive_pipeline(hop_reader *reader, hop_destination_model *export, hop_pair entry);
 /* pipelines.c: the `pipeline` in the `map` of an import, once its binding is known. */
 void hop_read_send_pipeline(hop_reader *reader, hop_component_model *import, const hop_node *map);
+
+/* amqp.c: if the export has `amqp` and a target that answers, adds the import for its replies. */
+void hop_add_replies(hop_reader *reader, const hop_node *exports, hop_pair entry);
+/* amqp.c: the `amqp` of an export, which may be NULL, once all that it leads to is known. */
+void hop_read_amqp_export(hop_reader *reader, hop_destination_model *export, const hop_node *node);
+/* amqp.c: that of an import. `service` may be NULL. */
+Twohop__Worker__Import__Amqp *hop_read_amqp_import(hop_findings *findings, const hop_node *node,
+                                                   const hop_service_type *service);
+
+/* brokers.c: the keys of `map` that say how to reach a broker. */
+#define HOP_BROKER_KEYS "url", "ca_file", "certificate_file", "key_file"
+Twohop__Worker__Broker *hop_read_broker(hop_findings *findings, const hop_node *map);
+
 /* exports.c */
 void hop_read_exports(hop_reader *reader, const hop_node *exports);

@@ -7,6 +7,7 @@
 #include "runtime/base/curve.h"
 #include "runtime/base/hint.h"
 #include "runtime/base/quantity.h"
+#include "runtime/base/stream.h"
 #include "runtime/base/text.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
@@ -199,4 +200,16 @@ size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const cha
     hop_findings_add(findings, node->place, "%s cannot be \"%s\". %s", key, hint.wanted,
                      hop_hint_sentence(&hint));
     return 0;
+}
+
+char *hop_setting_file(hop_findings *findings, const hop_node *map, const char *key) {
+    const hop_node *node = hop_node_get(map, key);
+    const char *path = hop_read_text(findings, node, key);
+    if (path == NULL)
+        return "";
+    path = hop_path_beside(findings->path, path, findings->arena);
+    hop_error error;
+    if (hop_read_text_file(path, findings->arena, &error) == NULL)
+        report(findings, node, key, &error);
+    return (char *)path;
 }

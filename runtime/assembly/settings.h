@@ -52,3 +52,6 @@ void hop_setting_rate(hop_findings *findings, const hop_node *map, const char *k
 /* Returns the index of the setting among `choices`, in any letter case. The default is 0. */
 size_t hop_setting_choice(hop_findings *findings, const hop_node *map, const char *key,
                           const char *const *choices);
+
+/* Returns the path of a text file that can be read, or "" without the setting. */
+char *hop_setting_file(hop_findings *findings, const hop_node *map, const char *key);

@@ -28,8 +28,9 @@ size_t hop_read_target(hop_reader *reader, const hop_node *node, const char *sou
         return HOP_NO_COMPONENT;
     for (size_t index = 0; index < reader->assembly->component_count; index++) {
         const char *name = reader->assembly->components[index].name;
-        if (index == reader->assembly->system_exception ||
-            reader->assembly->destinations[index].kind == HOP_DESTINATION_PIPELINE)
+        hop_destination_kind kind = reader->assembly->destinations[index].kind;
+        if (index == reader->assembly->system_exception || kind == HOP_DESTINATION_PIPELINE ||
+            kind == HOP_DESTINATION_REPLY)
             continue;
         if (hop_text_equals(name, hint.wanted))
             return check_has_service(reader, node, source, index);

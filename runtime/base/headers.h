@@ -18,10 +18,23 @@
 /* Where and why a message could not be delivered. All their names begin with the first. */
 #define HOP_ORIGIN_HEADER "twohop-origin"
 #define HOP_ORIGIN_MODULE_HEADER "twohop-origin-module"
+#define HOP_ORIGIN_ID_HEADER "twohop-origin-id" /* Only in a backout queue. */
 #define HOP_ORIGIN_REASON_HEADER "twohop-origin-reason"
 #define HOP_ORIGIN_TIME_HEADER "twohop-origin-time"
 #define HOP_ORIGIN_COUNT_HEADER "twohop-origin-count"
 #define HOP_ORIGIN_ERROR_HEADER "twohop-origin-error"
+
+/* Two properties of a message from an AMQP broker. */
+#define HOP_AMQP_ID_HEADER "twohop-amqp-message-id"
+#define HOP_AMQP_CORRELATION_HEADER "twohop-amqp-correlation-id"
+
+/* How the reply to such a message gets back. All their names begin with the first, and pass from a
+ * request to its reply. */
+#define HOP_RETURN_HEADER "twohop-return-"
+#define HOP_RETURN_TO_HEADER HOP_RETURN_HEADER "to"
+#define HOP_RETURN_CORRELATION_HEADER HOP_RETURN_HEADER "correlation" /* In hexadecimal. */
+#define HOP_RETURN_FORMAT_HEADER HOP_RETURN_HEADER "format"
+#define HOP_RETURN_TYPE_HEADER HOP_RETURN_HEADER "type"
 
 typedef struct {
     const char *name;

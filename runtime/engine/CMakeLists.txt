@@ -7,4 +7,6 @@ twohop_library(twohop_engine
     replies.c retention.c room.c route.c settlement.c shift.c slice.c sorting.c splitting.c state.c
     steering.c steps.c subscribing.c suspects.c sweeping.c turn.c undeliverable.c urgency.c
     waiters.c
+    broker/arrival.c broker/bypass.c broker/decisions.c broker/flaws.c broker/inlet.c
+    broker/prefetch.c broker/reading.c broker/recents.c broker/shelf.c broker/taking.c
   USES twohop_recovery twohop_topics twohop_sessions twohop_events twohop_types)

@@ -1,6 +1,7 @@
 #include "runtime/engine/agenda.h"
 
 #include "runtime/engine/batch_work.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/departure.h"
 #include "runtime/engine/handover.h"
 #include "runtime/engine/listener.h"
@@ -53,6 +54,7 @@ static void apply(hop_turn *turn, const hop_agenda *agenda) {
 
     for (taking_round round = TOPICS; round < ROUND_COUNT; round++)
         take(turn, agenda, round);
+    hop_inlets_seal(turn);
 }
 
 static void finish_tasks(const hop_agenda *agenda) {
@@ -68,8 +70,10 @@ bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) 
     agenda.ring_size = engine->listener_count;
     hop_turn turn = hop_turn_begin(engine);
     apply(&turn, &agenda);
-    if (!hop_turn_commit(&turn, error))
+    if (!hop_turn_commit(&turn, error)) {
+        hop_inlets_undo(engine);
         return false;
+    }
 
     /* A task that begins to wait is in time for an answer of the same turn. */
     finish_tasks(&agenda);
@@ -82,5 +86,6 @@ bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) 
     for (size_t index = 0; index < turn.departure_count; index++)
         hop_depart(engine, &turn.departures[index]);
     hop_handovers_send(&turn);
+    hop_inlets_conclude(engine);
     return true;
 }

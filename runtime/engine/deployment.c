@@ -4,6 +4,7 @@
 #include "runtime/base/memory.h"
 #include "runtime/destinations/links.h"
 #include "runtime/destinations/requests.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/client_listeners.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/line_deployment.h"
@@ -97,6 +98,7 @@ static void open_listeners(hop_turn *turn) {
             open_link(turn, listener);
     }
     hop_client_listeners_open(turn);
+    hop_inlets_open(turn);
 }
 
 static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_error *error) {

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t settled_in_turn; /* The last in which a session has acknowledged it. */
     hop_line_id line;         /* Set if it is a step. See steps.h. */
     uint64_t timer;
+    struct hop_arrival *arrival; /* Set if a broker has the message, which then has no slot. */
     uint32_t id_run;
     uint8_t nesting; /* How many handlers have asked, one the next, for it to run. */
     uint8_t level;   /* That, or a higher one that it has been lent. See urgency.h. */

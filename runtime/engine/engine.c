@@ -5,6 +5,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/deployment.h"
 #include "runtime/engine/leases.h"
 #include "runtime/engine/listener.h"
@@ -81,6 +82,7 @@ void hop_engine_close(hop_engine *engine) {
     for (size_t index = 0; index < engine->listener_count; index++)
         hop_listener_free(&engine->listeners[index]);
     hop_leases_free(engine);
+    hop_inlets_free(engine);
     hop_arena_free(&engine->offers.arena);
     hop_trouble_free(&engine->trouble);
     hop_dispatches_free(&engine->dispatches);

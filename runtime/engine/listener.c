@@ -2,6 +2,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/engine/backup.h"
+#include "runtime/engine/broker/taking.h"
 #include "runtime/engine/client_listeners.h"
 #include "runtime/engine/delays.h"
 #include "runtime/engine/expiry.h"
@@ -33,6 +34,8 @@ void hop_listener_tend(hop_listener *listener, hop_turn *turn, size_t step_limit
     hop_delays_release(listener, turn, step_limit);
     hop_expiry_sweep(listener, turn, step_limit);
     hop_lines_clear_on(turn, listener->queue);
+    if (listener->inlet != NULL)
+        hop_inlet_tend(listener->inlet, turn, step_limit);
 }
 
 static bool has_room(hop_room room) {
@@ -268,7 +271,8 @@ void hop_listener_take(hop_listener *listener, hop_turn *turn, size_t step_limit
         hop_shift_deliver_suspect(&work);
     step_limit = hop_min(step_limit, hop_pressure_allowance(engine, listener));
     take_resumed(&work, step_limit);
-    if (hop_is_halted(listener))
+    if (hop_is_halted(listener) ||
+        (listener->inlet != NULL && hop_inlet_take(listener->inlet, &work, step_limit)))
         return;
     if (is_held)
         take_while_held(&work, step_limit);
@@ -321,6 +325,8 @@ uint64_t hop_listener_next_tick(const hop_listener *listener, const hop_engine *
         return due_tick;
     due_tick =
         hop_min(due_tick, hop_min(next_take(listener, engine, tick), listener->awaited_tick));
+    if (listener->inlet != NULL)
+        due_tick = hop_min(due_tick, hop_inlet_next_tick(listener->inlet, tick));
     return hop_min(due_tick, hop_min(hop_delays_next_tick(listener, engine),
                                      hop_expiry_next_tick(listener, engine)));
 }

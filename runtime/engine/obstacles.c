@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.h"
 #include "runtime/engine/backup.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/hold.h"
 #include "runtime/engine/pressure.h"
@@ -38,10 +39,15 @@ const char *hop_listener_outage(const hop_listener *listener, const hop_turn *tu
             hop_hold_cause(listener));
     if (listener->forwarder != NULL && hop_forwarder_outage(listener->forwarder) != NULL)
         return hop_forwarder_outage(listener->forwarder);
+    if (listener->inlet != NULL && hop_inlet_outage(listener->inlet) != NULL)
+        return hop_inlet_outage(listener->inlet);
     if (!hop_is_held(target, turn->now.tick))
         return NULL;
     if (target == listener)
         return hop_hold_cause(target);
+    if (listener->inlet != NULL && hop_inlet_is_stopped(listener->inlet, turn->now.tick))
+        return hop_arena_printf(turn->arena, "its messages stay with the broker while %s is held",
+                                target->destination->name);
     if (!hop_route_may_bypass(turn->engine->assembly, listener->destination))
         return NULL;
     return hop_arena_printf(turn->arena, "it bypasses nothing, and its messages wait in %s",

@@ -13,6 +13,17 @@ static hop_queue *find_queue(const hop_directory *directory, const char *name) {
     return is_open(queue) ? queue : NULL;
 }
 
+static hop_bytes with_return(hop_bytes headers, const hop_message *request, const char *type,
+                             hop_arena *arena) {
+    hop_bytes rest = hop_bytes_of_field(request->headers);
+    if (hop_headers_find(rest, HOP_RETURN_TO_HEADER) == NULL)
+        return headers;
+    for (hop_header_field header; hop_headers_next(&rest, &header);)
+        if (hop_text_starts_with(header.name, HOP_RETURN_HEADER))
+            headers = hop_headers_with(headers, header, arena);
+    return hop_headers_with(headers, (hop_header_field){HOP_RETURN_TYPE_HEADER, type}, arena);
+}
+
 static void send(hop_turn *turn, const hop_message *request, const char *kind, const char *type,
                  hop_parcel parcel) {
     const char *correlation =
@@ -23,6 +34,7 @@ static void send(hop_turn *turn, const hop_message *request, const char *kind, c
         parcel.headers, (hop_header_field){HOP_CORRELATION_HEADER, correlation}, turn->arena);
     parcel.headers =
         hop_headers_with(parcel.headers, (hop_header_field){HOP_REPLY_HEADER, kind}, turn->arena);
+    parcel.headers = with_return(parcel.headers, request, type, turn->arena);
     hop_terms *terms = hop_terms_copy(NULL, turn->arena);
     terms->type = (char *)type;
     parcel.terms = terms;

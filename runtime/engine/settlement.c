@@ -7,6 +7,7 @@
 #include "runtime/destinations/retry.h"
 #include "runtime/engine/answers.h"
 #include "runtime/engine/backup.h"
+#include "runtime/engine/broker/bypass.h"
 #include "runtime/engine/call_outcome.h"
 #include "runtime/engine/delays.h"
 #include "runtime/engine/forwarder.h"
@@ -52,8 +53,13 @@ static void settle_success(hop_turn *turn, const hop_listener *listener,
 
 void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
                         hop_message *message, hop_route route, uint64_t wait_ms) {
-    const hop_listener *target = hop_target_listener(turn->engine, export);
     hop_queue_remove(export->queue, turn->transaction, slot);
+    hop_pass_to_target(turn, export, message, route, wait_ms);
+}
+
+void hop_pass_to_target(hop_turn *turn, const hop_listener *export, hop_message *message,
+                        hop_route route, uint64_t wait_ms) {
+    const hop_listener *target = hop_target_listener(turn->engine, export);
     if (export->destination->feeds_ordering)
         hop_delays_release_before(target, turn, message);
     hop_message_arrive(message, turn->now.wall_ms);
@@ -206,8 +212,8 @@ static void return_uncharged(hop_turn *turn, const hop_listener *listener, hop_s
         postpone(turn, listener, slot, message, wait_ms);
 }
 
-static void settle_setback(hop_turn *turn, hop_listener *listener, hop_slot slot,
-                           const hop_outcome *outcome) {
+void hop_settle_setback(hop_turn *turn, hop_listener *listener, hop_slot slot,
+                        const hop_outcome *outcome) {
     hop_message *message = hop_queue_read(listener->queue, turn->transaction, slot);
     if (message == NULL)
         return;
@@ -249,10 +255,12 @@ void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
     hop_suspects_end_delivery(turn, dispatch);
     if (dispatch->is_call)
         hop_call_settle(turn, dispatch, outcome);
+    else if (dispatch->arrival != NULL)
+        hop_bypass_settle(turn, dispatch, outcome);
     else if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE)
         settle_success(turn, listener, dispatch, outcome);
     else
-        settle_setback(turn, listener, dispatch->slot, outcome);
+        hop_settle_setback(turn, listener, dispatch->slot, outcome);
     if (outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE &&
         hop_line_id_is_set(dispatch->line))
         hop_step_note_setback(turn, dispatch);

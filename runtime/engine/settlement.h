@@ -8,6 +8,10 @@
 /* Applies an outcome that has been vetted, and whose dispatch is current. */
 void hop_settle(hop_turn *turn, const hop_outcome *outcome);
 
+/* Applies one that is no success to a taken message. */
+void hop_settle_setback(hop_turn *turn, hop_listener *listener, hop_slot slot,
+                        const hop_outcome *outcome);
+
 /* Charges a taken message with a failure. It then awaits a retry, or is undeliverable. */
 void hop_settle_failure(hop_turn *turn, hop_listener *listener, hop_slot slot, hop_message *message,
                         const Twohop__Worker__Failure *failure);
@@ -24,6 +28,10 @@ void hop_settle_abandoned(hop_turn *turn, const hop_listener *listener, hop_slot
 /* Moves a taken message from an export to its target's queue, where it is due after `wait_ms`. */
 void hop_move_to_target(hop_turn *turn, const hop_listener *export, hop_slot slot,
                         hop_message *message, hop_route route, uint64_t wait_ms);
+
+/* The same for one that lies in no queue. */
+void hop_pass_to_target(hop_turn *turn, const hop_listener *export, hop_message *message,
+                        hop_route route, uint64_t wait_ms);
 
 /* What a unit of work that has succeeded leaves behind, apart from its message's removal. */
 void hop_settle_effects(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome);

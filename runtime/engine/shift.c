@@ -28,7 +28,7 @@ hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine) 
     return listener->forwarder == NULL ? room : hop_forwarder_room(listener->forwarder, room);
 }
 
-static void deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
+void hop_shift_deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload) {
     hop_departure_add(work->turn, work->listener, slot, message, payload, work->awaited_level);
     hop_pace_count(work->listener, work->turn->now.tick);
     work->delivered_count++;
@@ -62,7 +62,7 @@ static void route_from_export(hop_shift *work, hop_slot slot, hop_message *messa
 
     hop_route route = hop_route_from_export(work->may_bypass, message);
     if (route == HOP_ROUTE_BYPASS) {
-        deliver(work, slot, message, payload);
+        hop_shift_deliver(work, slot, message, payload);
         return;
     }
     hop_move_to_target(work->turn, work->listener, slot, message, route, 0);
@@ -103,7 +103,7 @@ static void route_to_handler(hop_shift *work, hop_slot slot, hop_message *messag
     else if (message->unclean_stops >= HOP_STOPS_TO_RUN_ALONE && work->awaited_level == 0)
         turn->suspect = (hop_suspect){HOP_SUSPECT_HELD, work->listener->index, slot};
     else
-        deliver(work, slot, message, payload);
+        hop_shift_deliver(work, slot, message, payload);
 }
 
 void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
@@ -130,7 +130,7 @@ void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message) {
     else if (work->is_for_backup && !hop_request_is_abandoned(turn, message))
         hop_backup_take_over(turn, listener, slot, message);
     else if (hop_is_forwarded(listener, message))
-        deliver(work, slot, message, payload);
+        hop_shift_deliver(work, slot, message, payload);
     else
         route_to_handler(work, slot, message, payload);
 }
@@ -161,6 +161,7 @@ void hop_shift_deliver_suspect(hop_shift *work) {
     hop_turn_note(turn, line, message,
                   "runs alone, as it may have been running at %" PRIu64 " unclean stops in a row",
                   message->unclean_stops);
-    deliver(work, turn->suspect.slot, message, hop_message_payload(turn->transaction, message));
+    hop_shift_deliver(work, turn->suspect.slot, message,
+                      hop_message_payload(turn->transaction, message));
     turn->suspect.state = HOP_SUSPECT_RUNNING;
 }

@@ -21,5 +21,8 @@ hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine);
 /* Moves the message, fails it, drops it, keeps it as a suspect, or adds it to the departures. */
 void hop_shift_route(hop_shift *work, hop_slot slot, hop_message *message);
 
+/* Adds it to the departures, and counts it against the room and the rate. */
+void hop_shift_deliver(hop_shift *work, hop_slot slot, hop_message *message, hop_bytes payload);
+
 /* Lets the suspect that is kept run. */
 void hop_shift_deliver_suspect(hop_shift *work);

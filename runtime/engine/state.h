@@ -4,6 +4,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/random.h"
 #include "runtime/destinations/directory.h"
+#include "runtime/destinations/sightings.h"
 #include "runtime/engine/dispatches.h"
 #include "runtime/engine/engine.h"
 #include "runtime/events/meter.h"
@@ -12,6 +13,7 @@
 #include "runtime/sessions/consumers.h"
 
 typedef struct hop_forwarder hop_forwarder;
+typedef struct hop_inlet hop_inlet;
 typedef struct hop_waiter hop_waiter;
 typedef struct hop_inquiry hop_inquiry;
 typedef struct hop_client_place hop_client_place;
@@ -24,6 +26,7 @@ struct hop_listener {
     const hop_component_model *target;
     hop_queue *queue;
     hop_forwarder *forwarder; /* NULL unless it feeds a link. */
+    hop_inlet *inlet;         /* NULL unless it reads a broker. */
     hop_listener *governor;   /* Of a subscription: its target's, whose pause, window and rate hold
                                  for it too. */
     hop_client_place *place;  /* NULL unless a client has made its destination. */
@@ -130,6 +133,7 @@ struct hop_engine {
     size_t call_count;      /* Those that have not been answered. */
     uint64_t last_call_number;
     hop_lease *leases;
+    hop_inlet *inlets;
     hop_offers offers;
 
     /* What waits for the next turn. */
@@ -155,6 +159,8 @@ struct hop_engine {
     uint64_t sweep_tick;
     uint64_t sweep_from;
     uint64_t key_sweep_tick;
+    uint64_t sighting_sweep_tick;
+    hop_imprint sighting_sweep_from;
     uint64_t retention_tick;
     uint64_t shedding_tick; /* Until then nothing goes early for want of room. */
     hop_batch_plan batches;

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/destinations/idempotency.h"
 #include "runtime/destinations/producers.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/retention.h"
 
 #define LONGEST_INTERVAL_MS (UINT64_C(3600) * 1000)
@@ -24,14 +25,26 @@ static void sweep_keys(hop_turn *turn) {
                     : hop_min(hop_max(next, now + SHORTEST_INTERVAL_MS), now + LONGEST_INTERVAL_MS);
 }
 
+static void sweep_sightings(hop_turn *turn) {
+    hop_engine *engine = turn->engine;
+    if (hop_sightings_sweep(turn->transaction, &engine->sighting_sweep_from,
+                            hop_inlets_emptied_tick(engine), turn->now.tick))
+        return;
+    engine->sighting_sweep_from = (hop_imprint){0};
+    engine->sighting_sweep_tick = turn->now.tick + LONGEST_INTERVAL_MS;
+}
+
 void hop_sweep(hop_turn *turn) {
     if (turn->engine->sweep_tick <= turn->now.tick)
         sweep_producers(turn);
     if (turn->engine->key_sweep_tick <= turn->now.tick)
         sweep_keys(turn);
+    if (turn->engine->sighting_sweep_tick <= turn->now.tick)
+        sweep_sightings(turn);
     hop_retention_sweep(turn);
 }
 
 uint64_t hop_sweep_next_tick(const hop_engine *engine) {
-    return hop_min(hop_min(engine->sweep_tick, engine->key_sweep_tick), engine->retention_tick);
+    return hop_min(hop_min(engine->sweep_tick, engine->key_sweep_tick),
+                   hop_min(engine->sighting_sweep_tick, engine->retention_tick));
 }

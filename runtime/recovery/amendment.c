@@ -102,16 +102,6 @@ static bool redirect(planning *self, hop_error *error) {
 
 /* ---- Its payload */
 
-/* A refusal goes to the log and to every operator. One of a value names the place, and then after a
- * colon may quote it. Returns false. */
-static bool withhold_value(const hop_type *type, hop_error *error) {
-    char *quotation = strstr(error->text, ": ");
-    if (hop_type_is_sensitive(type) && quotation != NULL &&
-        strstr(error->text, " has no field ") == NULL)
-        *quotation = '\0';
-    return false;
-}
-
 static hop_bytes looks_of(const hop_type *type, hop_bytes payload, hop_arena *arena) {
     return hop_json_looks(hop_json_whole(type, json_of(type, payload, arena)), arena);
 }
@@ -139,7 +129,7 @@ static bool retype(planning *self, hop_error *error) {
     if (hop_type_convert(plan->old_type, plan->type, self->arena, &plan->payload, error) &&
         check_hidden(self, error))
         return true;
-    withhold_value(plan->old_type, error);
+    hop_error_withhold_value(plan->old_type, error);
     return hop_error_prefix(error, "its %s is no %s, so give a whole payload as well",
                             name_of(plan->old_type), name_of(plan->type));
 }
@@ -156,10 +146,10 @@ static bool replace_whole(planning *self, hop_error *error) {
          !hop_json_unmask(self->plan->type, &json,
                           json_of(self->plan->old_type, self->plan->old_payload, self->arena),
                           self->arena, error)))
-        return withhold_value(self->plan->type, error);
+        return hop_error_withhold_value(self->plan->type, error);
     hop_bytes replacement = {0};
     if (!hop_json_to_payload(self->plan->type, json, self->arena, &replacement, error))
-        return withhold_value(self->plan->type, error);
+        return hop_error_withhold_value(self->plan->type, error);
     self->plan->payload =
         hop_type_keep_unknown_fields(self->plan->type, original, replacement, self->arena);
     return true;
@@ -174,7 +164,7 @@ static bool assign(planning *self, const Twohop__Remedy__Order__Assignment *assi
                              assignment->field);
     return hop_type_set_field(self->plan->type, assignment->field, assignment->value, self->arena,
                               &self->plan->payload, error) ||
-           withhold_value(self->plan->type, error);
+           hop_error_withhold_value(self->plan->type, error);
 }
 
 static bool rewrite(planning *self, hop_error *error) {

@@ -135,3 +135,12 @@ bool hop_json_unmask(const hop_type *type, hop_bytes *edited, hop_bytes original
     *edited = whole.text;
     return true;
 }
+
+/* Such an error names the place, and then after a colon may quote the value. */
+bool hop_error_withhold_value(const hop_type *type, hop_error *error) {
+    char *quotation = strstr(error->text, ": ");
+    if (hop_type_is_sensitive(type) && quotation != NULL &&
+        strstr(error->text, " has no field ") == NULL)
+        *quotation = '\0';
+    return false;
+}

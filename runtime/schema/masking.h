@@ -17,3 +17,7 @@ hop_bytes hop_json_looks(hop_json_part item, hop_arena *arena);
  */
 HOP_MUST_USE bool hop_json_unmask(const hop_type *type, hop_bytes *edited, hop_bytes original,
                                   hop_arena *arena, hop_error *error);
+
+/* For an error about a payload of `type`, which goes to the log and to every operator: cuts off a
+ * value that it may quote, if that could be sensitive. Returns false. */
+bool hop_error_withhold_value(const hop_type *type, hop_error *error);

@@ -43,6 +43,8 @@ static key_shape shape_of(uint8_t kind) {
         [HOP_KEY_SET_ASIDE] = {"set-aside", 1},
         [HOP_KEY_IDEMPOTENCY] = {"idempotency-key", 2},
         [HOP_KEY_KEY_EXPIRY] = {"key-expiry", 3},
+        [HOP_KEY_SIGHTING] = {"sighting", 2},
+        [HOP_KEY_JOURNAL] = {"journal", 2},
         [HOP_KEY_ASKED] = {"asked", 3},
         [HOP_KEY_REQUEST] = {"request", 1},
         [HOP_KEY_TRANSMITTED] = {"transmitted", 3},

@@ -35,25 +35,27 @@ typedef enum {
     HOP_KEY_SET_ASIDE = 0x30,          /* count -> SetAside */
     HOP_KEY_IDEMPOTENCY = 0x40,        /* the two halves of a key's hash -> IdempotencyKey */
     HOP_KEY_KEY_EXPIRY = 0x41,         /* expiry tick, those two halves -> nothing */
-    HOP_KEY_ASKED = 0x50,              /* caller's message, fingerprint, occurrence -> Asked */
-    HOP_KEY_REQUEST = 0x51,            /* message -> Request */
-    HOP_KEY_TRANSMITTED = 0x60,        /* link, number, message -> nothing */
-    HOP_KEY_BREAKPOINTS = 0x70,        /* line space -> Breakpoints */
-    HOP_KEY_PENDING = 0x71,            /* line space, the two halves of a line's id -> nothing */
-    HOP_KEY_LINE = 0x72,               /* the same -> Line */
-    HOP_KEY_STATE = 0x73,              /* instance -> a state that is kept apart */
-    HOP_KEY_TIMER = 0x74,              /* instance, timer -> Timer */
-    HOP_KEY_ZOMBIE = 0x75,             /* line space, half a line's id, instance -> Instance */
-    HOP_KEY_ENDED = 0x76,              /* the same -> Instance */
-    HOP_KEY_ENDING = 0x77,             /* tick, instance -> the key of that */
-    HOP_KEY_LEFTOVER = 0x78,           /* instance, place -> Message */
-    HOP_KEY_CLEARING = 0x79,           /* line space, the two halves of a line's id -> nothing */
-    HOP_KEY_HOLDER = 0x7A,    /* message -> the key of the line that its failed event holds */
-    HOP_KEY_PAYLOAD = 0xE0,   /* message -> a payload that is kept apart */
-    HOP_KEY_SCHEDULED = 0xE1, /* destination, due tick, message -> Message */
-    HOP_KEY_RETRY = 0xE2,     /* destination, due tick, position -> nothing */
-    HOP_KEY_EXPIRY = 0xE3,    /* destination, expiry tick, position -> nothing */
-    HOP_KEY_QUEUED = 0xF0,    /* destination, position -> Message */
+    HOP_KEY_SIGHTING = 0x42,           /* the two halves of an imprint -> Sighting */
+    HOP_KEY_JOURNAL = 0x43,     /* destination, the number of the entry after it -> JournalPage */
+    HOP_KEY_ASKED = 0x50,       /* caller's message, fingerprint, occurrence -> Asked */
+    HOP_KEY_REQUEST = 0x51,     /* message -> Request */
+    HOP_KEY_TRANSMITTED = 0x60, /* link, number, message -> nothing */
+    HOP_KEY_BREAKPOINTS = 0x70, /* line space -> Breakpoints */
+    HOP_KEY_PENDING = 0x71,     /* line space, the two halves of a line's id -> nothing */
+    HOP_KEY_LINE = 0x72,        /* the same -> Line */
+    HOP_KEY_STATE = 0x73,       /* instance -> a state that is kept apart */
+    HOP_KEY_TIMER = 0x74,       /* instance, timer -> Timer */
+    HOP_KEY_ZOMBIE = 0x75,      /* line space, half a line's id, instance -> Instance */
+    HOP_KEY_ENDED = 0x76,       /* the same -> Instance */
+    HOP_KEY_ENDING = 0x77,      /* tick, instance -> the key of that */
+    HOP_KEY_LEFTOVER = 0x78,    /* instance, place -> Message */
+    HOP_KEY_CLEARING = 0x79,    /* line space, the two halves of a line's id -> nothing */
+    HOP_KEY_HOLDER = 0x7A,      /* message -> the key of the line that its failed event holds */
+    HOP_KEY_PAYLOAD = 0xE0,     /* message -> a payload that is kept apart */
+    HOP_KEY_SCHEDULED = 0xE1,   /* destination, due tick, message -> Message */
+    HOP_KEY_RETRY = 0xE2,       /* destination, due tick, position -> nothing */
+    HOP_KEY_EXPIRY = 0xE3,      /* destination, expiry tick, position -> nothing */
+    HOP_KEY_QUEUED = 0xF0,      /* destination, position -> Message */
 } hop_key_kind;
 
 #define HOP_MAX_KEY_NUMBERS 3
