@@ -1,6 +1,7 @@
 /* The deliveries of one channel that the broker awaits a word on. One frame can acknowledge all up
- * to a tag, which costs the broker far less than a frame for each. Deliveries end out of order, so an
- * acknowledgement waits a moment for those before it. A zeroed record is that of a new channel. */
+ * to a tag, which costs the broker far less than a frame for each. Deliveries end out of order, so
+ * an acknowledgement waits a moment for those before it. A zeroed record is that of a new channel.
+ */
 #pragma once
 
 #include "bindings/amqp/connection.h"
@@ -29,5 +30,9 @@ HOP_MUST_USE bool hop_acknowledgements_send(hop_acknowledgements *record,
 
 /* How long until there is more to send, or HOP_NEVER. */
 uint64_t hop_acknowledgements_wait_ms(const hop_acknowledgements *record);
+
+static inline bool hop_acknowledgements_are_open(const hop_acknowledgements *record) {
+    return hop_buffer_size(&record->states) > 0;
+}
 
 void hop_acknowledgements_reset(hop_acknowledgements *record);

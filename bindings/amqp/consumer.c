@@ -89,7 +89,8 @@ static void post_arrivals(hop_amqp_consumer *self, hop_arrivals *arrivals) {
 /* ---- Talking to the broker */
 
 static bool count_messages(hop_amqp_consumer *self, hop_error *error) {
-    hop_broker_counts counts = {0};
+    hop_broker_counts counts = {.has_unsettled =
+                                    hop_acknowledgements_are_open(&self->acknowledgements)};
     self->counted_ms = hop_system_steady_ms();
     if (!hop_amqp_count(&self->connection, self->thread.site->amqp, &counts, error))
         return false;
@@ -128,14 +129,14 @@ static bool subscribe(hop_amqp_consumer *self, uint64_t prefetch, hop_error *err
     amqp_basic_qos(connection->state, HOP_AMQP_CHANNEL, 0, (uint16_t)prefetch, false);
     if (!hop_amqp_check_reply(connection, error))
         return false;
-    amqp_basic_consume(connection->state, HOP_AMQP_CHANNEL,
-                       amqp_cstring_bytes(self->thread.site->amqp->queue),
-                       amqp_cstring_bytes(name_subscription(self).text), false, false, false,
-                       amqp_empty_table);
+    amqp_basic_consume(
+        connection->state, HOP_AMQP_CHANNEL, amqp_cstring_bytes(self->thread.site->amqp->queue),
+        amqp_cstring_bytes(name_subscription(self).text), false, false, false, amqp_empty_table);
     return hop_amqp_check_reply(connection, error);
 }
 
-static bool settle(hop_amqp_consumer *self, hop_arrivals *decided, bool is_final, hop_error *error) {
+static bool settle(hop_amqp_consumer *self, hop_arrivals *decided, bool is_final,
+                   hop_error *error) {
     bool is_sent = true;
     for (const hop_arrival *arrival = decided->first; is_sent && arrival != NULL;
          arrival = arrival->next) {
@@ -148,8 +149,8 @@ static bool settle(hop_amqp_consumer *self, hop_arrivals *decided, bool is_final
         else
             hop_acknowledgements_add(&self->acknowledgements, arrival->tag);
     }
-    is_sent = is_sent &&
-              hop_acknowledgements_send(&self->acknowledgements, &self->connection, is_final, error);
+    is_sent = is_sent && hop_acknowledgements_send(&self->acknowledgements, &self->connection,
+                                                   is_final, error);
     hop_arrivals_free(decided);
     return is_sent;
 }

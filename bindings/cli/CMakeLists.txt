@@ -12,8 +12,8 @@ target_sources(twohop PRIVATE
     batch_runs.c event_merge.c order_shares.c status_totals.c
     fleet/address.c fleet/fleet.c fleet/fleet_options.c fleet/lookup.c fleet/remote_response.c
     fleet/roll_call.c fleet/route.c fleet/token_list.c fleet/transfer_outcome.c)
-target_link_libraries(twohop PRIVATE PkgConfig::curl)
-target_link_libraries(twohop PRIVATE twohop_zmq twohop_console twohop_client_objects twohop_cipher)
+target_link_libraries(twohop PRIVATE
+    twohop_zmq twohop_amqp twohop_console twohop_client_objects twohop_cipher PkgConfig::curl)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})
 target_compile_definitions(twohop PRIVATE

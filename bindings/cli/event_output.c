@@ -112,6 +112,11 @@ void hop_event_print_json(const Twohop__Admin__Event *event, const char *engine)
     hop_arena_free(&arena);
 }
 
+/* Protobuf is often UTF-8 too, so only what begins as JSON does is taken for text. */
+static bool is_readable(hop_bytes bytes) {
+    return bytes.size > 0 && bytes.data[0] == '{' && hop_is_text(bytes);
+}
+
 void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *payload) {
     hop_arena arena = {0};
     if (payload->form_case == TWOHOP__ADMIN__PAYLOAD__FORM_JSON) {
@@ -124,6 +129,9 @@ void hop_event_print_payload(const char *heading, const Twohop__Admin__Payload *
     } else if (payload->raw.len > LARGEST_PRINTED_SIZE) {
         printf("%s: %zu bytes, which cannot be shown as a message; --json has them in base64\n",
                heading, payload->raw.len);
+    } else if (is_readable(hop_bytes_of_field(payload->raw))) {
+        printf("%s: text that cannot be shown as a message\n", heading);
+        hop_print_lines("  ", hop_arena_text(&arena, hop_bytes_of_field(payload->raw)));
     } else {
         printf("%s: %zu byte%s, which cannot be shown as a message; in base64\n  %s\n", heading,
                payload->raw.len, hop_plural(payload->raw.len),

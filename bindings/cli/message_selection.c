@@ -2,6 +2,7 @@
 
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/event_search.h"
+#include "bindings/cli/output.h"
 
 Twohop__Admin__Selection *hop_selection_read(const hop_command_line *line, hop_error *error) {
     Twohop__Admin__Selection *selection =
@@ -25,6 +26,8 @@ bool hop_selection_follow(const hop_command_line *line, const Twohop__Admin__Req
         if (response == NULL)
             break;
         *selection = (Twohop__Admin__Selection *)take(self, response);
+        if (*response->remark != '\0')
+            hop_complain(response->remark);
     }
     bool has_ended = *selection == NULL;
     *selection = NULL;

@@ -1,6 +1,7 @@
 /* twohop messages move, twohop messages delete, and twohop unsubscribe */
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/message_selection.h"
+#include "bindings/cli/orders.h"
 #include "bindings/cli/output.h"
 #include "runtime/base/text.h"
 
@@ -82,7 +83,9 @@ static bool act(const hop_command_line *line, Twohop__Admin__MessageOrder__Actio
     self.order.action = action;
     self.order.destination = hop_option_text(line, HOP_OPTION_TO);
     self.order.dry_run = hop_has_option(line, HOP_OPTION_DRY_RUN);
-    bool is_finished = check_selection(line, error) && give_order(&self, error);
+    self.order.edit = hop_order_read(line, TWOHOP__REMEDY__ORDER__ACTION__EDIT, error);
+    bool is_finished =
+        self.order.edit != NULL && check_selection(line, error) && give_order(&self, error);
     if (is_finished || self.done > 0)
         report(&self, verb);
     return is_finished && (self.refused == 0 || hop_error_set(error, HOP_CONFLICT, "%s", ""));

@@ -1,6 +1,7 @@
 /* twohop run: wires the store, the engine, the bindings and the host together. */
 #include <sys/random.h>
 
+#include "bindings/amqp/export.h"
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/check.h"
 #include "bindings/console/console.h"
@@ -74,7 +75,8 @@ static bool open_bindings(running_module *module, hop_error *error) {
             hop_http_listen(engine, assembly, bindings, error)) &&
            (assembly->listen.console.text == NULL ||
             hop_console_listen(engine, assembly, module->data_path, bindings, error)) &&
-           hop_zmq_open_links(engine, assembly, bindings, error);
+           hop_zmq_open_links(engine, assembly, bindings, error) &&
+           hop_amqp_open_exports(engine, assembly, bindings, error);
 }
 
 static void announce(const running_module *module) {

@@ -26,6 +26,8 @@ static json_t *destination_json(const destination_status *destination) {
         hop_json_add_count(object, "instances", destination->instances);
         hop_json_add_count(object, "stopped_instances", destination->stopped_instances);
     }
+    if (destination->broker != NULL)
+        hop_json_add_count(object, "broker_depth", destination->broker->depth);
     if (destination->is_for_clients)
         hop_json_add_count(object, "consumers", destination->consumers);
     if (*destination->error != '\0')
@@ -77,7 +79,7 @@ static void print_json(const hop_fleet *fleet, const Twohop__Admin__Status *tota
 }
 
 static void add_row(hop_table *table, const destination_status *destination) {
-    bool has_oldest = destination->depth > destination->scheduled;
+    bool has_oldest = destination->depth > destination->scheduled && !destination->is_backout;
     hop_table_add(table, "%s", destination->name);
     hop_table_add(table, "%s", destination->state);
     hop_table_add(table, "%" PRIu64, destination->depth);
@@ -100,6 +102,14 @@ static void print_instances(const destination_status *destination) {
                    destination->stopped_instances);
 }
 
+static void print_broker(const destination_status *destination) {
+    if (destination->broker == NULL || destination->broker->depth == 0)
+        return;
+    putchar('\n');
+    hop_print_line("%s has %" PRIu64 " more message%s waiting at its broker", destination->name,
+                   destination->broker->depth, hop_plural(destination->broker->depth));
+}
+
 static void print_obstacles(const destination_status *destination, const char *place) {
     if (destination->opens_at_ms != 0) {
         putchar('\n');
@@ -116,6 +126,7 @@ static void print_obstacles(const destination_status *destination, const char *p
 /* Where the engines differ, the table cannot say which is in what state. */
 static void print_remarks(const hop_fleet *fleet, const destination_status *total) {
     print_instances(total);
+    print_broker(total);
     HOP_EACH_PRESENT (member, fleet) {
         const destination_status *own = hop_status_find(member->status, total->name);
         if (own == NULL)

@@ -19,7 +19,12 @@ static void add_counts(destination_status *sum, const destination_status *part) 
 }
 
 static void add_destination(destination_status *sum, const destination_status *part) {
-    add_counts(sum, part);
+    if (part->is_backout)
+        sum->depth = hop_max(sum->depth, part->depth);
+    else
+        add_counts(sum, part);
+    if (part->broker != NULL && (sum->broker == NULL || part->broker->depth > sum->broker->depth))
+        sum->broker = part->broker;
     sum->has_instances |= part->has_instances;
     sum->is_for_clients |= part->is_for_clients;
     if (!hop_text_equals(sum->state, part->state))
@@ -68,6 +73,7 @@ const Twohop__Admin__Status *hop_status_total(const hop_fleet *fleet, hop_arena 
 destination_status hop_status_sum_destinations(const Twohop__Admin__Status *status) {
     destination_status sum = TWOHOP__ADMIN__STATUS__DESTINATION__INIT;
     for (size_t index = 0; index < status->n_destinations; index++)
-        add_counts(&sum, status->destinations[index]);
+        if (!status->destinations[index]->is_backout)
+            add_counts(&sum, status->destinations[index]);
     return sum;
 }

@@ -63,6 +63,8 @@ static void add_module(exposition *self) {
 static figure figure_of(const destination_status *of, size_t index) {
     const figure figures[] = {
         {"depth", "gauge", "Messages on the destination.", (double)of->depth},
+        {"broker_depth", "gauge", "Messages that still wait at its broker.",
+         of->broker == NULL ? 0 : (double)of->broker->depth},
         {"oldest_age_seconds", "gauge", "How long the oldest has been there.",
          (double)of->oldest_age_ms / MS_PER_SECOND},
         {"in_flight", "gauge", "Deliveries that are out.", (double)of->in_flight},

@@ -83,6 +83,8 @@ static bool answer(hop_turn *turn, const Twohop__Admin__Request *request,
     response->kind_case = operations[request->kind_case].response;
     response->status = operations[request->kind_case].serve(&errand, error); /* They are a union. */
     response->rest_ms = errand.rest_ms;
+    if (errand.remark != NULL)
+        response->remark = (char *)errand.remark;
     return response->status != NULL;
 }
 

@@ -1,4 +1,6 @@
 /* Moving and deleting messages, a page of a selection at a time. */
+#include "runtime/admin/backouts.h"
+#include "runtime/admin/message_edit.h"
 #include "runtime/admin/message_fit.h"
 #include "runtime/admin/message_scan.h"
 #include "runtime/admin/message_states.h"
@@ -9,6 +11,7 @@
 #include "runtime/destinations/requests.h"
 #include "runtime/engine/line_flow.h"
 #include "runtime/engine/remedy.h"
+#include "runtime/engine/room.h"
 #include "runtime/engine/slice.h"
 #include "runtime/engine/undeliverable.h"
 #include "runtime/recovery/audit.h"
@@ -39,11 +42,15 @@ static bool check_free(const acting *self, const hop_found_message *found, const
            hop_error_set(
                error, HOP_CONFLICT,
                "%s stays: it is out with a consumer. Pause %s, and try again once it is back", id,
-               name_of(self->scan.queue));
+               self->scan.selection.destination);
 }
 
 static void take_out(const acting *self, const hop_found_message *found) {
     hop_transaction *transaction = self->turn->transaction;
+    if (found->arrival != NULL) {
+        hop_backout_remove(&self->scan, found);
+        return;
+    }
     if (found->due_tick != 0)
         hop_queue_unschedule(self->scan.queue, transaction, found->due_tick, found->id_number);
     else
@@ -55,16 +62,19 @@ static const char *action_of(const acting *self) {
     return self->order->action == ACTION(DELETE) ? "delete" : "move";
 }
 
-/* `target` is NULL if it was deleted. */
-static void audit_one(const acting *self, const char *id, const hop_queue *target) {
+static void audit_one(const acting *self, const char *details) {
     if (!self->scan.is_by_ids)
         return;
     hop_turn *turn = self->turn;
     hop_audit_entry entry =
-        hop_audit_entry_of(self->errand->who, action_of(self), name_of(self->scan.queue));
-    entry.details = target == NULL ? (char *)id
-                                   : hop_arena_printf(turn->arena, "%s to %s", id, name_of(target));
+        hop_audit_entry_of(self->errand->who, action_of(self), self->scan.selection.destination);
+    entry.details = (char *)details;
     hop_audit_add(turn->transaction, &entry, turn->now);
+}
+
+static bool is_edited(const acting *self) {
+    const hop_order *edit = self->order->edit;
+    return edit != NULL && (hop_order_edits(edit) || *edit->operation != '\0');
 }
 
 static void audit_page(acting *self) {
@@ -72,18 +82,21 @@ static void audit_page(acting *self) {
     if (self->target != NULL)
         way = hop_arena_printf(self->turn->arena, ", to %s", name_of(self->target));
     hop_audited_work work = {.action = action_of(self),
-                             .destination = name_of(self->scan.queue),
+                             .destination = self->scan.selection.destination,
                              .description =
-                                 hop_arena_printf(self->turn->arena, "%s%s",
-                                                  hop_message_scan_describe(&self->scan), way)};
+                                 hop_arena_printf(self->turn->arena, "%s%s%s",
+                                                  hop_message_scan_describe(&self->scan), way,
+                                                  is_edited(self) ? ", edited" : "")};
     hop_running_audit_add(self->errand, work, self->result->done,
                           &self->scan.selection.audit_entry);
 }
 
 static void delete_one(const acting *self, const hop_found_message *found, const char *id) {
     take_out(self, found);
-    hop_message_discard(self->turn, self->scan.queue, found->message, "an operator has deleted it");
-    audit_one(self, id, NULL);
+    if (found->arrival == NULL)
+        hop_message_discard(self->turn, self->scan.queue, found->message,
+                            "an operator has deleted it");
+    audit_one(self, id);
 }
 
 /* ---- Moving */
@@ -93,6 +106,7 @@ typedef struct {
     bool is_return;
     hop_terms *terms;
     const hop_service_type *service;
+    hop_message_edit edit;
 } move_plan;
 
 static bool choose_target(const acting *self, const hop_message *message, const char *id,
@@ -109,7 +123,8 @@ static bool choose_target(const acting *self, const hop_message *message, const 
                              "same, name a destination with --to",
                              id);
     hop_error cause;
-    hop_queue *origin = hop_message_origin(self->turn, message, &cause);
+    hop_queue *origin = self->scan.inlet != NULL ? self->scan.queue
+                                                 : hop_message_origin(self->turn, message, &cause);
     plan->target = self->target != NULL ? self->target : origin;
     plan->is_return = plan->target == origin;
     if (plan->target == NULL)
@@ -123,10 +138,20 @@ static bool choose_target(const acting *self, const hop_message *message, const 
                          id);
 }
 
-static bool plan_move(const acting *self, const hop_found_message *found, const char *id,
-                      move_plan *plan, hop_error *error) {
+static bool plan_edit(const acting *self, hop_found_message *found, const char *id,
+                      hop_message_edit *edit, hop_error *error) {
+    if (!hop_message_edit_plan(edit, &self->scan, found, self->order->edit, error))
+        return hop_error_prefix(error, "%s stays", id);
+    hop_intake_room room = {hop_room_left(self->turn), "the store has no room for it"};
+    const char *lack = edit->has_payload ? hop_room_take(&room, edit->payload.size) : NULL;
+    return lack == NULL || hop_error_set(error, HOP_CONFLICT, "%s stays: %s", id, lack);
+}
+
+static bool plan_move(const acting *self, hop_found_message *found, const char *id, move_plan *plan,
+                      hop_error *error) {
     const hop_message *message = found->message;
-    if (!choose_target(self, message, id, plan, error))
+    if (!choose_target(self, message, id, plan, error) ||
+        !plan_edit(self, found, id, &plan->edit, error))
         return false;
     plan->terms = hop_terms_copy(message->terms, self->turn->arena);
     hop_newcomer newcomer = {
@@ -155,7 +180,11 @@ static void move_one(const acting *self, const hop_found_message *found, const c
     hop_turn *turn = self->turn;
     hop_message *message = found->message;
     take_out(self, found);
+    if (found->arrival != NULL) /* Its id may be another engine's. */
+        message->id_number = 0;
     hop_turn_identify(turn, message);
+    if (plan->edit.has_payload)
+        hop_message_set_payload(turn->transaction, message, plan->edit.payload);
     if (message->attempts > 0 || message->interrupted)
         hop_requests_release(turn->transaction, message->id_number);
     if (plan->is_return)
@@ -170,12 +199,13 @@ static void move_one(const acting *self, const hop_found_message *found, const c
         hop_queue_schedule(plan->target, turn->transaction, message, found->due_tick);
     else
         hop_queue_append(plan->target, turn->transaction, message);
-    audit_one(self, id, plan->target);
+    audit_one(self, hop_arena_printf(turn->arena, "%s to %s%s", id, name_of(plan->target),
+                                     plan->edit.changes));
 }
 
 /* ---- The order */
 
-static void act_on(const acting *self, const hop_found_message *found) {
+static void act_on(const acting *self, hop_found_message *found) {
     Twohop__Admin__MessageResult *result = self->result;
     const char *id = hop_turn_id_of(self->turn, found->message);
     bool deletes = self->order->action == ACTION(DELETE);
@@ -208,7 +238,7 @@ static bool read_order(acting *self, hop_error *error) {
     if ((has_target && self->target == NULL) ||
         !hop_message_scan_begin(&self->scan, self->errand, order->selection, error))
         return false;
-    return self->target != self->scan.queue ||
+    return self->target != self->scan.queue || self->scan.inlet != NULL ||
            hop_error_set(error, HOP_INVALID,
                          "the messages are on %s already. Name another destination",
                          name_of(self->target));
@@ -228,10 +258,11 @@ void *hop_admin_act_on_messages(hop_errand *errand, hop_error *error) {
     self.link = hop_link_id(scan->queue, turn->transaction);
     if (turn->engine->assembly == NULL && !self.order->dry_run)
         hop_queue_unpark(scan->queue, turn->transaction, turn->now.tick);
-    result->frozen = hop_message_scan_rest(scan);
+    result->frozen = scan->is_waiting ? NULL : hop_message_scan_rest(scan);
 
     hop_slice slice = hop_slice_begin(turn, HOP_MOST_SCAN_STEPS);
-    while (!scan->has_ended && result->done < HOP_MOST_SLICE_STEPS && hop_slice_step(&slice)) {
+    while (hop_message_scan_goes_on(scan) && result->done < HOP_MOST_SLICE_STEPS &&
+           hop_slice_step(&slice)) {
         hop_found_message found;
         if (hop_message_scan_step(scan, &found))
             act_on(&self, &found);
@@ -240,6 +271,6 @@ void *hop_admin_act_on_messages(hop_errand *errand, hop_error *error) {
         audit_page(&self);
     hop_message_scan_refuse_missing(scan, &result->refusals, &result->n_refusals);
     result->next = hop_message_scan_rest(scan);
-    errand->rest_ms = hop_slice_rest_ms(&slice);
+    hop_message_scan_end_page(scan, errand, hop_slice_rest_ms(&slice));
     return result;
 }

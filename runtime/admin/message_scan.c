@@ -1,14 +1,21 @@
 #include "runtime/admin/message_scan.h"
 
+#include "runtime/admin/backouts.h"
 #include "runtime/admin/message_states.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/remedy.h"
 #include "runtime/instances/tracking.h"
 #include "runtime/store/counter.h"
 
 #define MOST_IDS 256
+#define WAITING_REST_MS 10
 
 hop_queue *hop_admin_choose_queue(const hop_turn *turn, const char *name, hop_error *error) {
+    if (hop_text_starts_with(name, HOP_BACKOUT_PREFIX)) {
+        hop_backout_explain(turn->engine, name, error);
+        return NULL;
+    }
     if (!hop_text_equals(name, HOP_SYSTEM_FAILED_NAME))
         return hop_directory_choose(&turn->engine->directory, name, error);
     hop_error_set(error, HOP_INVALID,
@@ -41,9 +48,9 @@ static bool read_filter(hop_message_scan *scan, const hop_errand *errand, hop_er
     scan->filter =
         hop_message_filter_parse(selection->where, &scan->types, &scan->is_sensitive, error);
     return scan->filter != NULL &&
-           (!scan->is_sensitive || hop_admin_allow_sensitive_filter(
-                                       errand, hop_queue_record_of(scan->queue)->name,
-                                       selection->where, selection->end_id_number == 0, error));
+           (!scan->is_sensitive ||
+            hop_admin_allow_sensitive_filter(errand, selection->destination, selection->where,
+                                             selection->end_id_number == 0, error));
 }
 
 /* What an instance has left would be listed, or saved, only in part. */
@@ -58,6 +65,22 @@ static bool check_cleared(const hop_message_scan *scan, hop_error *error) {
                          "gathered. Try again in a moment");
 }
 
+static bool choose_source(hop_message_scan *scan, hop_error *error) {
+    hop_selection *selection = &scan->selection;
+    scan->inlet = hop_backout_named(scan->turn->engine, selection->destination);
+    if (scan->inlet != NULL) {
+        scan->queue = scan->inlet->listener->queue;
+        return hop_backout_begin(scan, error);
+    }
+    scan->queue = hop_admin_choose_queue(scan->turn, selection->destination, error);
+    if (scan->queue == NULL)
+        return false;
+    selection->destination = hop_queue_record_of(scan->queue)->name;
+    if (selection->end_id_number == 0)
+        selection->end_position = hop_queue_record_of(scan->queue)->next_position;
+    return check_cleared(scan, error);
+}
+
 bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
                             const hop_selection *selection, hop_error *error) {
     static const hop_selection nothing = TWOHOP__ADMIN__SELECTION__INIT;
@@ -65,11 +88,8 @@ bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
     *scan = (hop_message_scan){.selection = selection == NULL ? nothing : *selection,
                                .turn = turn,
                                .types = hop_turn_types(turn)};
-    scan->queue = hop_admin_choose_queue(turn, scan->selection.destination, error);
-    if (scan->queue == NULL || !check_cleared(scan, error) || !read_ids(scan, error) ||
-        !read_filter(scan, errand, error))
+    if (!choose_source(scan, error) || !read_ids(scan, error) || !read_filter(scan, errand, error))
         return false;
-    scan->selection.destination = hop_queue_record_of(scan->queue)->name;
     /* A stopped module loads the schema for each page, which must not use up the page's slice. */
     hop_event_types_service(&scan->types, scan->queue);
     scan->is_limited = scan->selection.limit != 0;
@@ -78,7 +98,6 @@ bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
                                    ? turn->last_message_number
                                    : hop_counter_get(turn->transaction, HOP_COUNTER_MESSAGES);
         scan->selection.end_id_number = last_number + 1;
-        scan->selection.end_position = hop_queue_record_of(scan->queue)->next_position;
         scan->selection.began_ms = turn->now.wall_ms;
     }
     return true;
@@ -141,6 +160,8 @@ static void find_of_instance(hop_message_scan *scan, hop_found_message *found) {
 }
 
 static hop_message_state state_of(const hop_message_scan *scan, const hop_found_message *found) {
+    if (found->arrival != NULL)
+        return HOP_MESSAGE_READY;
     if (found->is_left_over)
         return HOP_MESSAGE_NOT_RESUMABLE;
     if (found->due_tick != 0)
@@ -168,7 +189,9 @@ static bool tick_off(hop_message_scan *scan, const hop_message *message) {
 bool hop_message_scan_step(hop_message_scan *scan, hop_found_message *found) {
     hop_selection *selection = &scan->selection;
     *found = (hop_found_message){0};
-    if (selection->instance != 0)
+    if (scan->inlet != NULL)
+        hop_backout_step(scan, found);
+    else if (selection->instance != 0)
         find_of_instance(scan, found);
     else if (selection->position < selection->end_position)
         found->message = next_queued(scan, found);
@@ -194,6 +217,12 @@ hop_selection *hop_message_scan_rest(const hop_message_scan *scan) {
     hop_arena *arena = scan->turn->arena;
     return hop_arena_unpack(arena, scan->selection.base.descriptor,
                             hop_arena_pack(arena, &scan->selection.base));
+}
+
+void hop_message_scan_end_page(const hop_message_scan *scan, hop_errand *errand, uint64_t rest_ms) {
+    errand->rest_ms = scan->is_waiting ? WAITING_REST_MS : rest_ms;
+    if (scan->inlet != NULL)
+        errand->remark = hop_backout_remark(scan);
 }
 
 void hop_message_scan_refuse_missing(const hop_message_scan *scan,

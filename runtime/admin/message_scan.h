@@ -11,7 +11,9 @@ typedef Twohop__Admin__Selection hop_selection;
 
 typedef struct {
     hop_selection selection; /* Moves on with each step. */
-    hop_queue *queue;
+    hop_queue *queue;        /* Of a backout queue, that of its export, which tells the types. */
+    hop_inlet *inlet;        /* NULL unless it is one. */
+    bool is_waiting;         /* For the broker. It takes no step in this turn. */
     bool has_ended;
     bool is_by_ids;
     bool is_limited;
@@ -29,10 +31,12 @@ typedef struct {
     uint64_t position; /* Unless it has a due tick. Then it lies under the next two. */
     uint64_t due_tick;
     uint64_t id_number;
-    bool is_left_over; /* By an instance that has ended. Then it lies in no queue. */
+    bool is_left_over;           /* By an instance that has ended. Then it lies in no queue. */
+    struct hop_arrival *arrival; /* Set if it lies in a backout queue. */
 } hop_found_message;
 
-/* The destination that an operator means. Returns NULL with HOP_INVALID, also for system.failed. */
+/* The destination that an operator means. Returns NULL with HOP_INVALID, also for system.failed
+ * and for a backout queue. */
 HOP_MUST_USE hop_queue *hop_admin_choose_queue(const hop_turn *turn, const char *name,
                                                hop_error *error);
 
@@ -40,11 +44,18 @@ HOP_MUST_USE hop_queue *hop_admin_choose_queue(const hop_turn *turn, const char 
 HOP_MUST_USE bool hop_message_scan_begin(hop_message_scan *scan, const hop_errand *errand,
                                          const hop_selection *selection, hop_error *error);
 
+static inline bool hop_message_scan_goes_on(const hop_message_scan *scan) {
+    return !scan->has_ended && !scan->is_waiting;
+}
+
 /* Looks at one message, and returns whether it is wanted. */
 HOP_MUST_USE bool hop_message_scan_step(hop_message_scan *scan, hop_found_message *found);
 
 /* A copy of where it has come to, or NULL at its end. */
 hop_selection *hop_message_scan_rest(const hop_message_scan *scan);
+
+/* Tells the errand when to go on, after a slice that asks for `rest_ms`, and what to remark. */
+void hop_message_scan_end_page(const hop_message_scan *scan, hop_errand *errand, uint64_t rest_ms);
 
 /* At its end, adds a refusal for each id that it has not found. */
 void hop_message_scan_refuse_missing(const hop_message_scan *scan,

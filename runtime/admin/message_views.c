@@ -145,7 +145,8 @@ void *hop_admin_list_messages(hop_errand *errand, hop_error *error) {
         hop_arena_message(turn->arena, &twohop__admin__message_page__descriptor);
     uint64_t page_size = list->page_size == 0 ? UINT64_MAX : list->page_size;
     hop_slice slice = hop_slice_begin(turn, HOP_MOST_SCAN_STEPS);
-    while (!scan.has_ended && page->n_messages < page_size && hop_slice_step(&slice)) {
+    while (hop_message_scan_goes_on(&scan) && page->n_messages < page_size &&
+           hop_slice_step(&slice)) {
         hop_found_message found;
         if (!hop_message_scan_step(&scan, &found))
             continue;
@@ -158,6 +159,6 @@ void *hop_admin_list_messages(hop_errand *errand, hop_error *error) {
         audit_revealing(errand, &scan, page);
     hop_message_scan_refuse_missing(&scan, &page->refusals, &page->n_refusals);
     page->next = hop_message_scan_rest(&scan);
-    errand->rest_ms = hop_slice_rest_ms(&slice);
+    hop_message_scan_end_page(&scan, errand, hop_slice_rest_ms(&slice));
     return page;
 }

@@ -11,6 +11,7 @@ typedef struct {
     const Twohop__Admin__Request *request;
     const char *who;
     uint64_t rest_ms;
+    const char *remark; /* May be NULL. */
 } hop_errand;
 
 /* Returns its response, of the kind that admin.c lists for it; or NULL if it refuses, and has

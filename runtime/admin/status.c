@@ -1,6 +1,7 @@
 /* What `twohop status` shows. */
 #include "runtime/admin/operations.h"
 #include "runtime/base/text.h"
+#include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/obstacles.h"
 #include "runtime/engine/opening_hours.h"
 #include "runtime/engine/room.h"
@@ -44,12 +45,42 @@ static Twohop__Admin__Status__Meter *describe_meter(hop_meter *meter, hop_arena 
     return view;
 }
 
+/* Asking makes the binding count more often for a while. */
+static void add_broker(hop_turn *turn, hop_inlet *inlet, destination_status *status) {
+    uint64_t now_tick = turn->now.tick;
+    inlet->watched_tick = now_tick;
+    status->depth += inlet->waiting.count + inlet->running.count;
+    const hop_arrival *oldest =
+        inlet->running.count > 0 ? inlet->running.first : inlet->waiting.first;
+    if (oldest != NULL)
+        status->oldest_age_ms = hop_max(status->oldest_age_ms, now_tick - oldest->tick);
+
+    status->broker = hop_arena_message(turn->arena, &twohop__admin__status__broker__descriptor);
+    status->broker->depth = inlet->counts.ready;
+    status->broker->is_empty = inlet->empty_ticks[0] != 0;
+    if (status->broker->is_empty)
+        status->broker->empty_age_ms = now_tick - inlet->empty_ticks[0];
+}
+
+static destination_status *describe_backout(hop_turn *turn, const hop_inlet *inlet) {
+    destination_status *status =
+        hop_arena_message(turn->arena, &twohop__admin__status__destination__descriptor);
+    status->name = (char *)inlet->amqp->backout_name;
+    status->state = "active";
+    status->is_backout = true;
+    status->depth = hop_shelf_total(&inlet->shelf, inlet->counts.backed_out);
+    status->meter = describe_meter(HOP_NEW(turn->arena, hop_meter), turn->arena);
+    return status;
+}
+
 static destination_status *describe_listener(hop_turn *turn, hop_listener *listener) {
     const hop_engine *engine = turn->engine;
     destination_status *status = describe_queue(turn, listener->queue);
     status->in_flight = listener->in_flight;
     status->meter = describe_meter(&listener->meter, turn->arena);
     status->consumers = listener->consumers.count;
+    if (listener->inlet != NULL)
+        add_broker(turn, listener->inlet, status);
     if (hop_is_paused(listener)) {
         status->state = "paused";
         return status;
@@ -88,12 +119,20 @@ static void list_kind(hop_turn *turn, Twohop__Admin__Status *status, const char 
 
 /* In the order in which a message may meet them. */
 static void list_destinations(hop_turn *turn, Twohop__Admin__Status *status) {
-    static const char *const prefixes[] = {"export.",        "pipeline.",
-                                           "component.",     "import.",
-                                           HOP_TOPIC_PREFIX, HOP_SUBSCRIPTION_PREFIX,
-                                           HOP_QUEUE_PREFIX, HOP_SYSTEM_EXCEPTION};
+    static const char *const prefixes[] = {"export.",
+                                           "pipeline.",
+                                           "component.",
+                                           "import.",
+                                           HOP_REPLY_PREFIX,
+                                           HOP_TOPIC_PREFIX,
+                                           HOP_SUBSCRIPTION_PREFIX,
+                                           HOP_QUEUE_PREFIX,
+                                           HOP_SYSTEM_EXCEPTION};
     for (size_t index = 0; index < HOP_COUNT(prefixes); index++)
         list_kind(turn, status, prefixes[index]);
+    for (const hop_inlet *inlet = turn->engine->inlets; inlet != NULL; inlet = inlet->next)
+        HOP_PUSH(turn->arena, status->destinations, status->n_destinations,
+                 describe_backout(turn, inlet));
 }
 
 /* An address that stands for all of the machine's is reached through the loopback one too. */

@@ -105,22 +105,28 @@ typedef struct {
     hop_id id; /* Its number is 0 if the message has been taken. */
 } journal_entry;
 
-static journal_entry *take_entries(hop_queue *queue, hop_transaction *transaction, size_t *count) {
-    hop_queue_record *record = hop_queue_amend(queue);
-    hop_store_key key = HOP_KEY(HOP_KEY_JOURNAL, record->number, 0);
+static journal_entry *read_entries(const hop_queue *queue, hop_transaction *transaction,
+                                   uint64_t from, size_t *count) {
+    const hop_queue_record *record = hop_queue_record_of(queue);
     journal_entry *entries = NULL;
-    for (const Twohop__Store__JournalPage *page;
-         (page =
-              hop_record_seek(transaction, &key, 1, &twohop__store__journal_page__descriptor));) {
+    while (from < record->journal_end) {
+        hop_store_key key = HOP_KEY(HOP_KEY_JOURNAL, record->number, from + 1);
+        const Twohop__Store__JournalPage *page =
+            hop_record_seek(transaction, &key, 1, &twohop__store__journal_page__descriptor);
+        if (page == NULL)
+            break;
         for (size_t at = 0; at + NUMBERS_PER_ENTRY <= page->n_entries; at += NUMBERS_PER_ENTRY) {
             const uint64_t *numbers = page->entries + at;
             journal_entry entry = {{numbers[0], numbers[1]}, *count, {page->id_run, numbers[2]}};
             HOP_PUSH(hop_transaction_arena(transaction), entries, *count, entry);
         }
-        hop_record_remove(transaction, key);
+        from = hop_key_number(hop_key_bytes(&key), 1);
     }
-    record->journal_start = record->journal_end;
     return entries;
+}
+
+static bool is_taken_by_id(const journal_entry *entry) {
+    return entry->id.number == 0 && entry->imprint.high != 0;
 }
 
 static int compare_numbers(uint64_t left, uint64_t right) {
@@ -154,30 +160,44 @@ static void index_begun(hop_transaction *transaction, const journal_entry *entry
     hop_sighting_save(transaction, entry->imprint, &sighting);
 }
 
-const hop_imprint *hop_journal_index(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
-                                     size_t *taken_count) {
-    *taken_count = 0;
-    if (hop_queue_record_of(queue)->journal_start == hop_queue_record_of(queue)->journal_end)
-        return NULL;
+void hop_journal_index(hop_queue *queue, hop_transaction *transaction, uint64_t tick) {
     size_t count = 0;
-    journal_entry *entries = take_entries(queue, transaction, &count);
-    if (count > 0)
-        qsort(entries, count, sizeof *entries, compare_entries);
+    journal_entry *entries =
+        read_entries(queue, transaction, hop_queue_record_of(queue)->journal_indexed, &count);
+    if (count == 0)
+        return;
+    hop_queue_amend(queue)->journal_indexed = hop_queue_record_of(queue)->journal_end;
+    qsort(entries, count, sizeof *entries, compare_entries);
 
     hop_sighting taken = TWOHOP__STORE__SIGHTING__INIT;
     taken.kind = HOP_SIGHTING(TAKEN);
     taken.tick = tick;
-    hop_imprint *imprints = HOP_NEW_ARRAY(hop_transaction_arena(transaction), hop_imprint, count);
-    for (size_t index = 0; index < count; index++) {
-        const journal_entry *entry = &entries[index];
-        if (index + 1 < count && compare_imprints(entry->imprint, entry[1].imprint) == 0)
+    for (const journal_entry *entry = entries; entry < entries + count; entry++) {
+        if (entry + 1 < entries + count && compare_imprints(entry->imprint, entry[1].imprint) == 0)
             continue; /* The last entry of a message says how it stands. */
-        if (entry->id.number != 0) {
+        if (entry->id.number != 0)
             index_begun(transaction, entry, tick);
-        } else if (entry->imprint.high != 0) {
+        else if (is_taken_by_id(entry))
             hop_sighting_save(transaction, entry->imprint, &taken);
-            imprints[(*taken_count)++] = entry->imprint;
-        }
     }
+}
+
+const hop_imprint *hop_journal_list_taken(const hop_queue *queue, hop_transaction *transaction,
+                                          size_t *count) {
+    size_t entry_count = 0;
+    const journal_entry *entries =
+        read_entries(queue, transaction, hop_queue_record_of(queue)->journal_start, &entry_count);
+    hop_imprint *imprints = NULL;
+    *count = 0;
+    for (size_t index = 0; index < entry_count; index++)
+        if (is_taken_by_id(&entries[index]))
+            HOP_PUSH(hop_transaction_arena(transaction), imprints, *count, entries[index].imprint);
     return imprints;
+}
+
+void hop_journal_close(hop_queue *queue, hop_transaction *transaction, uint64_t tick) {
+    if (hop_queue_record_of(queue)->journal_start == hop_queue_record_of(queue)->journal_end)
+        return;
+    hop_journal_index(queue, transaction, tick);
+    trim(queue, transaction, 0);
 }

@@ -3,7 +3,7 @@
  *
  * An index on those would slow every turn down. So a turn only adds a page to its destination's
  * journal, whose keys ascend and whose oldest pages fall off. Only when a connection has ended, and
- * acknowledgements may be lost, does the journal become *sightings*, which can be looked up. */
+ * acknowledgements may be lost, do its entries become *sightings*, which can be looked up. */
 #pragma once
 
 #include "runtime/destinations/queue.h"
@@ -49,8 +49,12 @@ void hop_journal_note_taken(hop_journal_page *page, hop_imprint imprint, hop_are
 void hop_journal_write(hop_queue *queue, hop_transaction *transaction, hop_journal_page *page,
                        uint32_t run, uint64_t window);
 
-/* Empties the journal into sightings. Returns the imprints of what has been taken, with their
- * count.
- */
-const hop_imprint *hop_journal_index(hop_queue *queue, hop_transaction *transaction, uint64_t tick,
-                                     size_t *taken_count);
+/* Makes sightings of the entries that have come since the last time. */
+void hop_journal_index(hop_queue *queue, hop_transaction *transaction, uint64_t tick);
+
+/* The imprints of all that it says has been taken, the oldest first. */
+const hop_imprint *hop_journal_list_taken(const hop_queue *queue, hop_transaction *transaction,
+                                          size_t *count);
+
+/* For a destination that no longer reads a broker: indexes it, and removes it. */
+void hop_journal_close(hop_queue *queue, hop_transaction *transaction, uint64_t tick);

@@ -8,6 +8,9 @@ twohop_add_module(credit
     SOURCES mapper.c scoring.c approval.c drill.c
     DESCRIPTOR module.yaml)
 
+# The same library runs on RabbitMQ and PostgreSQL, by another descriptor.
+configure_file(servers.yaml servers.yaml COPYONLY)
+
 # A second module, which imports the first.
 twohop_add_module(message_sender
     PROTOS credit.proto message_sender.proto

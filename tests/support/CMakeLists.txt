@@ -13,8 +13,9 @@ twohop_library(test_store_contract SOURCES store_contract.c USES test_suite twoh
 twohop_library(test_world SOURCES reading.c world.c world_admin.c world_instances.c
   world_requests.c world_sessions.c
   USES test_fakes test_suite)
-twohop_library(test_processes SOURCES command.c database.c module.c
-  USES test_suite PkgConfig::jansson PkgConfig::pq)
+twohop_library(test_processes SOURCES broker.c command.c database.c module.c
+  USES test_suite PkgConfig::jansson PkgConfig::pq PkgConfig::rabbitmq)
+target_compile_definitions(test_processes PRIVATE BROKER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/broker")
 target_compile_definitions(test_processes PUBLIC
   TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>")
 add_dependencies(test_processes twohop probe)

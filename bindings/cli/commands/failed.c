@@ -19,14 +19,8 @@
     "  --dry-run           count them, and change nothing\n"                                       \
     "  --revision N        with one id: only if the event is still as \"failed show\" had it\n"    \
     "  --json              print the result as JSON\n"
-#define WITH_CHANGES (WITH(SET) | WITH(PAYLOAD) | WITH(RAW) | WITH(TO) | WITH(OPERATION))
-#define CHANGES_HELP                                                                               \
-    "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"            \
-    "                      or labels[colour]; may be repeated\n"                                   \
-    "  --payload JSON      replace the whole payload\n"                                            \
-    "  --raw FILE          replace it with these bytes, such as a mended document\n"               \
-    "  --to DESTINATION    redirect it, if its payload fits there\n"                               \
-    "  --operation NAME    make it a message of another operation, likewise\n"
+#define WITH_CHANGES (WITH_EDITS | WITH(TO))
+#define CHANGES_HELP EDITS_HELP "  --to DESTINATION    redirect it, if its payload fits there\n"
 
 const hop_command hop_failed_commands[] = {
     {

@@ -70,11 +70,11 @@ const hop_command hop_message_commands[] = {
         .reach = HOP_REACH_ONE_ENGINE,
         .least_operands = 1,
         .most_operands = SIZE_MAX,
-        .options = WITH_MESSAGE_ORDER | WITH(TO),
+        .options = WITH_MESSAGE_ORDER | WITH(TO) | WITH_EDITS,
         .usage = "SOURCE ID... | --all | --where FILTER",
         .summary = "Move messages back to where they failed, or to another destination",
-        .details =
-            "  --to DESTINATION    there, in place of each one's origin\n" MESSAGE_ORDER_HELP,
+        .details = "  --to DESTINATION    there, in place of each one's origin\n" EDITS_HELP
+            MESSAGE_ORDER_HELP,
         .example = "twohop messages move system.exception --all",
     },
     {

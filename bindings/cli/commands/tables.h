@@ -13,3 +13,11 @@ extern const hop_command hop_message_commands[];
 extern const hop_command hop_instance_commands[];
 extern const hop_command hop_history_commands[];
 extern const hop_command hop_store_commands[];
+
+#define WITH_EDITS (WITH(SET) | WITH(PAYLOAD) | WITH(RAW) | WITH(OPERATION))
+#define EDITS_HELP                                                                                 \
+    "  --set FIELD=VALUE   change a field such as name, address.city, items[0].count\n"            \
+    "                      or labels[colour]; may be repeated\n"                                   \
+    "  --payload JSON      replace the whole payload\n"                                            \
+    "  --raw FILE          replace it with these bytes, such as a mended document\n"               \
+    "  --operation NAME    make it a message of another operation, if its payload fits\n"

@@ -34,6 +34,14 @@ static hop_inlet *new_inlet(hop_engine *engine, hop_listener *listener) {
     return inlet;
 }
 
+static void recall_taken(hop_inlet *inlet, hop_turn *turn) {
+    size_t count = 0;
+    const hop_imprint *taken =
+        hop_journal_list_taken(inlet->listener->queue, turn->transaction, &count);
+    for (size_t index = 0; index < count; index++)
+        hop_recents_add(&inlet->recents, taken[index]);
+}
+
 /* An export that has been renamed may get the messages of its former journal again. */
 void hop_inlets_open(hop_turn *turn) {
     hop_engine *engine = turn->engine;
@@ -41,11 +49,12 @@ void hop_inlets_open(hop_turn *turn) {
         hop_queue *queue = engine->directory.queues[index];
         hop_listener *listener = hop_listener_of(engine, queue);
         if (listener == NULL || listener->destination->amqp == NULL) {
-            hop_journal_index(queue, turn->transaction, turn->now.tick, &(size_t){0});
+            hop_journal_close(queue, turn->transaction, turn->now.tick);
             continue;
         }
         listener->inlet = new_inlet(engine, listener);
         engine->inlets = listener->inlet;
+        recall_taken(listener->inlet, turn);
     }
 }
 
@@ -130,8 +139,9 @@ void hop_inlet_add(hop_inlet *inlet, hop_arrivals *arrivals) {
 /* A message that is on its way here, or back, is in no count. So it takes two to be sure. */
 void hop_inlet_note_counts(hop_inlet *inlet, hop_broker_counts counts) {
     uint64_t now_tick = hop_engine_tick(inlet->engine);
-    bool is_empty = counts.ready + inlet->waiting.count + inlet->running.count == 0;
+    bool is_empty = counts.ready == 0 && !counts.has_unsettled;
     inlet->counts = counts;
+    inlet->shelf.is_counted = true;
     inlet->empty_ticks[0] = is_empty ? inlet->empty_ticks[1] : 0;
     inlet->empty_ticks[1] = is_empty ? now_tick - hop_min(now_tick, counts.age_ms) : 0;
     inlet->emptied_tick = hop_max(inlet->emptied_tick, inlet->empty_ticks[0]);

@@ -31,6 +31,7 @@ void hop_inlet_add(hop_inlet *inlet, hop_arrivals *arrivals);
 typedef struct {
     uint64_t ready;      /* On the queue, and with no consumer. */
     uint64_t backed_out; /* The same, on the backout queue. */
+    bool has_unsettled;  /* The broker was still to hear of some that it had delivered here. */
     uint64_t age_ms;     /* How long ago the broker was asked. */
 } hop_broker_counts;
 

@@ -69,6 +69,7 @@ void hop_shelf_fill(hop_shelf *shelf, hop_shelf_wishes served, hop_arrivals *fet
     }
     shelf->filled_round = served.round;
     shelf->has_more = has_more;
+    shelf->is_counted = false;
     if (fetched->count == 0)
         return;
     shelf->items =

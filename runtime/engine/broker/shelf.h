@@ -16,7 +16,8 @@ typedef struct hop_shelf hop_shelf;
 struct hop_shelf {
     hop_arrival **items; /* By the time at which they were backed out, and then by id. */
     size_t count;
-    bool has_more; /* The queue has more than a shelf holds. */
+    bool has_more;   /* The queue has more than a shelf holds. */
+    bool is_counted; /* The broker has counted the rest since the last round. */
     hop_arrivals removed;
     bool is_changed; /* In the open turn. */
 
@@ -63,6 +64,14 @@ hop_arrival *hop_shelf_seek(const hop_shelf *shelf, int64_t backed_out_ms, uint6
 void hop_shelf_remove(hop_shelf *shelf, hop_arrival *arrival);
 
 /* ---- For the inlet */
+
+/* How many messages the backout queue has, if the broker has lately counted `ready_count`. That
+ * leaves out what was on the shelf then. */
+static inline uint64_t hop_shelf_total(const hop_shelf *shelf, uint64_t ready_count) {
+    if (shelf->filled_round == 0)
+        return ready_count;
+    return shelf->count + (shelf->is_counted ? ready_count : 0);
+}
 
 void hop_shelf_conclude(hop_shelf *shelf, uint64_t tick);
 void hop_shelf_undo(hop_shelf *shelf);

@@ -223,11 +223,7 @@ static bool adopt_late(taking *self, size_t step_limit) {
 
 static void index_journal(hop_inlet *inlet, hop_turn *turn) {
     hop_inlet_write_journal(inlet, turn);
-    size_t count = 0;
-    const hop_imprint *taken =
-        hop_journal_index(inlet->listener->queue, turn->transaction, turn->now.tick, &count);
-    for (size_t index = 0; index < count; index++)
-        hop_recents_add(&inlet->recents, taken[index]);
+    hop_journal_index(inlet->listener->queue, turn->transaction, turn->now.tick);
     inlet->is_indexing = true;
 }
 

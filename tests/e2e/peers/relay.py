@@ -3,19 +3,25 @@
 Usage: relay.py PORT TARGET_PORT
 
 While the file `mute` exists it throws the target's bytes away, and prints "dropped" for them.
+While the file `deaf` exists, the target gets no AMQP frame that acknowledges a message.
 """
 import contextlib
 import os
+import re
 import socket
 import sys
 import threading
 
+ACKNOWLEDGEMENT = re.compile(rb"\x01..\0\0\0\x0d\0\x3c\0\x50.{9}\xce", re.DOTALL)
 
-def carry(source: socket.socket, target: socket.socket, can_be_muted: bool) -> None:
+
+def carry(source: socket.socket, target: socket.socket, is_from_target: bool) -> None:
     with contextlib.suppress(OSError):
         while data := source.recv(65536):
-            if can_be_muted and os.path.exists("mute"):
+            if is_from_target and os.path.exists("mute"):
                 print("dropped", flush=True)
+            elif not is_from_target and os.path.exists("deaf"):
+                target.sendall(ACKNOWLEDGEMENT.sub(b"", data))
             else:
                 target.sendall(data)
     with contextlib.suppress(OSError):

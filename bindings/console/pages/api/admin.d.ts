@@ -22,6 +22,7 @@ declare namespace Admin {
     instance: Instance;
     breakpoints: { breakpoints: Breakpoint[] };
     rest_ms: Long;
+    remark: string;
   }
 
   interface Status {
@@ -53,6 +54,8 @@ declare namespace Admin {
     consumers: Long;
     error: string;
     opens_at_ms: Long;
+    broker?: { depth: Long };
+    is_backout: boolean;
     meter?: { successes: Long; failures: Long[] };
   }
 
@@ -263,7 +266,7 @@ declare namespace Admin {
     done: Long;
     refusals: Refusal[];
     next?: Selection;
-    frozen: Selection;
+    frozen?: Selection;
   }
 
   type Steer = 'SUSPEND' | 'RESUME' | 'RESUME_IN_BREAKPOINT' | 'CONTINUE' | 'ATTACH' | 'TERMINATE';

@@ -5,7 +5,7 @@ export const PAGE_SIZE = 50;
 
 /**
  * @template Row
- * @typedef {AsyncGenerator<{rows: Row[], isLast: boolean}, void>} Pages
+ * @typedef {AsyncGenerator<{rows: Row[], isLast: boolean, remark?: string}, void>} Pages
  */
 
 /**
@@ -20,7 +20,7 @@ async function* pagesOf(start, requestAt, unpack, signal) {
   for (let cursor = start; ;) {
     const response = await read(requestAt(cursor), signal);
     const [rows, next] = unpack(response);
-    yield { rows, isLast: !next };
+    yield { rows, isLast: !next, remark: response.remark };
     if (!next) return;
     cursor = next;
     await rest(Number(response.rest_ms), signal);

@@ -50,12 +50,35 @@ function destinationChoice(signal) {
     const { status } = await read({ get_status: {} }, signal);
     select.append(
       ...options(
-        status.destinations.map(({ name }) => [name, name]),
+        status.destinations.filter((each) => !each.is_backout).map(({ name }) => [name, name]),
         '',
       ),
     );
   }, warn);
   return select;
+}
+
+/**
+ * What can change in a message: fields, its operation, or its whole payload.
+ * @param {() => void} onRemoved Told when a row goes, which fires no input event.
+ * @param {{payloadJson?: string, beside?: HTMLElement}} [start] `beside` goes next to the operation.
+ */
+export function editFields(onRemoved, { payloadJson, beside } = {}) {
+  const assignments = assignmentFields(onRemoved);
+  const operation = tag('input', { placeholder: 'The same', spellcheck: 'false' });
+  const payload = tag('textarea', { rows: 2, spellcheck: 'false' }, payloadJson);
+  return {
+    nodes: [
+      assignments.nodes,
+      tag('div', 'fields', beside, labelled('Operation', operation)),
+      labelled('A whole new payload, as JSON', payload),
+    ],
+    read: () => ({
+      operation: operation.value.trim(),
+      payload_json: payload.value.trim(),
+      assignments: assignments.read(),
+    }),
+  };
 }
 
 /**
@@ -69,10 +92,8 @@ function destinationChoice(signal) {
  */
 export function orderFields({ action, redirects, payloadJson, signal }, onRemoved) {
   if (action === 'DISCARD') return { read: () => ({ action }) };
-  const assignments = assignmentFields(onRemoved);
   const destination = destinationChoice(signal);
-  const operation = tag('input', { placeholder: 'The same', spellcheck: 'false' });
-  const payload = tag('textarea', { rows: 2, spellcheck: 'false' }, payloadJson);
+  const edit = editFields(onRemoved, { payloadJson, beside: labelled('Destination', destination) });
   const force = tag('input', { type: 'checkbox' });
   const node = tag(
     'details',
@@ -81,22 +102,13 @@ export function orderFields({ action, redirects, payloadJson, signal }, onRemove
     tag(
       'div',
       'stack',
-      assignments.nodes,
-      tag('div', 'fields', labelled('Destination', destination), labelled('Operation', operation)),
-      labelled('A whole new payload, as JSON', payload),
+      edit.nodes,
       action === 'RESUBMIT' &&
         tag('label', 'row', force, 'Force: also requests whose callers have given up'),
     ),
   );
   return {
     node,
-    read: () => ({
-      action,
-      destination: destination.value,
-      operation: operation.value.trim(),
-      payload_json: payload.value.trim(),
-      assignments: assignments.read(),
-      force: force.checked,
-    }),
+    read: () => ({ action, destination: destination.value, ...edit.read(), force: force.checked }),
   };
 }

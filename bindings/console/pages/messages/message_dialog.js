@@ -1,6 +1,7 @@
 // The dialog that moves or deletes messages: the count before it, and the progress after.
 import { attempt, read } from '../api/client.js';
 import { refusalList } from '../failed/batch_card.js';
+import { editFields } from '../failed/order_fields.js';
 import { messageAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, counted } from '../ui/format.js';
@@ -11,7 +12,12 @@ import { carryOut, dryRun } from './message_orders.js';
 
 const VERBS = { MOVE: 'Move', DELETE: 'Delete' };
 const PARTICIPLES = { MOVE: 'moved', DELETE: 'deleted' };
-const COMMAND_ADVICE = 'Name a destination with --to';
+/** The engine words its advice for the command. */
+const ADVICE = [
+  ['Name a destination with --to', 'Choose a destination'],
+  ['replace it whole, with --payload', 'give it a whole new payload'],
+  ['an --operation', 'an operation'],
+];
 
 /** @typedef {import('./message_orders.js').Tally} Tally */
 
@@ -32,7 +38,7 @@ function targetChoice(source, signal) {
   const select = tag('select', '', options([['', 'Back to where each came from']], ''));
   attempt(async () => {
     const { status } = await read({ get_status: {} }, signal);
-    const others = status.destinations.filter(({ name }) => name !== source);
+    const others = status.destinations.filter((each) => each.name !== source && !each.is_backout);
     select.append(
       ...options(
         others.map(({ name }) => [name, name]),
@@ -44,7 +50,8 @@ function targetChoice(source, signal) {
 }
 
 class MessageDialog {
-  #settings = tag('div', 'fields');
+  #settings = tag('div', 'stack');
+  #edit = editFields(() => this.#count());
   #report = tag('div', { class: 'stack', 'aria-live': 'polite' });
   #confirm = tag('button');
   #dismiss = button('Cancel', () => this.#dialog.close());
@@ -69,7 +76,12 @@ class MessageDialog {
 
   open() {
     const { action, subject } = this.#plan;
-    if (this.#target) this.#settings.append(labelled('Destination', this.#target));
+    if (this.#target) {
+      this.#settings.append(
+        tag('div', 'fields', labelled('Destination', this.#target)),
+        tag('details', '', tag('summary', '', 'Edit on the way'), tag('div', 'stack', this.#edit.nodes)),
+      );
+    }
     const form = tag(
       'form',
       'stack',
@@ -114,7 +126,7 @@ class MessageDialog {
     this.#counting.abort();
     this.#counting = new AbortController();
     const signal = AbortSignal.any([this.#signal, this.#counting.signal]);
-    const order = { action: this.#plan.action, destination: this.#target?.value ?? '' };
+    const order = { action: this.#plan.action, destination: this.#target?.value ?? '', edit: this.#edit.read() };
     const onProgress = (/** @type {{done: number}} */ { done }) =>
       this.#withhold(tag('p', 'callout plain', `Counting… ${count(done)} so far`));
     onProgress({ done: 0 });
@@ -135,7 +147,7 @@ class MessageDialog {
   #refusalsOf({ refused, refusals }, fate) {
     const reworded = refusals.map(({ id, text }) => ({
       id,
-      text: text.replace(COMMAND_ADVICE, 'Choose a destination'),
+      text: ADVICE.reduce((advice, [from, to]) => advice.replace(from, to), text),
     }));
     return refusalList(refused, reworded, fate, 'message', (id) =>
       messageAddress(this.#plan.selection.destination, id),
@@ -186,6 +198,7 @@ class MessageDialog {
         `callout ${outcome.done > 0 ? 'good' : 'bad'}`,
         `${counted(outcome.done, 'message')} ${participle}.`,
       ),
+      outcome.remark && tag('p', 'muted prose', outcome.remark),
       this.#refusalsOf(outcome, 'refused'),
     );
   }

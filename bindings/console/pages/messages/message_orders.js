@@ -4,13 +4,14 @@ import { command, read, rest } from '../api/client.js';
 const MOST_IDS = 256;
 const MOST_REFUSALS_KEPT = 20;
 
-/** @typedef {{action: Admin.MessageAction, destination: string}} Order */
+/** @typedef {{action: Admin.MessageAction, destination: string, edit: object}} Order */
 
 /**
  * @typedef {object} Tally
  * @property {number} done
  * @property {number} refused
  * @property {Admin.Refusal[]} refusals The first few.
+ * @property {string} remark
  * @property {Admin.Selection[]} frozen They reach nothing that has arrived since.
  */
 
@@ -23,14 +24,15 @@ const MOST_REFUSALS_KEPT = 20;
  */
 async function tallyPages(selections, send, { signal, onProgress }) {
   /** @type {Tally} */
-  const tally = { done: 0, refused: 0, refusals: [], frozen: [] };
-  for (const first of selections) {
+  const tally = { done: 0, refused: 0, refusals: [], remark: '', frozen: [] };
+  for (const [index, first] of selections.entries()) {
     /** @type {Admin.Selection | undefined} */
     let selection = first;
     while (selection) {
       const response = await send(selection);
       const { done, refusals, frozen, next } = response.message_result;
-      if (selection === first) tally.frozen.push(frozen);
+      if (frozen) tally.frozen[index] ??= frozen;
+      tally.remark ||= response.remark;
       tally.done += Number(done);
       tally.refused += refusals.length;
       tally.refusals = [...tally.refusals, ...refusals].slice(0, MOST_REFUSALS_KEPT);

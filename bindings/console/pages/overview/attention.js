@@ -43,6 +43,16 @@ function undelivered({ name, depth, oldest_age_ms: age }) {
 }
 
 /** @param {Admin.Destination} destination */
+function backedOut({ name, depth }) {
+  return concern(
+    'exception',
+    `${count(depth)} waiting`,
+    [link(messagesAddress(name), name), ' holds messages that do not decode or select'],
+    'at the broker',
+  );
+}
+
+/** @param {Admin.Destination} destination */
 function stopped({ name, stopped_instances: amount }) {
   const component = componentOf(name);
   return concern(
@@ -107,6 +117,8 @@ function concernsOf(status, { groups }, assembly) {
     concerns.set(`${each.name} has stopped`, stopped(each));
   for (const each of unattendedExceptions(status, assembly))
     concerns.set(`${each.name} holds`, undelivered(each));
+  for (const each of status.destinations.filter((row) => row.is_backout && row.depth !== '0'))
+    concerns.set(`${each.name} holds`, backedOut(each));
   if (resting.length > 0) concerns.set('paused', paused(resting));
   return [...concerns].map(([key, cells]) => tag('li', { 'data-key': key }, cells));
 }

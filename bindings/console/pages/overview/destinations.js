@@ -11,8 +11,10 @@ function figure(text) {
 }
 
 /** @param {Admin.Destination} destination */
-function remarkOn({ error, opens_at_ms: opening }) {
-  return opening === '0' ? error : `until ${time(opening)} UTC`;
+function remarkOn({ error, opens_at_ms: opening, broker }) {
+  if (opening !== '0') return `until ${time(opening)} UTC`;
+  if (error || !broker || broker.depth === '0') return error;
+  return `${count(broker.depth)} more at the broker`;
 }
 
 /**
@@ -51,7 +53,7 @@ export function destinationsPanel(status, rates, canAct, refresh) {
       ['Depth', (row) => figure(count(row.depth)), 'number'],
       [
         'Oldest',
-        (row) => figure(row.depth === '0' ? '–' : roughDuration(Number(row.oldest_age_ms))),
+        (row) => figure(row.depth === '0' || row.is_backout ? '–' : roughDuration(Number(row.oldest_age_ms))),
         'number',
       ],
       ['In flight', (row) => figure(count(row.in_flight)), 'number'],
@@ -65,7 +67,7 @@ export function destinationsPanel(status, rates, canAct, refresh) {
       ['Consumers', (row) => figure(row.is_for_clients ? count(row.consumers) : '–'), 'number'],
       canAct && [
         unseen('Action'),
-        (row) => pauseButton(row.name, row.state === 'paused', refresh),
+        (row) => !row.is_backout && pauseButton(row.name, row.state === 'paused', refresh),
         'number',
       ],
     ]),

@@ -24,6 +24,7 @@ export class PagedList {
   /** @type {'searching' | 'resting' | 'ended' | 'refused'} */
   #phase = 'searching';
   #search = new AbortController();
+  #remark = '';
   #plan;
   #pages;
 
@@ -70,6 +71,7 @@ export class PagedList {
       const { value } = await pages.next();
       if (pages !== this.#pages) return;
       this.rows.push(...(value?.rows ?? []));
+      this.#remark = value?.remark ?? '';
       if (!value || value.isLast) this.#phase = 'ended';
       else if (this.rows.length >= wanted) this.#phase = 'resting';
       this.redraw();
@@ -81,7 +83,7 @@ export class PagedList {
     const texts = {
       searching: `Searching… ${shown} found so far`,
       resting: `The first ${shown}`,
-      ended: `${shown} in all`,
+      ended: this.#remark || `${shown} in all`,
       refused: 'The search was refused.',
     };
     // The button stays during a search, so that it keeps the focus.
