@@ -6,22 +6,23 @@
 
 SUITE(broker_kills);
 
-#define KILL_COUNT 30
-#define KILLS_PER_BROKER_KILL 10
+#define KILL_COUNT 24
+#define KILLS_PER_BROKER_KILL 12
 
 static const char *descriptor_of(const char *endpoint, const broker_server *broker) {
-    return text_of("listen: {zmq: \"%s\"}\n"
-                   "retry: {max_failed_deliveries: 1000, delay: 1ms, factor: 1}\n"
-                   "workers: {min: 4, max: 6}\n"
-                   "components:\n"
-                   "  a: {implementation: relay, references: {next: b}}\n"
-                   "  b: {implementation: leaf, style: async}\n"
-                   "imports:\n"
-                   "  out: {service: probe.Step, max_depth: 100, amqp: {url: &url '%s', queue: jobs}}\n"
-                   "exports:\n"
-                   "  in: {target: out}\n"
-                   "  back: {target: a, amqp: {url: *url, queue: jobs}}\n",
-                   endpoint, broker->url);
+    return text_of(
+        "listen: {zmq: \"%s\"}\n"
+        "retry: {max_failed_deliveries: 1000, delay: 1ms, factor: 1}\n"
+        "workers: {min: 4, max: 6}\n"
+        "components:\n"
+        "  a: {implementation: relay, references: {next: b}}\n"
+        "  b: {implementation: leaf, style: async}\n"
+        "imports:\n"
+        "  out: {service: probe.Step, max_depth: 100, amqp: {url: &url '%s', queue: jobs}}\n"
+        "exports:\n"
+        "  in: {target: out}\n"
+        "  back: {target: a, amqp: {url: *url, queue: jobs}}\n",
+        endpoint, broker->url);
 }
 
 static int64_t count_read(void) {

@@ -9,7 +9,8 @@ SUITE(servers_sample);
 
 static broker_message application(const char *name, const char *drill) {
     return (broker_message){
-        .body = text_of("{\"id\": \"E-1001\", \"first_name\": \"%s\", \"amount\": 2500%s}", name, drill),
+        .body =
+            text_of("{\"id\": \"E-2\", \"first_name\": \"%s\", \"amount\": 2500%s}", name, drill),
         .id = name};
 }
 
@@ -23,13 +24,15 @@ Test(servers_sample, credit_sample_runs_on_a_broker_and_a_database) {
     setenv("AMQP_URL", broker->url, true);
     setenv("DATABASE_URL", database, true);
     setenv("CREDIT_CONSOLE", text_of("127.0.0.1:%d", free_port()), true);
-    process *engine =
-        start_process(WORDS(TWOHOP_COMMAND, "run", BUILD_DIR "/samples/credit-service/servers.yaml"));
+    process *engine = start_process(
+        WORDS(TWOHOP_COMMAND, "run", BUILD_DIR "/samples/credit-service/servers.yaml"));
     output_of(TWOHOP("wait", "--ready"));
 
     broker_publish(broker, "applications", application("Sound", ""));
-    broker_publish(broker, "applications", application("Crashing", ", \"should_segfault\": \"SCORING\""));
-    broker_publish(broker, "scores", (broker_message){.body = "{\"id\": \"E-1001\"}", .reply_to = answers});
+    broker_publish(broker, "applications",
+                   application("Crashing", ", \"should_segfault\": \"SCORING\""));
+    broker_publish(broker, "scores",
+                   (broker_message){.body = "{\"id\": \"E-2\"}", .reply_to = answers});
     EXPECT_TEXT(broker_take(broker, answers).type, "credit.Rating");
     wait_until_idle();
     EXPECT_NUMBER(count_on("component.approval", "completed"), 1);

@@ -7,6 +7,7 @@ twohop_library(test_simulation
     instances/jobs.c instances/life_table.c instances/review.c instances/roster.c
     instances/scenario.c instances/senders.c instances/stewards.c instances/stock.c
     instances/turns.c
+    broker/handlers.c broker/queue.c broker/recovery.c broker/scenario.c
   USES test_fakes)
 
 add_executable(simulate main.c)

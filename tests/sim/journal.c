@@ -90,6 +90,12 @@ static const char *const names[SIM_HAPPENING_COUNT] = {
     [SIM_BREAKPOINT] = "breakpoint",
     [SIM_PENDING_OPERATION] = "pending operation",
     [SIM_STOPPED_MODULE] = "visit to a stopped module",
+    [SIM_BYPASS] = "delivery straight from the broker",
+    [SIM_RETURN] = "return to the broker",
+    [SIM_REPEAT] = "redelivery of what is stored",
+    [SIM_LOST_ACKNOWLEDGEMENT] = "lost acknowledgement",
+    [SIM_BACKOUT] = "backout",
+    [SIM_RECOVERY] = "recovery from the backout queue",
 };
 
 const char *sim_happening_name(sim_happening happening) {

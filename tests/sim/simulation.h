@@ -95,6 +95,12 @@ typedef enum {
     SIM_BREAKPOINT,
     SIM_PENDING_OPERATION,
     SIM_STOPPED_MODULE,
+    SIM_BYPASS,
+    SIM_RETURN,
+    SIM_REPEAT,
+    SIM_LOST_ACKNOWLEDGEMENT,
+    SIM_BACKOUT,
+    SIM_RECOVERY,
     SIM_HAPPENING_COUNT,
 } sim_happening;
 
@@ -147,6 +153,6 @@ typedef struct {
 } sim_report;
 
 /* Returns whether every invariant held. The run depends on nothing but `seed`, and is told to
- * `trace` unless that is NULL. Seeds take turns to play the scenarios of messaging, handlers and
- * instances. */
+ * `trace` unless that is NULL. Seeds take turns to play the scenarios of messaging, handlers,
+ * instances and a broker. */
 bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report *report);

@@ -4,7 +4,7 @@
 
 SUITE(simulation);
 
-#define SEED_COUNT 800
+#define SEED_COUNT 1068
 
 static void free_modules(void *modules) {
     sim_modules_free(modules);

@@ -15,6 +15,7 @@ typedef struct sim_workers sim_workers;
 
 typedef struct sim_messaging sim_messaging;
 typedef struct sim_instances sim_instances;
+typedef struct sim_broker sim_broker;
 typedef struct simulation simulation;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
 extern const sim_scenario sim_handlers_scenario;
 extern const sim_scenario sim_messaging_scenario;
 extern const sim_scenario sim_instances_scenario;
+extern const sim_scenario sim_broker_scenario;
 
 struct simulation {
     const sim_scenario *scenario;
@@ -65,6 +67,7 @@ struct simulation {
     sim_network *network;
     sim_messaging *messaging; /* Each is NULL in the other scenarios. */
     sim_instances *instances;
+    sim_broker *broker;
 
     uint64_t batch_count; /* Of those that have been asked for. */
     bool is_calm;         /* The faults have stopped. */
