@@ -29,13 +29,6 @@ static char *read_name(hop_findings *findings, const hop_node *map, const char *
     return name != NULL && check_name(findings, node->place, key, name) ? (char *)name : NULL;
 }
 
-static const hop_node *read_keys(hop_findings *findings, const hop_node *node,
-                                 const char *const *keys) {
-    if (node != NULL && node->kind == HOP_NODE_EMPTY)
-        hop_findings_add(findings, node->place, "amqp is empty. Give it a url and a queue.");
-    return hop_read_map(findings, node, "amqp", keys);
-}
-
 static bool reads_as_json(hop_findings *findings, const hop_node *map) {
     return hop_setting_choice(findings, map, "format", HOP_WORDS("protobuf", "json"));
 }
@@ -116,10 +109,10 @@ static bool read_queues(hop_findings *findings, const hop_node *map, hop_amqp_mo
 
 void hop_read_amqp_export(hop_reader *reader, hop_destination_model *export, const hop_node *node) {
     hop_findings *findings = reader->findings;
-    const hop_node *map =
-        read_keys(findings, node,
-                  HOP_WORDS(HOP_BROKER_KEYS, "queue", "backout_queue", "backout_threshold",
-                            "operation_header", "format", "prefetch", "store_after", "heartbeat"));
+    const hop_node *map = hop_read_map(findings, node, "amqp",
+                                       HOP_WORDS(HOP_BROKER_KEYS, "queue", "backout_queue",
+                                                 "backout_threshold", "operation_header", "format",
+                                                 "prefetch", "store_after", "heartbeat"));
     if (map == NULL)
         return;
 
@@ -164,8 +157,9 @@ Twohop__Worker__Import__Amqp *hop_read_amqp_import(hop_findings *findings, const
                                                    const hop_service_type *service) {
     Twohop__Worker__Import__Amqp *amqp =
         hop_arena_message(findings->arena, &twohop__worker__import__amqp__descriptor);
-    const hop_node *map = read_keys(
-        findings, node, HOP_WORDS(HOP_BROKER_KEYS, "queue", "exchange", "routing_key", "format"));
+    const hop_node *map =
+        hop_read_map(findings, node, "amqp",
+                     HOP_WORDS(HOP_BROKER_KEYS, "queue", "exchange", "routing_key", "format"));
     if (map == NULL)
         return amqp;
     amqp->broker = hop_read_broker(findings, map);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define HOUR_MS (UINT64_C(3600) * 1000)
-#define LONGEST_LIFE_MS (HOUR_MS * 24 * 7)
+#define WEEK_MS (HOUR_MS * 24 * 7)
 #define SWEEP_STEP 1024
 #define NUMBERS_PER_ENTRY 3
 
@@ -28,17 +28,19 @@ void hop_sighting_forget(hop_transaction *transaction, hop_imprint imprint) {
     hop_record_remove(transaction, key_of(imprint));
 }
 
-/* What another engine holds while a queue looks empty comes back within the hour. */
-static bool has_lapsed(const hop_sighting *sighting, uint64_t emptied_tick, uint64_t tick) {
-    if (sighting->tick + LONGEST_LIFE_MS <= tick)
-        return true;
-    bool may_go_early = sighting->kind == HOP_SIGHTING(FLAWED) ||
-                        (sighting->kind == HOP_SIGHTING(TAKEN) && sighting->tick < emptied_tick);
-    return may_go_early && sighting->tick + HOUR_MS <= tick;
+/* A message that another engine holds is back within the hour. Age alone proves nothing, as a
+ * module may stand still for weeks; but a queue that stays stopped must not let the store fill. */
+static bool has_lapsed(const hop_sighting *sighting, hop_sighting_times times) {
+    uint64_t age_ms = times.now_tick - hop_min(times.now_tick, sighting->tick);
+    uint64_t gone_tick =
+        sighting->kind == HOP_SIGHTING(RECOVERED) ? times.cleared_tick : times.passed_tick;
+    if (sighting->kind == HOP_SIGHTING(FLAWED) || sighting->tick + HOUR_MS < gone_tick)
+        return age_ms >= HOUR_MS;
+    return hop_min(age_ms, times.now_tick - times.start_tick) >= WEEK_MS;
 }
 
-bool hop_sightings_sweep(hop_transaction *transaction, hop_imprint *from, uint64_t emptied_tick,
-                         uint64_t tick) {
+bool hop_sightings_sweep(hop_transaction *transaction, hop_imprint *from,
+                         hop_sighting_times times) {
     for (size_t step = 0; step < SWEEP_STEP; step++) {
         hop_store_key key = key_of(*from);
         const hop_sighting *sighting =
@@ -47,7 +49,7 @@ bool hop_sightings_sweep(hop_transaction *transaction, hop_imprint *from, uint64
             return false;
         *from = (hop_imprint){hop_key_number(hop_key_bytes(&key), 0),
                               hop_key_number(hop_key_bytes(&key), 1) + 1};
-        if (!has_lapsed(sighting, emptied_tick, tick))
+        if (!has_lapsed(sighting, times))
             continue;
         if (sighting->message != NULL)
             hop_requests_release(transaction, sighting->message->id_number);

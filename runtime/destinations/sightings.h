@@ -28,10 +28,16 @@ void hop_sighting_save(hop_transaction *transaction, hop_imprint imprint,
                        const hop_sighting *sighting);
 void hop_sighting_forget(hop_transaction *transaction, hop_imprint imprint);
 
-/* Forgets, in a bounded step from `*from` on, those that can no longer matter. Every broker's queue
- * has been seen empty at `emptied_tick` or since. Returns false at the end. */
-bool hop_sightings_sweep(hop_transaction *transaction, hop_imprint *from, uint64_t emptied_tick,
-                         uint64_t tick);
+typedef struct {
+    uint64_t now_tick;
+    uint64_t start_tick;   /* Of this run. */
+    uint64_t passed_tick;  /* All that the brokers' queues had then has since left them. */
+    uint64_t cleared_tick; /* The same for their backout queues. */
+} hop_sighting_times;
+
+/* Forgets, in a bounded step from `*from` on, those that can no longer matter. Returns false at the
+ * end. */
+bool hop_sightings_sweep(hop_transaction *transaction, hop_imprint *from, hop_sighting_times times);
 
 /* The page of the open transaction. A zeroed one is empty. */
 typedef struct {

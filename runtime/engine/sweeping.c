@@ -27,8 +27,8 @@ static void sweep_keys(hop_turn *turn) {
 
 static void sweep_sightings(hop_turn *turn) {
     hop_engine *engine = turn->engine;
-    if (hop_sightings_sweep(turn->transaction, &engine->sighting_sweep_from,
-                            hop_inlets_emptied_tick(engine), turn->now.tick))
+    hop_sighting_times times = hop_inlets_times(engine, turn->now.tick);
+    if (hop_sightings_sweep(turn->transaction, &engine->sighting_sweep_from, times))
         return;
     engine->sighting_sweep_from = (hop_imprint){0};
     engine->sighting_sweep_tick = turn->now.tick + LONGEST_INTERVAL_MS;

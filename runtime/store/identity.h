@@ -3,7 +3,7 @@
 
 #include "runtime/store/store.h"
 
-#define HOP_STORE_FORMAT 5
+#define HOP_STORE_FORMAT 6
 
 /* Returns the name of the store's module, in the transaction's arena. An empty store becomes that
  * of `module`. One of an earlier format is marked as of this one, and is left to

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from backlogs import backlog, retries
 from bindings import answers, http, link
+from brokers import amqp, engines
 from cases import blocking, calls, failures, idle, latency, others
 from comparison import peers
 from database import postgres, takeover
@@ -18,8 +19,8 @@ from sessions import sessions, topics
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
 FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
 FLOW_CASES = (steps, dehydrated, pipelines)
-STORE_CASES = (postgres, takeover)
-CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES, *STORE_CASES)}
+SERVER_CASES = (amqp, engines, postgres, takeover)
+CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES, *SERVER_CASES)}
 
 
 def main() -> None:

@@ -104,6 +104,12 @@ class Tally:
         self.file.seek(0)
         return array.array("I", self.file.read())
 
+    def await_all(self) -> None:
+        """It looks often, so until the last message is there it looks at that alone."""
+        last = os.fstat(self.file.fileno()).st_size - TALLY_ENTRY_SIZE
+        wait_until(lambda: any(os.pread(self.file.fileno(), TALLY_ENTRY_SIZE, last)), 0.002)
+        wait_until(lambda: 0 not in self.entries(), 0.002)
+
     def __enter__(self) -> "Tally":
         return self
 

@@ -51,24 +51,8 @@ def nats(folder: Path) -> Iterator[int]:
 
 @contextmanager
 def rabbitmq(folder: Path) -> Iterator[int]:
-    port = free_port()
-    (folder / "rabbitmq.conf").write_text(
-        f"listeners.tcp.1 = 127.0.0.1:{port}\ndistribution.listener.interface = 127.0.0.1\n"
-    )
-    mapper_port = free_port()
-    environment = os.environ | {
-        "HOME": str(folder),
-        "ERL_EPMD_PORT": str(mapper_port),
-        "RABBITMQ_DIST_PORT": str(free_port()),
-        "RABBITMQ_NODENAME": "bench@localhost",
-        "RABBITMQ_CONFIG_FILE": str(folder / "rabbitmq.conf"),
-        "RABBITMQ_MNESIA_BASE": str(folder / "data"),
-        "RABBITMQ_LOG_BASE": str(folder / "logs"),
-        "RABBITMQ_ENABLED_PLUGINS_FILE": str(folder / "plugins"),
-    }
-    program = "/usr/lib/rabbitmq/bin/rabbitmq-server"
-    with running(folder / "epmd.log", "epmd", "-address", "127.0.0.1", env=environment) as mapper:
-        mapper.await_port(mapper_port)
-        with running(folder / "log", program, env=environment) as server:
-            server.await_port(port)
-            yield port
+    port, *others = (free_port() for _ in range(4))
+    script = Path(__file__).resolve().parent.parent / "support/broker"
+    with running(folder / "log", script, folder, "run", port, *others) as server:
+        server.await_port(port)
+        yield port

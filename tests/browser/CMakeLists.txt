@@ -4,6 +4,7 @@ find_package(twohop REQUIRED)
 twohop_add_module(shop IMPORT_DIRS shop PROTOS shop/shop.proto SOURCES shop/shop.c
   DESCRIPTOR shop/shop.yaml)
 configure_file(shop/accounts.yaml accounts.yaml COPYONLY)
+configure_file(shop/broker.yaml broker.yaml COPYONLY)
 configure_file(shop/queues.yaml queues.yaml COPYONLY)
 configure_file(shop/window.yaml window.yaml COPYONLY)
 

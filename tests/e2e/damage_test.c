@@ -152,7 +152,7 @@ static void expect_and_resume_instances(void) {
 }
 
 static int message_count_of(int format) {
-    static const int counts[] = {[1] = 5, [2] = 5, [3] = 5, [4] = 7, [5] = 9};
+    static const int counts[] = {[1] = 5, [2] = 5, [3] = 5, [4] = 7, [5] = 9, [6] = 9};
     return counts[format];
 }
 

@@ -49,6 +49,16 @@ static const char messaging_example[] =
     "  abroad: {topic: news, target: far}\n"
     "  inbox: {topic: news, exception_destination: system.failed, rate: 2/s}\n";
 
+static const char broker_example[] =
+    "module: probe\n"
+    "components: {a: {implementation: relay, references: {next: out}}, q: {implementation: "
+    "answerer}}\n"
+    "imports: {out: {service: probe.Step, amqp: {url: 'amqps://u:p@h/v', exchange: e, format: "
+    "json}}}\n"
+    "exports:\n"
+    "  in: {target: a, amqp: {url: ['amqp://h:1', 'amqp://[::1]'], queue: j, prefetch: 4}}\n"
+    "  ask: {target: q, amqp: {url: 'amqp://h', queue: k, backout_queue: l, store_after: 1s}}\n";
+
 static const char pipeline_example[] =
     "module: probe\n"
     "components: {a: {implementation: leaf}, vault: {}}\n"
@@ -61,6 +71,7 @@ static const char pipeline_example[] =
 
 static void add_examples(fuzz_examples *examples) {
     fuzz_add(examples, hop_bytes_of_text(pipeline_example));
+    fuzz_add(examples, hop_bytes_of_text(broker_example));
     fuzz_add(examples, hop_bytes_of_text(messaging_example));
     fuzz_add(
         examples,

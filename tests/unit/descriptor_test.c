@@ -108,3 +108,32 @@ Test(descriptor, what_is_no_descriptor_is_named) {
                     ":2:1: a second YAML document");
     EXPECT_CONTAINS(mistakes_in("a: &a [*a]"), "*a refers to no anchor");
 }
+
+Test(descriptor, check_finds_the_mistakes_of_amqp) {
+    const char *const wanted[] = {
+        ":4:41: probe.Query.Ask is two-way, and an amqp import only publishes",
+        ":5:40: amqp needs one place to publish to",
+        ":6:3: import \"both\" needs one binding",
+        ":8:32: url is not of the form",
+        ":9:26: queue is missing here",
+        ":10:73: backout_threshold: ",
+        ":11:26: a backout queue of this export or of \"own\" is also read as a queue",
+        ":12:26: certificate_file and key_file go together",
+        ":12:32: url has no TLS",
+    };
+    const char *lines = mistakes_in(
+        "module: probe\n"
+        "components: {a: {implementation: leaf}}\n"
+        "imports:\n"
+        "  two_way: {service: probe.Query, amqp: {url: 'amqp://h', queue: q}}\n"
+        "  nowhere: {service: probe.Step, amqp: {url: 'amqp://h', routing_key: k}}\n"
+        "  both: {service: probe.Step, http: 'http://h', amqp: {url: 'amqp://h', queue: q}}\n"
+        "exports:\n"
+        "  url: {target: a, amqp: {url: 'http://h', queue: a}}\n"
+        "  few: {target: a, amqp: {url: 'amqp://h'}}\n"
+        "  big: {target: a, amqp: {url: 'amqp://h', queue: b, backout_threshold: 21}}\n"
+        "  own: {target: a, amqp: {url: 'amqp://h', queue: c, backout_queue: c}}\n"
+        "  tls: {target: a, amqp: {url: 'amqp://h', queue: d, certificate_file: /dev/null}}\n");
+    for (size_t index = 0; index < HOP_COUNT(wanted); index++)
+        EXPECT_CONTAINS(lines, wanted[index]);
+}

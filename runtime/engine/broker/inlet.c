@@ -125,6 +125,7 @@ void hop_inlet_add(hop_inlet *inlet, hop_arrivals *arrivals) {
         return;
     hop_moment now = hop_timeline_now(&inlet->engine->timeline);
     memset(inlet->empty_ticks, 0, sizeof inlet->empty_ticks);
+    inlet->passing_count -= hop_min(inlet->passing_count, arrivals->count);
     for (hop_arrival *arrival; (arrival = hop_arrivals_pop(arrivals)) != NULL;) {
         arrival->tick = now.tick;
         if (arrival->sent_at_ms == 0)
@@ -136,6 +137,16 @@ void hop_inlet_add(hop_inlet *inlet, hop_arrivals *arrivals) {
     }
 }
 
+/* A queue that is never empty is passed all the same, by as many messages as it has had. */
+static void note_passing(hop_inlet *inlet, uint64_t now_tick) {
+    inlet->passed_tick = hop_max(inlet->passed_tick, inlet->empty_ticks[0]);
+    if (inlet->passing_count > 0 && inlet->passing_tick > inlet->passed_tick)
+        return;
+    inlet->passed_tick = hop_max(inlet->passed_tick, inlet->passing_tick);
+    inlet->passing_tick = now_tick;
+    inlet->passing_count = inlet->counts.ready + inlet->recents.window;
+}
+
 /* A message that is on its way here, or back, is in no count. So it takes two to be sure. */
 void hop_inlet_note_counts(hop_inlet *inlet, hop_broker_counts counts) {
     uint64_t now_tick = hop_engine_tick(inlet->engine);
@@ -144,14 +155,21 @@ void hop_inlet_note_counts(hop_inlet *inlet, hop_broker_counts counts) {
     inlet->shelf.is_counted = true;
     inlet->empty_ticks[0] = is_empty ? inlet->empty_ticks[1] : 0;
     inlet->empty_ticks[1] = is_empty ? now_tick - hop_min(now_tick, counts.age_ms) : 0;
-    inlet->emptied_tick = hop_max(inlet->emptied_tick, inlet->empty_ticks[0]);
+    note_passing(inlet, now_tick);
+    if (counts.backed_out == 0 && !inlet->shelf.is_open)
+        inlet->cleared_tick = now_tick;
 }
 
-uint64_t hop_inlets_emptied_tick(const hop_engine *engine) {
-    uint64_t tick = HOP_NEVER;
-    for (const hop_inlet *inlet = engine->inlets; inlet != NULL; inlet = inlet->next)
-        tick = hop_min(tick, inlet->emptied_tick);
-    return tick;
+hop_sighting_times hop_inlets_times(const hop_engine *engine, uint64_t tick) {
+    hop_sighting_times times = {.now_tick = tick,
+                                .start_tick = engine->timeline.first_tick,
+                                .passed_tick = tick,
+                                .cleared_tick = tick};
+    for (const hop_inlet *inlet = engine->inlets; inlet != NULL; inlet = inlet->next) {
+        times.passed_tick = hop_min(times.passed_tick, inlet->passed_tick);
+        times.cleared_tick = hop_min(times.cleared_tick, inlet->cleared_tick);
+    }
+    return times;
 }
 
 bool hop_inlet_is_stopped(const hop_inlet *inlet, uint64_t tick) {

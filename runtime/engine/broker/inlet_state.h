@@ -42,7 +42,13 @@ struct hop_inlet {
     hop_broker_counts counts;
     uint64_t watched_tick;   /* When somebody last wanted them. */
     uint64_t empty_ticks[2]; /* The last two counts in a row that found nothing, the older first. */
-    uint64_t emptied_tick;   /* The last time that there were two. */
+
+    /* All that the queue had at `passed_tick` has left it. The same will hold for `passing_tick`,
+     * once so many more have come. */
+    uint64_t passed_tick;
+    uint64_t passing_tick;
+    uint64_t passing_count;
+    uint64_t cleared_tick; /* When the backout queue was last found empty. */
 
     /* Of the open turn, and in its arena. */
     hop_decision *decisions;
@@ -63,8 +69,8 @@ const char *hop_inlet_outage(const hop_inlet *inlet);
 /* Whether its messages are better left with the broker, where another engine may take them. */
 bool hop_inlet_is_stopped(const hop_inlet *inlet, uint64_t tick);
 
-/* When every inlet has last found its queue empty. */
-uint64_t hop_inlets_emptied_tick(const hop_engine *engine);
+/* What holds for every inlet. */
+hop_sighting_times hop_inlets_times(const hop_engine *engine, uint64_t tick);
 
 /* ---- decisions.c: a turn chooses fates, which count only once it has committed. */
 

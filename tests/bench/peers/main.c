@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 static void start(void (*step)(const peer_order *), const peer_order *order) {
+    if (step == NULL)
+        return;
     pid_t child = fork();
     must(child >= 0, "cannot fork");
     if (child > 0)
@@ -28,7 +30,8 @@ static void await_all(void) {
 
 static const peer *find_peer(const char *name) {
     static const peer *const peers[] = {&nats_peer,         &postgres_peer,      &rabbitmq_peer,
-                                        &rabbitmq_128_peer, &rabbitmq_1024_peer, &redis_peer};
+                                        &rabbitmq_128_peer, &rabbitmq_1024_peer, &rabbitmq_filler,
+                                        &rabbitmq_drainer,  &redis_peer};
     for (size_t index = 0; index < HOP_COUNT(peers); index++)
         if (hop_text_equals(peers[index]->name, name))
             return peers[index];
@@ -47,8 +50,7 @@ int main(int argc, char **argv) {
 
     uint64_t began_ns = hop_system_steady_ns();
     start(chosen->produce, &order);
-    if (chosen->forward != NULL)
-        start(chosen->forward, &order);
+    start(chosen->forward, &order);
     start(chosen->finish, &order);
     await_all();
     printf("%f\n", (double)(hop_system_steady_ns() - began_ns) / 1e9);

@@ -14,11 +14,12 @@ typedef struct {
     tally arrivals;
 } peer_order;
 
+/* A step that is NULL is left out. */
 typedef struct {
     const char *name;
     void (*set_up)(const peer_order *order); /* Makes two empty durable queues, a and b. */
     void (*produce)(const peer_order *order);
-    void (*forward)(const peer_order *order); /* NULL if the work is one queue alone. */
+    void (*forward)(const peer_order *order);
     void (*finish)(const peer_order *order);
 } peer;
 
@@ -27,4 +28,6 @@ extern const peer postgres_peer;
 extern const peer rabbitmq_peer;
 extern const peer rabbitmq_128_peer;
 extern const peer rabbitmq_1024_peer;
+extern const peer rabbitmq_filler;
+extern const peer rabbitmq_drainer;
 extern const peer redis_peer;

@@ -4,8 +4,10 @@
 
 #include <amqp.h>
 #include <amqp_tcp_socket.h>
+#include <inttypes.h>
 
 #define CHANNEL 1
+#define PARCEL_PREFIX_SIZE 3
 #define ACKNOWLEDGE_EVERY 128
 
 static amqp_connection_state_t connect_to(const peer_order *order) {
@@ -13,8 +15,8 @@ static amqp_connection_state_t connect_to(const peer_order *order) {
     must(amqp_socket_open(amqp_tcp_socket_new(connection), "127.0.0.1", order->port) ==
              AMQP_STATUS_OK,
          "cannot connect to RabbitMQ");
-    amqp_login(connection, "/", 0, AMQP_DEFAULT_FRAME_SIZE, 0, AMQP_SASL_METHOD_PLAIN, "guest",
-               "guest");
+    amqp_login(connection, "/", 0, AMQP_DEFAULT_FRAME_SIZE, 0, AMQP_SASL_METHOD_PLAIN, "twohop",
+               "open-sesame");
     must(amqp_channel_open(connection, CHANNEL) != NULL &&
              amqp_confirm_select(connection, CHANNEL) != NULL,
          "cannot open a channel");
@@ -46,9 +48,15 @@ static void set_up(const peer_order *order) {
     amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
 }
 
-static void publish(amqp_connection_state_t connection, const char *queue, amqp_bytes_t body) {
+/* `id` may be NULL. */
+static void publish(amqp_connection_state_t connection, const char *queue, amqp_bytes_t body,
+                    const char *id) {
     amqp_basic_properties_t properties = {._flags = AMQP_BASIC_DELIVERY_MODE_FLAG,
                                           .delivery_mode = AMQP_DELIVERY_PERSISTENT};
+    if (id != NULL) {
+        properties._flags |= AMQP_BASIC_MESSAGE_ID_FLAG;
+        properties.message_id = amqp_cstring_bytes(id);
+    }
     must(amqp_basic_publish(connection, CHANNEL, amqp_empty_bytes, amqp_cstring_bytes(queue), false,
                             false, &properties, body) == AMQP_STATUS_OK,
          "cannot publish");
@@ -69,19 +77,40 @@ static uint64_t confirmed_by(const amqp_frame_t *frame) {
     return confirmation->delivery_tag;
 }
 
-static void produce(const peer_order *order) {
-    amqp_connection_state_t connection = connect_to(order);
+static void publish_plain(amqp_connection_state_t connection, uint64_t number) {
     uint8_t body[REFERENCE_BODY_SIZE] = {0};
+    label_write(body, (label){.number = number});
+    publish(connection, "a", (amqp_bytes_t){sizeof body, body}, NULL);
+}
+
+/* A workload.Parcel, with an id, which twohop has to remember. */
+static void publish_parcel(amqp_connection_state_t connection, uint64_t number) {
+    uint8_t parcel[PARCEL_PREFIX_SIZE + REFERENCE_BODY_SIZE] = {0x0A, 0x80, 0x02};
+    label_write(parcel + PARCEL_PREFIX_SIZE, (label){.number = number});
+    char id[24];
+    snprintf(id, sizeof id, "%" PRIu64, number);
+    publish(connection, "a", (amqp_bytes_t){sizeof parcel, parcel}, id);
+}
+
+static void publish_all(const peer_order *order,
+                        void (*publish_one)(amqp_connection_state_t, uint64_t)) {
+    amqp_connection_state_t connection = connect_to(order);
     for (uint64_t sent = 0, done = 0; done < order->count;) {
-        while (sent < order->count && sent - done < order->window) {
-            label_write(body, (label){.number = sent++});
-            publish(connection, "a", (amqp_bytes_t){sizeof body, body});
-        }
+        while (sent < order->count && sent - done < order->window)
+            publish_one(connection, sent++);
         amqp_frame_t frame = next_frame(connection);
         if (confirmed_by(&frame) > done)
             done = confirmed_by(&frame);
     }
     amqp_connection_close(connection, AMQP_REPLY_SUCCESS);
+}
+
+static void produce(const peer_order *order) {
+    publish_all(order, publish_plain);
+}
+
+static void fill(const peer_order *order) {
+    publish_all(order, publish_parcel);
 }
 
 /* Deliveries and publications are numbered alike, so a confirmation says what to acknowledge. */
@@ -90,7 +119,7 @@ static void forward(const peer_order *order) {
     for (uint64_t done = 0; done < order->count;) {
         amqp_frame_t frame = next_frame(connection);
         if (frame.frame_type == AMQP_FRAME_BODY)
-            publish(connection, "b", frame.payload.body_fragment);
+            publish(connection, "b", frame.payload.body_fragment, NULL);
         if (confirmed_by(&frame) <= done)
             continue;
         done = confirmed_by(&frame);
@@ -107,8 +136,10 @@ static void consume(const peer_order *order, const char *queue, uint16_t acknowl
         amqp_frame_t frame = next_frame(connection);
         if (frame.frame_type != AMQP_FRAME_BODY)
             continue;
-        amqp_bytes_t body = frame.payload.body_fragment;
-        tally_note(order->arrivals, label_read(hop_bytes_at(body.bytes, body.len)));
+        hop_bytes body =
+            hop_bytes_at(frame.payload.body_fragment.bytes, frame.payload.body_fragment.len);
+        tally_note(order->arrivals,
+                   label_read(hop_bytes_after(body, body.size - REFERENCE_BODY_SIZE)));
         done++;
         if (done % acknowledge_every == 0 || done == order->count)
             amqp_basic_ack(connection, CHANNEL, done, true);
@@ -131,3 +162,5 @@ static void consume_by_1024(const peer_order *order) {
 const peer rabbitmq_peer = {"rabbitmq", set_up, produce, forward, finish};
 const peer rabbitmq_128_peer = {"rabbitmq-128", set_up, produce, NULL, consume_by_128};
 const peer rabbitmq_1024_peer = {"rabbitmq-1024", set_up, produce, NULL, consume_by_1024};
+const peer rabbitmq_filler = {"rabbitmq-fill", set_up, fill, NULL, NULL};
+const peer rabbitmq_drainer = {"rabbitmq-drain", NULL, NULL, NULL, consume_by_1024};

@@ -153,7 +153,9 @@ void sim_hear_fates(simulation *self) {
 }
 
 void sim_count_messages(simulation *self) {
+    sim_serve_shelf(self); /* In life it has let go long before the next count. */
     hop_broker_counts counts = {.ready = sim_copies_at(self, SIM_ON_QUEUE),
+                                .backed_out = sim_copies_at(self, SIM_BACKED_OUT),
                                 .has_unsettled = sim_copies_at(self, SIM_DELIVERED) > 0};
     if (self->broker->connection != 0)
         hop_inlet_note_counts(sim_broker_inlet(self), counts);

@@ -61,7 +61,7 @@ function destinationChoice(signal) {
 /**
  * What can change in a message: fields, its operation, or its whole payload.
  * @param {() => void} onRemoved Told when a row goes, which fires no input event.
- * @param {{payloadJson?: string, beside?: HTMLElement}} [start] `beside` goes next to the operation.
+ * @param {{payloadJson?: string, beside?: HTMLElement}} [start] `beside` is by the operation.
  */
 export function editFields(onRemoved, { payloadJson, beside } = {}) {
   const assignments = assignmentFields(onRemoved);

@@ -79,7 +79,12 @@ class MessageDialog {
     if (this.#target) {
       this.#settings.append(
         tag('div', 'fields', labelled('Destination', this.#target)),
-        tag('details', '', tag('summary', '', 'Edit on the way'), tag('div', 'stack', this.#edit.nodes)),
+        tag(
+          'details',
+          '',
+          tag('summary', '', 'Edit on the way'),
+          tag('div', 'stack', this.#edit.nodes),
+        ),
       );
     }
     const form = tag(
@@ -126,7 +131,11 @@ class MessageDialog {
     this.#counting.abort();
     this.#counting = new AbortController();
     const signal = AbortSignal.any([this.#signal, this.#counting.signal]);
-    const order = { action: this.#plan.action, destination: this.#target?.value ?? '', edit: this.#edit.read() };
+    const order = {
+      action: this.#plan.action,
+      destination: this.#target?.value ?? '',
+      edit: this.#edit.read(),
+    };
     const onProgress = (/** @type {{done: number}} */ { done }) =>
       this.#withhold(tag('p', 'callout plain', `Counting… ${count(done)} so far`));
     onProgress({ done: 0 });

@@ -53,7 +53,10 @@ export function destinationsPanel(status, rates, canAct, refresh) {
       ['Depth', (row) => figure(count(row.depth)), 'number'],
       [
         'Oldest',
-        (row) => figure(row.depth === '0' || row.is_backout ? '–' : roughDuration(Number(row.oldest_age_ms))),
+        (row) =>
+          figure(
+            row.depth === '0' || row.is_backout ? '–' : roughDuration(Number(row.oldest_age_ms)),
+          ),
         'number',
       ],
       ['In flight', (row) => figure(count(row.in_flight)), 'number'],
