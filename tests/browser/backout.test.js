@@ -1,35 +1,17 @@
 // Recovering the backout queue of a real RabbitMQ.
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
+import { execFile } from 'node:child_process';
+import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { cellsOf, field, follow, openShop, press, region, sees } from './browser.js';
-import { eventually, freePort, GOOD_ORDER } from './shop.js';
+import { eventually, GOOD_ORDER } from './shop.js';
 
-const SCRIPT = fileURLToPath(new URL('../support/broker', import.meta.url));
-
-const folder = await mkdtemp(join(tmpdir(), 'twohop-'));
-const ports = await Promise.all([freePort(), freePort(), freePort(), freePort()]);
-const broker = spawn('setpriv', ['--pdeathsig', 'KILL', SCRIPT, folder, 'run', ...ports], {
-  stdio: 'ignore',
-});
-after(async () => {
-  broker.kill('SIGKILL');
-  await once(broker, 'exit');
-  await rm(folder, { recursive: true });
-});
-process.env.SHOP_BROKER = `amqp://twohop:open-sesame@127.0.0.1:${ports[0]}`;
+assert.ok(process.env.TWOHOP_TEST_BROKER, 'run this under tests/with-broker');
+const [port] = process.env.TWOHOP_TEST_BROKER.split(' ');
+process.env.SHOP_BROKER = `amqp://twohop:open-sesame@127.0.0.1:${port}`;
 
 function tellBroker(tool, ...words) {
-  return promisify(execFile)(tool, ['--url', process.env.SHOP_BROKER, ...words]).then(
-    () => 'done',
-    (error) => error.stderr,
-  );
+  return promisify(execFile)(tool, ['--url', process.env.SHOP_BROKER, ...words]);
 }
 
 async function statusOf(shop, destination) {
@@ -38,7 +20,7 @@ async function statusOf(shop, destination) {
 }
 
 test('backout_queue_is_recoverable_in_the_console', async (context) => {
-  await eventually(() => tellBroker('amqp-declare-queue', '--durable', '-q', 'orders'), 'done');
+  await tellBroker('amqp-declare-queue', '--durable', '-q', 'orders');
   const { shop, page, visit } = await openShop(context, {}, 'broker.yaml');
   for (const body of ['{"customer": 7}', '{"currency"'])
     await tellBroker('amqp-publish', '-r', 'orders', '-C', 'application/json', '-b', body);

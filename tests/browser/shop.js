@@ -39,7 +39,7 @@ export async function eventually(look, expected) {
   }
 }
 
-export async function freePort() {
+async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();

@@ -53,5 +53,5 @@ Test(broker_kills, broker_kills_lose_nothing) {
         }
     }
     load_stop_producers(storm);
-    expect_clean_audit(load_audit(storm), "kills", KILL_COUNT);
+    expect_clean_audit(load_audit(storm), "kills_with_broker", KILL_COUNT);
 }
