@@ -8,11 +8,6 @@ SUITE(moves);
 
 #define MOVE(...) TWOHOP("store", "move", "module.yaml", __VA_ARGS__)
 
-static const char *refusal_to_run(const char *descriptor, const char *data) {
-    write_descriptor(descriptor);
-    return errors_of(TWOHOP("run", "module.yaml", "--data", data), 1);
-}
-
 /* A failed event, a backlog, and a message that is larger than any read of many rows. */
 static void fill_module(void) {
     process *engine = start_engine(PLAIN_MODULE);
@@ -135,7 +130,8 @@ Test(moves, backup_of_a_database_is_restored_by_way_of_a_directory) {
     EXPECT_CONTAINS(errors_of(TWOHOP("restore", "copy"), 1), "has a store already");
 
     run_sql(server->url, "drop schema twohop_probe cascade");
-    EXPECT_CONTAINS(errors_of(TWOHOP("run", "module.yaml"), 1), "the store is not in database");
+    EXPECT_CONTAINS(refusal_to_run(module_in(server->url), ".twohop"),
+                    "the store is not in database");
     output_of(TWOHOP("restore", "copy", "--data", "restored"));
     output_of(MOVE("--data", "restored"));
     start_engine(NULL);

@@ -103,3 +103,13 @@ Test(database_outages, database_that_has_lost_commits_stops_the_engine) {
     run_sql(server->url, "update twohop_probe.control set commits = commits - 1");
     EXPECT_CONTAINS(errors_of(finish_process(engine), 1), "has lost commits that it had confirmed");
 }
+
+Test(database_outages, commit_that_gets_no_answer_is_given_up) {
+    const database_server *server = database_start(NULL);
+    commit_relay *relay = commit_relay_start(server);
+    process *engine = start_engine(module_in(commit_relay_url(relay)));
+    commit_relay_spoil(relay, "doubted", STALL, false);
+    output_of(finish_process(send_to_keep("doubted")));
+    EXPECT_NUMBER(kept_count(), 1);
+    EXPECT_CONTAINS(stop_engine(engine), "the server does not answer");
+}

@@ -13,6 +13,14 @@ static inline const char *module_in(const char *url) {
     return text_of("%s" PLAIN_MODULE, store_in(url));
 }
 
+static inline const char *refusal_to_run(const char *descriptor, const char *data) {
+    write_descriptor(descriptor);
+    process *engine = start_process(WORDS(TWOHOP_COMMAND, "run", "module.yaml", "--data", data));
+    AWAIT(!is_alive(engine->pid) || logged(engine, " is running in ") > 0);
+    cr_assert_not(is_alive(engine->pid), "it runs");
+    return errors_of(finish_process(engine), 1);
+}
+
 /* A column of its row in the table `control`. */
 static inline const char *control_of(const database_server *server, const char *column) {
     return run_sql(server->url, "select %s from twohop_probe.control", column);

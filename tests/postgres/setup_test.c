@@ -8,8 +8,7 @@ SUITE(database_setup);
 #define SUPERUSER "postgres:" DATABASE_PASSWORD
 
 static void expect_refusal(const char *url, const char *cause, const char *advice) {
-    write_descriptor(module_in(url));
-    const char *errors = errors_of(TWOHOP("run", "module.yaml"), 1);
+    const char *errors = refusal_to_run(module_in(url), ".twohop");
     EXPECT_CONTAINS(errors, cause);
     EXPECT_CONTAINS(errors, advice);
     EXPECT_LACKS(errors, "sesame");
@@ -133,4 +132,27 @@ Test(database_setup, quota_makes_producers_wait) {
     cr_expect(depth > 600 && depth < 900, "%ld", (long)depth);
     output_of(TWOHOP("resume", "--all"));
     output_of(TWOHOP("send", "in", "Run", job, "--repeat", "1000"));
+}
+
+/* The message is larger than any buffer on its way, in both directions. */
+Test(database_setup, connection_may_use_tls_and_name_several_hosts) {
+    database_server *server = database_start(NULL);
+    database_stop(server);
+    output_of(run_shell("cd '%s' && openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 "
+                        "-nodes -subj /CN=127.0.0.1 -keyout server.key -out server.crt && "
+                        "chown --reference=. server.key",
+                        server->folder));
+    server->settings = WORDS("ssl=on");
+    database_start_again(server);
+    const char *url =
+        text_of("postgresql://" SUPERUSER "@127.0.0.1:%d,127.0.0.1:%d/postgres?sslmode=verify-full",
+                free_port(), server->port);
+    expect_refusal(text_of("%s&sslrootcert=missing.crt", url), "root certificate", "Check sslmode");
+
+    process *engine =
+        start_engine(module_in(text_of("%s&sslrootcert=%s/server.crt", url, server->folder)));
+    output_of(TWOHOP("send", "queue.kept", "Run", "--file",
+                     write_scratch("large", job_line(repeated("x", 8000000), ""))));
+    stop_engine(engine);
+    EXPECT_CONTAINS(output_of(TWOHOP("verify")), "1 message");
 }

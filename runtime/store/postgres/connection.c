@@ -37,15 +37,28 @@ typedef struct {
     char text[400];
 } reason_text;
 
+static bool comes_before(const char *text, const char *part, const char *end) {
+    const char *found = strstr(text, part);
+    return found != NULL && found < end;
+}
+
+/* With several hosts, libpq tells of each. One that has answered says more than one that is down.
+ */
+static const char *skip_silent_hosts(const char *message) {
+    for (const char *next; (next = strstr(message, "\nconnection to ")) != NULL; message = next + 1)
+        if (!comes_before(message, "Is the server running", next) &&
+            !comes_before(message, "timeout expired", next))
+            break;
+    return message;
+}
+
 /* libpq writes several lines, of which the first has the reason. Where it has tried a server, that
  * comes after the server's address. */
 static reason_text reason_in(const char *message) {
     static const char *const preambles[] = {"failed: ", "FATAL:  "};
-    for (size_t index = 0; index < HOP_COUNT(preambles); index++) {
-        const char *found = strstr(message, preambles[index]);
-        if (found != NULL && found < message + strcspn(message, "\n"))
-            message = found + strlen(preambles[index]);
-    }
+    for (size_t index = 0; index < HOP_COUNT(preambles); index++)
+        if (comes_before(message, preambles[index], message + strcspn(message, "\n")))
+            message = strstr(message, preambles[index]) + strlen(preambles[index]);
     reason_text reason;
     snprintf(reason.text, sizeof reason.text, "%.*s", (int)strcspn(message, "\n"), message);
     return reason;
@@ -76,7 +89,7 @@ static const char *advise_on_refusal(const char *message) {
 }
 
 static bool explain_refusal(hop_postgres_connection *connection, hop_error *error) {
-    const char *message = PQerrorMessage(connection->libpq);
+    const char *message = skip_silent_hosts(PQerrorMessage(connection->libpq));
     hop_error_set(error, HOP_STORE_FAILED, "cannot connect to %s: %s. %s",
                   connection->url->description, reason_in(message).text,
                   advise_on_refusal(message));
