@@ -20,6 +20,15 @@ static bool refuses_commit(void *argument, size_t size) {
     return fails;
 }
 
+/* A turn has many reads, so each fails more seldom than a commit. */
+static bool loses_read(void *argument) {
+    simulation *self = argument;
+    bool fails = sim_mishap(self, self->failing_commit_percent) && sim_below(self, 10) == 0;
+    if (fails)
+        sim_note(&self->journal, SIM_FAILED_COMMIT, "at a read");
+    return fails;
+}
+
 static void check_commit(void *argument) {
     simulation *self = argument;
     self->commits_to_live -= self->commits_to_live != IMMORTAL;
@@ -52,8 +61,10 @@ static bool try_to_open(simulation *self, const hop_assembly *assembly, hop_erro
 
 void sim_boot(simulation *self) {
     if (self->store == NULL) {
-        self->watch =
-            (store_watch){.refuses = refuses_commit, .has_committed = check_commit, .self = self};
+        self->watch = (store_watch){.refuses = refuses_commit,
+                                    .loses_read = loses_read,
+                                    .has_committed = check_commit,
+                                    .self = self};
         self->store = watched_store_open(&self->watch);
         mend_disk(self);
     }

@@ -12,9 +12,10 @@ static bool begin(void *self, hop_error *error) {
 
 static bool seek(void *self, hop_bytes from, size_t prefix_size, hop_entry *entry,
                  hop_error *error) {
-    (void)error;
     store_watch *watch = self;
     watch->seek_count++;
+    if (watch->loses_read != NULL && watch->loses_read(watch->self))
+        return hop_error_set(error, HOP_STORE_FAILED, "the test loses this read");
     if (!hop_transaction_seek(watch->transaction, from, prefix_size, entry))
         *entry = (hop_entry){0};
     return true;

@@ -1,4 +1,4 @@
-/* A memory store whose writes are counted, and whose commits can be made to fail. */
+/* A memory store whose writes are counted, and whose reads and commits can be made to fail. */
 #pragma once
 
 #include "runtime/store/store.h"
@@ -9,6 +9,8 @@ typedef struct {
     uint64_t seek_count;
     /* Asked at each commit, if set, with the size of its puts. True makes the commit fail. */
     bool (*refuses)(void *self, size_t size);
+    /* Asked at each seek, if set. True makes it fail, as a lost connection would. */
+    bool (*loses_read)(void *self);
     /* Called after each commit that succeeded, if set. */
     void (*has_committed)(void *self);
     void *self;
