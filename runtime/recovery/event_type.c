@@ -42,9 +42,12 @@ static hop_schema *schema_of(const hop_event_types *types, const hop_queue *queu
         cache->schemas = hop_allocate(cache->count, sizeof(hop_schema *));
     }
     hop_schema **schema = &cache->schemas[place_of(types->directory, queue)];
-    hop_error ignored;
-    if (*schema == NULL)
-        *schema = hop_schema_load(hop_directory_schema_of(queue, types->transaction), &ignored);
+    if (*schema != NULL)
+        return *schema;
+    /* A read that fails gives no bytes, which would be kept for good as a schema with no types. */
+    hop_bytes stored = hop_directory_schema_of(queue, types->transaction);
+    if (!hop_transaction_has_failed(types->transaction))
+        *schema = hop_schema_load(stored, &(hop_error){0});
     return *schema;
 }
 
