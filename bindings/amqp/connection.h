@@ -49,9 +49,16 @@ HOP_MUST_USE bool hop_amqp_check_reply(hop_amqp_connection *connection, hop_erro
 HOP_MUST_USE bool hop_amqp_check_status(hop_amqp_connection *connection, int status,
                                         hop_error *error);
 
-/* Reads a frame. Its type is 0 if none has come in time. It lasts until buffers are released. */
+/* Reads a frame. Its type is 0 if none has come in time. It lasts until frames are released. */
 HOP_MUST_USE bool hop_amqp_next_frame(hop_amqp_connection *connection, uint64_t timeout_ms,
                                       amqp_frame_t *frame, hop_error *error);
+
+/* Frees the frames that have been read, unless more wait. The library would then look at each of
+ * those, every time, and free nothing. */
+static inline void hop_amqp_release_frames(const hop_amqp_connection *connection) {
+    if (!amqp_frames_enqueued(connection->state))
+        amqp_maybe_release_buffers(connection->state);
+}
 
 /* The arguments of a frame that is this method, or else NULL. */
 static inline const void *hop_amqp_method(const amqp_frame_t *frame, amqp_method_number_t method) {

@@ -13,6 +13,8 @@
 #define MOST_HELD_SIZE (256 * HOP_MIB)
 /* A connection that has lasted this long was no failed try. */
 #define STEADY_MS 5000
+/* Nothing is read or acknowledged while the broker counts. */
+#define BUSY_COUNT_INTERVAL_MS 1000
 
 /* ---- The mailbox */
 
@@ -209,14 +211,16 @@ static bool wait_for_room(hop_amqp_consumer *self, hop_error *error) {
 }
 
 static bool listen_once(hop_amqp_consumer *self, hop_inlet_wishes wishes, hop_error *error) {
-    uint64_t count_due_ms = self->counted_ms + wishes.count_interval_ms;
+    bool is_busy = hop_acknowledgements_are_open(&self->acknowledgements);
+    uint64_t count_due_ms =
+        self->counted_ms + hop_max(wishes.count_interval_ms, is_busy ? BUSY_COUNT_INTERVAL_MS : 0);
     bool is_count_due = count_due_ms <= hop_system_steady_ms();
     bool may_have_more = true;
     if ((is_count_due && !count_messages(self, error)) || !read_some(self, &may_have_more, error))
         return false;
     if (may_have_more || is_count_due)
         return true;
-    amqp_maybe_release_buffers(self->connection.state);
+    hop_amqp_release_frames(&self->connection);
     uint64_t until_count_ms = count_due_ms - hop_min(count_due_ms, hop_system_steady_ms());
     hop_amqp_thread_sleep(&self->thread, amqp_get_sockfd(self->connection.state),
                           hop_min(longest_sleep_ms(self), until_count_ms));

@@ -23,8 +23,9 @@ static const char *text_of_value(const amqp_field_value_t *field, hop_arena *are
     switch (field->kind) {
     case AMQP_FIELD_KIND_UTF8:
     case AMQP_FIELD_KIND_BYTES:
-        return hop_is_text(hop_bytes_of_amqp(field->value.bytes)) ? text_of(field->value.bytes, arena)
-                                                                  : NULL;
+        return hop_is_text(hop_bytes_of_amqp(field->value.bytes))
+                   ? text_of(field->value.bytes, arena)
+                   : NULL;
     case AMQP_FIELD_KIND_BOOLEAN:
         return field->value.boolean ? "true" : "false";
     case AMQP_FIELD_KIND_I8:
@@ -85,12 +86,14 @@ static void read_properties(const amqp_basic_properties_t *properties, hop_envel
         text_if(properties, AMQP_BASIC_CONTENT_TYPE_FLAG, &properties->content_type, arena);
     envelope->content_encoding =
         text_if(properties, AMQP_BASIC_CONTENT_ENCODING_FLAG, &properties->content_encoding, arena);
-    envelope->reply_to = text_if(properties, AMQP_BASIC_REPLY_TO_FLAG, &properties->reply_to, arena);
+    envelope->reply_to =
+        text_if(properties, AMQP_BASIC_REPLY_TO_FLAG, &properties->reply_to, arena);
     if (properties->_flags & AMQP_BASIC_MESSAGE_ID_FLAG)
         envelope->id = hop_bytes_of_amqp(properties->message_id);
     if (properties->_flags & AMQP_BASIC_CORRELATION_ID_FLAG)
         envelope->correlation_id = hop_bytes_of_amqp(properties->correlation_id);
-    if ((properties->_flags & AMQP_BASIC_TIMESTAMP_FLAG) && properties->timestamp < LATEST_TIMESTAMP_S)
+    if ((properties->_flags & AMQP_BASIC_TIMESTAMP_FLAG) &&
+        properties->timestamp < LATEST_TIMESTAMP_S)
         envelope->sent_at_ms = (int64_t)properties->timestamp * 1000;
     if (properties->_flags & AMQP_BASIC_HEADERS_FLAG)
         read_headers(&properties->headers, envelope, arena);
@@ -140,7 +143,7 @@ hop_arrival *hop_amqp_read_arrival(const hop_amqp_thread *thread, hop_envelope e
     read_properties(header.payload.properties.decoded, &envelope, scratch);
     hop_arrival *arrival =
         hop_arrival_read(thread->site->assembly, thread->site->export, &envelope, scratch);
-    amqp_maybe_release_buffers(thread->connection->state);
+    hop_amqp_release_frames(thread->connection);
     return arrival;
 }
 

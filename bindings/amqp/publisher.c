@@ -40,7 +40,7 @@ static bool read_frame(hop_amqp_publisher *self, uint64_t timeout_ms, bool *has_
         return false;
     *has_come = frame.frame_type != 0;
     take_frame(self, &frame);
-    amqp_maybe_release_buffers(self->connection.state);
+    hop_amqp_release_frames(&self->connection);
     return true;
 }
 
@@ -68,11 +68,10 @@ static bool send_letter(hop_amqp_publisher *self, const hop_amqp_letter *letter,
     self->is_answered = false;
     self->refusal = (hop_error){0};
     snprintf(self->key, sizeof self->key, "%s", letter->key);
-    int status = amqp_basic_publish(self->connection.state, HOP_AMQP_CHANNEL,
-                                    amqp_cstring_bytes(letter->exchange),
-                                    amqp_cstring_bytes(letter->routing_key),
-                                    !letter->may_be_unroutable, false, &properties,
-                                    hop_amqp_bytes(letter->body));
+    int status = amqp_basic_publish(
+        self->connection.state, HOP_AMQP_CHANNEL, amqp_cstring_bytes(letter->exchange),
+        amqp_cstring_bytes(letter->routing_key), !letter->may_be_unroutable, false, &properties,
+        hop_amqp_bytes(letter->body));
     return hop_amqp_check_status(&self->connection, status, error);
 }
 

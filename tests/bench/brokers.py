@@ -52,7 +52,8 @@ def drained_rate(
         for engine in engines:
             engine.command("resume", "export.queue")
         tally.await_all()
-        return count / (time.monotonic() - began)
+        seconds = time.monotonic() - began
+    return count / seconds
 
 
 def amqp(build: Build) -> None:
