@@ -1,6 +1,7 @@
 #include "runtime/store/postgres/connection.h"
 
 #include "runtime/base/text.h"
+#include "runtime/store/postgres/dial.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -10,96 +11,11 @@
 #define POLL_MS 100
 #define OLDEST_SERVER_VERSION 120000
 
-/* The URL comes last, so it can override the rest. */
-static PGconn *connect_to(const hop_database_url *url) {
-    const char *const settings[][2] = {
-        {"fallback_application_name", "twohop"},
-        {"target_session_attrs", "read-write"},
-        {"connect_timeout", "3"},
-        {"keepalives_idle", "5"},
-        {"keepalives_interval", "1"},
-        {"keepalives_count", "5"},
-        {"tcp_user_timeout", "10000"},
-        {"dbname", url->text},
-    };
-    const char *keywords[HOP_COUNT(settings) + 1] = {0};
-    const char *values[HOP_COUNT(settings) + 1] = {0};
-    for (size_t index = 0; index < HOP_COUNT(settings); index++) {
-        keywords[index] = settings[index][0];
-        values[index] = settings[index][1];
-    }
-    return PQconnectdbParams(keywords, values, true);
-}
-
 /* ---- Errors */
-
-typedef struct {
-    char text[400];
-} reason_text;
-
-static bool comes_before(const char *text, const char *part, const char *end) {
-    const char *found = strstr(text, part);
-    return found != NULL && found < end;
-}
-
-/* With several hosts, libpq tells of each. One that has answered says more than one that is down.
- */
-static const char *skip_silent_hosts(const char *message) {
-    for (const char *next; (next = strstr(message, "\nconnection to ")) != NULL; message = next + 1)
-        if (!comes_before(message, "Is the server running", next) &&
-            !comes_before(message, "timeout expired", next))
-            break;
-    return message;
-}
-
-/* libpq writes several lines, of which the first has the reason. Where it has tried a server, that
- * comes after the server's address. */
-static reason_text reason_in(const char *message) {
-    static const char *const preambles[] = {"failed: ", "FATAL:  "};
-    for (size_t index = 0; index < HOP_COUNT(preambles); index++)
-        if (comes_before(message, preambles[index], message + strcspn(message, "\n")))
-            message = strstr(message, preambles[index]) + strlen(preambles[index]);
-    reason_text reason;
-    snprintf(reason.text, sizeof reason.text, "%.*s", (int)strcspn(message, "\n"), message);
-    return reason;
-}
-
-/* A connection that fails has no error code, so its words have to do. */
-static const char *advise_on_refusal(const char *message) {
-    static const struct {
-        const char *symptom;
-        const char *advice;
-    } cures[] = {
-        {"no password supplied", "Put the password into the URL, or into PGPASSWORD. A command on "
-                                 "a stopped module needs the variables of store.postgres too"},
-        {"authentication failed", "Check the user and the password in the URL"},
-        {"pg_hba.conf", "Let this user in from this machine, in the server's pg_hba.conf"},
-        {"permission denied", "Grant the user CONNECT on that database"},
-        {"FATAL:  role ", "Check the user in the URL"},
-        {"FATAL:  database ", "Create that database, or correct its name in the URL"},
-        {"read-only", "Name the primary server, not a replica"},
-        {"FATAL:  ", "See the server's log"},
-        {"SSL", "Check sslmode and the certificates in the URL"},
-        {"certificate", "Check sslmode and the certificates in the URL"},
-    };
-    for (size_t index = 0; index < HOP_COUNT(cures); index++)
-        if (strstr(message, cures[index].symptom) != NULL)
-            return cures[index].advice;
-    return "Check the host and the port in the URL, and that the server runs";
-}
-
-static bool explain_refusal(hop_postgres_connection *connection, hop_error *error) {
-    const char *message = skip_silent_hosts(PQerrorMessage(connection->libpq));
-    hop_error_set(error, HOP_STORE_FAILED, "cannot connect to %s: %s. %s",
-                  connection->url->description, reason_in(message).text,
-                  advise_on_refusal(message));
-    hop_postgres_close(connection);
-    return false;
-}
 
 static bool lose(hop_postgres_connection *connection, const char *message, hop_error *error) {
     hop_error_set(error, HOP_STORE_FAILED, "the connection to %s is lost: %s",
-                  connection->url->description, reason_in(message).text);
+                  connection->url->description, hop_postgres_reason_in(message).text);
     hop_postgres_close(connection);
     return false;
 }
@@ -113,8 +29,9 @@ static const char *field_of(const PGresult *failure, int field) {
 static void explain_failure(const hop_postgres_connection *connection, const PGresult *failure,
                             hop_error *error) {
     const char *primary = field_of(failure, PG_DIAG_MESSAGE_PRIMARY);
-    hop_error_set(error, HOP_STORE_FAILED, "%s says: %s", connection->url->description,
-                  reason_in(*primary != '\0' ? primary : PQresultErrorMessage(failure)).text);
+    hop_error_set(
+        error, HOP_STORE_FAILED, "%s says: %s", connection->url->description,
+        hop_postgres_reason_in(*primary != '\0' ? primary : PQresultErrorMessage(failure)).text);
 }
 
 /* ---- Pipelines */
@@ -292,18 +209,12 @@ static bool check_server(hop_postgres_connection *connection, hop_error *error) 
                                   description);
 }
 
-/* They would go to standard error, past the log. */
-static void ignore_notice(void *self, const char *notice) {
-    (void)self;
-    (void)notice;
-}
-
 bool hop_postgres_open(hop_postgres_connection *connection, hop_error *error) {
-    connection->libpq = connect_to(connection->url);
-    if (PQstatus(connection->libpq) != CONNECTION_OK ||
-        PQsetnonblocking(connection->libpq, true) != 0 || !PQenterPipelineMode(connection->libpq))
-        return explain_refusal(connection, error);
-    PQsetNoticeProcessor(connection->libpq, ignore_notice, NULL);
+    connection->libpq = hop_postgres_dial(connection->url, error);
+    if (connection->libpq == NULL)
+        return false;
+    if (PQsetnonblocking(connection->libpq, true) != 0 || !PQenterPipelineMode(connection->libpq))
+        return lose(connection, PQerrorMessage(connection->libpq), error);
     if (check_server(connection, error))
         return true;
     hop_postgres_close(connection);
