@@ -26,13 +26,8 @@ typedef struct {
     bool is_answered;
 } question;
 
-static void log_nothing(void *self, const hop_log_line *line) {
-    (void)self;
-    (void)line;
-}
-
 static bool ask_store(question *self, hop_error *error) {
-    hop_engine_options options = {.clock = hop_system_clock(), .logger = {.write = log_nothing}};
+    hop_engine_options options = {.clock = hop_system_clock(), .logger = hop_silent_logger()};
     /* The ids of the messages that it makes are drawn from this. */
     if (getrandom(&options.seed, sizeof options.seed, 0) != sizeof options.seed)
         return hop_error_set_errno(error, "cannot draw a random number");

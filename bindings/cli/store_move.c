@@ -64,6 +64,11 @@ static bool has_left_in_state(const move *self, const char *state) {
            hop_text_equals(hop_tenure_control(self->tenure)->mover, self->claimant.holder);
 }
 
+static bool check_table_is_ready(const move *self, hop_error *error) {
+    return hop_control_check_ready(hop_tenure_connection(self->tenure),
+                                   hop_tenure_control(self->tenure), error);
+}
+
 static bool check_module(const move *self, const char *module, hop_error *error) {
     return hop_text_equals(module, self->assembly->module) ||
            hop_error_set(error, HOP_CONFLICT,
@@ -132,28 +137,26 @@ static bool fill_table(move *self, hop_error *error) {
         !hop_tenure_set_state(self->tenure, HOP_STORE_ARRIVING, error))
         return false;
     self->table = hop_postgres_store_open(self->tenure, HOP_POSTGRES_CACHE_SIZE);
-    return copy(self, self->file, self->table, error);
+    return copy(self, self->file, self->table, error) &&
+           hop_store_pointer_write(&self->directory, self->assembly, self->descriptor_path,
+                                   hop_tenure_control(self->tenure)->store_id, error);
 }
 
 static bool borrow_target_table(move *self, hop_error *error) {
-    hop_store_pointer target = {self->assembly->module, self->assembly->store_url};
+    hop_store_pointer target = {.module = self->assembly->module, .url = self->assembly->store_url};
     return borrow_table(self, target, HOP_STORE_ARRIVING, error);
 }
 
 static bool begin_move_to_postgres(move *self, hop_error *error) {
     return open_source_file(self, HOP_LMDB_FILE_NAME, error) && borrow_target_table(self, error) &&
            fill_table(self, error) &&
-           hop_store_pointer_write(&self->directory, self->assembly, self->descriptor_path,
-                                   error) &&
            hop_data_directory_rename(&self->directory, HOP_LMDB_FILE_NAME, LEAVING_FILE_NAME,
                                      error) &&
            hop_tenure_set_state(self->tenure, HOP_STORE_READY, error);
 }
 
-static bool check_same_database(move *self, hop_error *error) {
-    hop_store_pointer pointer;
-    return hop_store_pointer_read(&self->directory, self->arena, &pointer, error) &&
-           check_module(self, pointer.module, error) &&
+static bool check_same_database(const move *self, hop_store_pointer pointer, hop_error *error) {
+    return check_module(self, pointer.module, error) &&
            (hop_text_equals(pointer.url->public_text, self->assembly->store_url->public_text) ||
             hop_error_set(error, HOP_CONFLICT,
                           "it is in %s, under another URL than the descriptor's. To change "
@@ -163,18 +166,20 @@ static bool check_same_database(move *self, hop_error *error) {
 }
 
 static bool resume_move_to_postgres(move *self, hop_error *error) {
-    if (!check_same_database(self, error))
+    hop_store_pointer pointer;
+    if (!hop_store_pointer_read(&self->directory, self->arena, &pointer, error) ||
+        !check_same_database(self, pointer, error))
         return false;
+    pointer.url = self->assembly->store_url; /* It is sure to have its secrets. */
     if (!has_file(self, LEAVING_FILE_NAME))
-        return true;
+        return borrow_table(self, pointer, NULL, error) && check_table_is_ready(self, error);
     if (!borrow_target_table(self, error))
         return false;
     if (has_left_in_state(self, HOP_STORE_READY))
         return true;
     /* In any other state the table has been ready since, and the file is out of date. */
     if (!is_in_state(self, HOP_STORE_ARRIVING) && !is_in_state(self, HOP_STORE_READY))
-        return hop_control_check_ready(hop_tenure_connection(self->tenure),
-                                       hop_tenure_control(self->tenure), error);
+        return check_table_is_ready(self, error);
     return open_source_file(self, LEAVING_FILE_NAME, error) && fill_table(self, error) &&
            hop_tenure_set_state(self->tenure, HOP_STORE_READY, error);
 }
@@ -192,9 +197,7 @@ static bool move_to_postgres(move *self, hop_error *error) {
 /* ---- To the data directory */
 
 static bool fill_file(move *self, hop_error *error) {
-    if (!has_left_in_state(self, HOP_STORE_LEAVING) &&
-        !hop_control_check_ready(hop_tenure_connection(self->tenure),
-                                 hop_tenure_control(self->tenure), error))
+    if (!has_left_in_state(self, HOP_STORE_LEAVING) && !check_table_is_ready(self, error))
         return false;
     delete_file(self, ARRIVING_FILE_NAME);
     self->table = hop_postgres_store_open(self->tenure, HOP_POSTGRES_CACHE_SIZE);

@@ -12,3 +12,12 @@ void hop_logger_printf(hop_logger logger, hop_level level, const char *event, co
     logger.write(logger.self, &(hop_log_line){.level = level, .event = event, .text = text});
     hop_arena_free(&arena);
 }
+
+static void log_nothing(void *self, const hop_log_line *line) {
+    (void)self;
+    (void)line;
+}
+
+hop_logger hop_silent_logger(void) {
+    return (hop_logger){.write = log_nothing};
+}

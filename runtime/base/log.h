@@ -20,6 +20,9 @@ typedef struct {
     void *self;
 } hop_logger;
 
+/* Drops every line. */
+hop_logger hop_silent_logger(void);
+
 /* Writes a line that is about no message in particular. */
 HOP_PRINTF(4, 5)
 void hop_logger_printf(hop_logger logger, hop_level level, const char *event, const char *format,

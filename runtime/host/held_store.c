@@ -20,16 +20,16 @@ static const char *holder_name(const hop_data_directory *directory, hop_arena *a
 
 /* ---- For an engine */
 
-static bool write_pointer(const hop_engine_place *place, hop_error *error) {
+static bool write_pointer(const hop_engine_place *place, const char *store_id, hop_error *error) {
     return hop_store_pointer_write(place->directory, place->assembly, place->descriptor_path,
-                                   error);
+                                   store_id, error);
 }
 
-static void stand_by(void *self) {
+static void stand_by(void *self, const char *store_id) {
     const hop_engine_place *place = self;
     hop_error error;
     hop_data_directory_set_standby(place->directory, true);
-    if (!write_pointer(place, &error))
+    if (!write_pointer(place, store_id, &error))
         hop_logger_printf(place->logger, HOP_LEVEL_WARNING, "standby", "%s", error.text);
 }
 
@@ -40,11 +40,9 @@ static void end_as_in_a_crash(void *self, const hop_error *cause) {
     _exit(EXIT_FAILURE);
 }
 
-static bool check_pointer(hop_held_store *held, const hop_engine_place *place, hop_error *error) {
+static bool check_pointer(const hop_engine_place *place, hop_store_pointer pointer,
+                          hop_error *error) {
     const hop_assembly *assembly = place->assembly;
-    hop_store_pointer pointer;
-    if (!hop_store_pointer_read(place->directory, &held->arena, &pointer, error))
-        return false;
     if (!hop_text_equals(pointer.module, assembly->module))
         return hop_error_set(error, HOP_CONFLICT,
                              "it belongs to module \"%s\", not \"%s\". Give each module a "
@@ -57,12 +55,14 @@ static bool check_pointer(hop_held_store *held, const hop_engine_place *place, h
                          pointer.url->description, place->descriptor_path);
 }
 
-static bool take_in_postgres(hop_held_store *held, const hop_engine_place *place, bool is_new,
-                             hop_error *error) {
+/* `store_id` is NULL for a directory that has had no store. */
+static bool take_in_postgres(hop_held_store *held, const hop_engine_place *place,
+                             const char *store_id, hop_error *error) {
     hop_claimant claimant = {.url = place->assembly->store_url,
                              .module = place->assembly->module,
                              .holder = holder_name(place->directory, &held->arena),
-                             .first_state = is_new ? HOP_STORE_READY : NULL,
+                             .first_state = store_id == NULL ? HOP_STORE_READY : NULL,
+                             .store_id = store_id,
                              .logger = place->logger,
                              .stop_check = place->stop_check,
                              .stands_by = stand_by,
@@ -73,12 +73,20 @@ static bool take_in_postgres(hop_held_store *held, const hop_engine_place *place
     if (held->tenure == NULL)
         return false;
     held->store = hop_postgres_store_open(held->tenure, HOP_POSTGRES_CACHE_SIZE);
-    return write_pointer(place, error);
+    const hop_control *control = hop_tenure_control(held->tenure);
+    if (control->epoch == 1)
+        hop_logger_printf(place->logger, HOP_LEVEL_INFO, "store",
+                          "module %s has a new, empty store in %s", claimant.module,
+                          claimant.url->description);
+    return write_pointer(place, control->store_id, error);
 }
 
 bool hop_held_store_take(hop_held_store *held, const hop_engine_place *place, hop_error *error) {
     hop_store_site site = hop_data_directory_store_site(place->directory);
-    if (site == HOP_STORE_IN_POSTGRES && !check_pointer(held, place, error))
+    hop_store_pointer pointer = {0};
+    if (site == HOP_STORE_IN_POSTGRES &&
+        !(hop_store_pointer_read(place->directory, &held->arena, &pointer, error) &&
+          check_pointer(place, pointer, error)))
         return false;
     if (place->assembly->store_url == NULL) {
         held->store = hop_lmdb_store_open(place->directory->path, error);
@@ -90,7 +98,7 @@ bool hop_held_store_take(hop_held_store *held, const hop_engine_place *place, ho
                              "store there with \"twohop store move %s\", or name another "
                              "directory with --data",
                              place->assembly->store_url->description, place->descriptor_path);
-    return take_in_postgres(held, place, site == HOP_STORE_NOWHERE, error);
+    return take_in_postgres(held, place, pointer.store_id, error);
 }
 
 static int descriptor(void *self) {
@@ -115,17 +123,13 @@ void hop_held_store_keep(const hop_held_store *held, hop_bindings *bindings) {
 
 /* ---- For a command */
 
-static void log_nothing(void *self, const hop_log_line *line) {
-    (void)self;
-    (void)line;
-}
-
 hop_claimant hop_command_claimant(const hop_data_directory *directory, hop_store_pointer pointer,
                                   hop_arena *arena) {
     return (hop_claimant){.url = pointer.url,
                           .module = pointer.module,
+                          .store_id = pointer.store_id,
                           .holder = holder_name(directory, arena),
-                          .logger = {.write = log_nothing}};
+                          .logger = hop_silent_logger()};
 }
 
 static bool borrow_in_postgres(hop_held_store *held, const hop_data_directory *directory,

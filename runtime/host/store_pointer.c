@@ -28,11 +28,12 @@ static bool write_file(const hop_data_directory *directory, hop_bytes content) {
 }
 
 bool hop_store_pointer_write(const hop_data_directory *directory, const hop_assembly *assembly,
-                             const char *descriptor_path, hop_error *error) {
+                             const char *descriptor_path, const char *store_id, hop_error *error) {
     char full_path[PATH_MAX];
     hop_buffer content = {0};
     append_line(&content, "module", assembly->module);
     append_line(&content, "database", assembly->store_url->public_text);
+    append_line(&content, "store", store_id);
     append_line(&content, "setting", assembly->store_setting);
     append_line(&content, "descriptor",
                 realpath(descriptor_path, full_path) == NULL ? descriptor_path : full_path);
@@ -88,6 +89,7 @@ bool hop_store_pointer_read(const hop_data_directory *directory, hop_arena *aren
     if (text == NULL)
         return false;
     pointer->module = value_in(text, "module", arena);
+    pointer->store_id = value_in(text, "store", arena);
     pointer->url = expand_setting(text, arena);
     if (pointer->url == NULL)
         pointer->url = hop_database_url_parse(value_in(text, "database", arena), arena, error);

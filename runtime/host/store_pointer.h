@@ -12,12 +12,13 @@ typedef struct {
     const char *module;
     /* It has its secrets if the setting, in this environment, gives the same database. */
     const hop_database_url *url;
+    const char *store_id; /* Of the store that was there. */
 } hop_store_pointer;
 
 /* Points to the assembly's database. It replaces the file whole, and syncs it. */
 HOP_MUST_USE bool hop_store_pointer_write(const hop_data_directory *directory,
                                           const hop_assembly *assembly, const char *descriptor_path,
-                                          hop_error *error);
+                                          const char *store_id, hop_error *error);
 
 /* The result is in `arena`. */
 HOP_MUST_USE bool hop_store_pointer_read(const hop_data_directory *directory, hop_arena *arena,

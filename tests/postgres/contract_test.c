@@ -1,4 +1,5 @@
 /* The PostgreSQL store itself, in this process. */
+#include "runtime/base/buffer.h"
 #include "runtime/store/postgres/store.h"
 #include "tests/support/database.h"
 #include "tests/support/store_contract.h"
@@ -10,9 +11,8 @@ typedef struct {
     hop_store *store;
 } open_store;
 
-static void log_nothing(void *self, const hop_log_line *line) {
-    (void)self;
-    (void)line;
+static void keep_line(void *self, const hop_log_line *line) {
+    hop_buffer_printf(self, "%s\n", line->text);
 }
 
 static const hop_database_url *url_of(const database_server *server) {
@@ -24,7 +24,7 @@ static open_store take_store(const database_server *server, const char *module, 
                              .module = module,
                              .holder = "the test",
                              .first_state = HOP_STORE_READY,
-                             .logger = {.write = log_nothing}};
+                             .logger = hop_silent_logger()};
     hop_error error;
     hop_tenure *tenure = hop_tenure_take(claimant, &error);
     cr_assert_not_null(tenure, "%s", error.text);
@@ -76,6 +76,26 @@ Test(postgres_store, commit_checks_the_epoch) {
     close_store(opened);
     EXPECT_TEXT(run_sql(server->url, "select count(*) from twohop_fenced.records"), "1");
     EXPECT_TEXT(run_sql(server->url, "select holder from twohop_fenced.control"), "another");
+}
+
+Test(postgres_store, connection_that_a_read_loses_keeps_its_cause) {
+    database_server *server = database_start(NULL);
+    hop_buffer log = {0};
+    hop_claimant claimant = {.url = url_of(server),
+                             .module = "read",
+                             .holder = "the test",
+                             .first_state = HOP_STORE_READY,
+                             .logger = {keep_line, &log}};
+    hop_error error;
+    hop_tenure *tenure = hop_tenure_take(claimant, &error);
+    cr_assert_not_null(tenure, "%s", error.text);
+    database_stop(server);
+    hop_control control;
+    cr_expect_not(hop_control_read(hop_tenure_connection(tenure), &control, &error));
+    cr_expect_not(hop_tenure_keep(tenure, &(hop_error){0}));
+    EXPECT_CONTAINS(hop_buffer_text(&log), error.text);
+    hop_tenure_close(tenure);
+    hop_buffer_free(&log);
 }
 
 static size_t count_entries(hop_transaction *transaction) {

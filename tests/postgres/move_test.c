@@ -134,6 +134,8 @@ Test(moves, backup_of_a_database_is_restored_by_way_of_a_directory) {
                     "the store is not in database");
     output_of(TWOHOP("restore", "copy", "--data", "restored"));
     output_of(MOVE("--data", "restored"));
+    EXPECT_CONTAINS(errors_of(TWOHOP("status"), 1), "delete the directory's file store.postgres");
+    output_of(run_shell("rm .twohop/store.postgres"));
     start_engine(NULL);
     EXPECT_NUMBER(number_at(destination_status("queue.kept"), "depth"), 1);
 }
@@ -150,4 +152,14 @@ Test(moves, damaged_store_stays_where_it_is) {
     EXPECT_TEXT(control_of(server, "state"), "ready");
     EXPECT_TEXT(output_of(run_shell("ls .twohop")), "lock\nstore.postgres\n");
     EXPECT_CONTAINS(TWOHOP("verify").output, "is damaged");
+}
+
+Test(moves, store_that_has_left_is_not_said_to_be_there) {
+    const database_server *server = database_start(NULL);
+    stop_engine(start_remote(module_in(server->url)));
+    stop_engine(start_engine(module_in(server->url)));
+    write_descriptor(PLAIN_MODULE);
+    output_of(MOVE("--json"));
+    write_descriptor(module_in(server->url));
+    EXPECT_CONTAINS(errors_of(MOVE("--data", "remote"), 1), "the store has moved");
 }

@@ -1,4 +1,5 @@
 /* An engine whose database, or the way to it, fails. */
+#include "runtime/base/text.h"
 #include "tests/postgres/commit_relay.h"
 #include "tests/postgres/probe_store.h"
 
@@ -112,4 +113,78 @@ Test(database_outages, commit_that_gets_no_answer_is_given_up) {
     output_of(finish_process(send_to_keep("doubted")));
     EXPECT_NUMBER(kept_count(), 1);
     EXPECT_CONTAINS(stop_engine(engine), "the server does not answer");
+}
+
+static void set_on_server(const database_server *server, const char *name, const char *value) {
+    run_sql(server->url, "alter system set %s = '%s'", name, value);
+    run_sql(server->url, "select pg_reload_conf()");
+    AWAIT(hop_text_equals(run_sql(server->url, "show %s", name), value));
+}
+
+static const char *process_awaiting_replica(const database_server *server) {
+    return run_sql(server->url, "select pid from pg_stat_activity where wait_event = 'SyncRep'");
+}
+
+static void cancel_wait_for_replica(const database_server *server) {
+    AWAIT(*process_awaiting_replica(server) != '\0');
+    const char *waiter = process_awaiting_replica(server);
+    run_sql(server->url, "select pg_cancel_backend(%s)", waiter);
+    AWAIT(!hop_text_equals(process_awaiting_replica(server), waiter));
+}
+
+/* The server calls such a commit a success. The lock makes sure that no beat is cancelled instead.
+ */
+Test(database_outages, commit_that_no_replica_has_is_not_confirmed) {
+    const database_server *server =
+        database_start(WORDS("synchronous_commit=local", "client_min_messages=error"));
+    process *engine = start_engine(module_in(server->url));
+    start_process(
+        WORDS("psql", server->url, "-c",
+              "begin; lock table twohop_probe.records in share mode; select pg_sleep(60)"));
+    const char *sleeper = "from pg_stat_activity where wait_event = 'PgSleep'";
+    AWAIT(*run_sql(server->url, "select 1 %s", sleeper) != '\0');
+    process *sender = send_to_keep("unreplicated");
+    AWAIT(*run_sql(server->url, "select 1 from pg_locks where not granted") != '\0');
+    set_on_server(server, "synchronous_standby_names", "nobody");
+    /* It is the checkpointer that makes the setting count, and it has read it after this. */
+    run_sql(server->url, "checkpoint");
+    run_sql(server->url, "select pg_terminate_backend(pid) %s", sleeper);
+
+    for (int count = 0; count < 2; count++) {
+        AWAIT(*process_awaiting_replica(server) != '\0' || !is_alive(sender->pid));
+        cr_assert(is_alive(sender->pid), "it has been answered too early");
+        cancel_wait_for_replica(server);
+    }
+    AWAIT(*process_awaiting_replica(server) != '\0');
+    cr_expect(is_alive(sender->pid), "it has been answered too early");
+    EXPECT_CONTAINS(log_of(engine), "synchronous replica");
+
+    set_on_server(server, "synchronous_standby_names", "");
+    output_of(finish_process(sender));
+    EXPECT_NUMBER(logged(engine, "The last commit has been made"), 1);
+    EXPECT_NUMBER(kept_count(), 1);
+}
+
+Test(database_outages, turning_fsync_off_is_an_outage) {
+    const database_server *server = database_start(NULL);
+    process *engine = start_engine(module_in(server->url));
+    set_on_server(server, "fsync", "off");
+    process *sender = send_to_keep("unsynced");
+    AWAIT(logged(engine, "has fsync off") > 0 || !is_alive(sender->pid));
+    EXPECT_TEXT(count_records_with(server, "unsynced"), "0");
+    set_on_server(server, "fsync", "on");
+    output_of(finish_process(sender));
+    EXPECT_LACKS(log_of(engine), "division by zero");
+}
+
+/* The server does not notice that the client of a waiting statement has gone. */
+Test(database_outages, locked_table_collects_no_connections) {
+    const database_server *server = database_start(NULL);
+    stop_engine(start_engine(module_in(server->url)));
+    start_process(WORDS("psql", server->url, "-c",
+                        "begin; lock table twohop_probe.records; select pg_sleep(100)"));
+    AWAIT(*run_sql(server->url, "select 1 from pg_stat_activity where wait_event = 'PgSleep'") !=
+          '\0');
+    EXPECT_CONTAINS(errors_of(TWOHOP("status"), 1), "lock timeout");
+    EXPECT_TEXT(run_sql(server->url, "select count(*) from pg_locks where not granted"), "0");
 }

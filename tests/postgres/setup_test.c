@@ -28,6 +28,9 @@ Test(database_setup, wrong_address_password_or_database_is_named) {
     expect_refusal(database_url(SUPERUSER, port, "nowhere"), "\"nowhere\" does not exist",
                    "Create that database");
     expect_refusal(text_of("%s?sslmode=require", server->url), "does not support SSL", "sslmode");
+    expect_refusal(text_of("%s?sslmode=bad", server->url), "sslmode", "Correct that parameter");
+    expect_refusal(text_of("%s?connect_timeout=x", server->url), "connect_timeout",
+                   "Correct that parameter");
 
     run_sql(server->url, "create database frozen");
     run_sql(server->url, "alter database frozen set default_transaction_read_only = on");
@@ -155,4 +158,37 @@ Test(database_setup, connection_may_use_tls_and_name_several_hosts) {
                      write_scratch("large", job_line(repeated("x", 8000000), ""))));
     stop_engine(engine);
     EXPECT_CONTAINS(output_of(TWOHOP("verify")), "1 message");
+}
+
+Test(database_setup, directory_keeps_to_its_store) {
+    const database_server *server = database_start(NULL);
+    run_sql(server->url, "create database other");
+    const char *other = module_in(database_url(SUPERUSER, server->port, "other"));
+    const char *news = "has a new, empty store in database";
+    EXPECT_CONTAINS(stop_engine(start_engine(module_in(server->url))), news);
+    EXPECT_LACKS(stop_engine(start_engine(module_in(text_of("%s?sslmode=disable", server->url)))),
+                 news);
+    stop_engine(start_remote(other));
+
+    EXPECT_CONTAINS(refusal_to_run(other, ".twohop"), "is not the one that this directory");
+    output_of(run_shell("rm .twohop/store.postgres"));
+    EXPECT_LACKS(stop_engine(start_engine(other)), news);
+}
+
+Test(database_setup, server_that_tracks_no_activities_gets_a_warning) {
+    const database_server *server = database_start(WORDS("track_activities=off"));
+    EXPECT_CONTAINS(stop_engine(start_engine(module_in(server->url))), "has track_activities off");
+}
+
+/* A long transaction leaves it with many pages, for good. Making the index is the one scan. */
+Test(database_setup, control_table_is_never_scanned) {
+    const database_server *server = database_start(NULL);
+    process *engine = start_engine(module_in(server->url));
+    send_job("any", "");
+    stop_engine(engine);
+    AWAIT(*run_sql(server->url,
+                   "select 1 from pg_stat_activity where application_name = 'twohop'") == '\0');
+    EXPECT_TEXT(run_sql(server->url, "select seq_scan <= 1 and n_tup_upd > 1 from "
+                                     "pg_stat_user_tables where relname = 'control'"),
+                "t");
 }

@@ -189,10 +189,14 @@ Test(standbys, living_engine_is_left_alone) {
     database_kill(pair.server);
     database_start_again(pair.server);
     AWAIT(*run_sql(pair.server->url,
-                   "select 1 from pg_stat_activity where application_name = "
-                   "'twohop' and backend_start < now() - interval '2.5s'") != '\0');
+                   "select 1 from pg_stat_activity where application_name = 'twohop'") != '\0');
+    hop_system_sleep_ms(2500);
+    /* A standby does not count the time in which it is frozen, so the rest need not hurry. */
+    kill(pair.second->pid, SIGSTOP);
     commit_relay_accept_again(pair.relay);
     output_of(finish_process(sender));
+    kill(pair.second->pid, SIGCONT);
+    await_beats(pair.server, 1);
 
     EXPECT_TEXT(control_of(pair.server, "epoch"), "1");
     const char *log = stop_engine(pair.second);
@@ -279,4 +283,41 @@ Test(standbys, sessions_and_links_follow_a_takeover) {
     EXPECT_NUMBER(number_in("standby", "component.b", "completed"), 400);
     EXPECT_NUMBER(number_in("standby", "queue.kept", "completed"), 1);
     EXPECT_NUMBER(number_in("standby", "queue.kept", "depth"), 0);
+}
+
+Test(standbys, command_leaves_an_engine_time_to_connect_again) {
+    engine_pair pair = start_pair();
+    stop_engine(pair.second);
+    commit_relay_cut_off(pair.relay);
+    AWAIT(logged(pair.first, "Connecting again") > 0);
+    process *command =
+        start_process(WORDS(TWOHOP_COMMAND, "pause", "queue.kept", "--data", "standby"));
+    AWAIT(!is_alive(command->pid) ||
+          *run_sql(pair.server->url, "select 1 from pg_stat_activity where application_name = "
+                                     "'twohop' and query like 'select layout%%'") != '\0');
+    kill(command->pid, SIGSTOP); /* So that the engine need not hurry. */
+    commit_relay_accept_again(pair.relay);
+    AWAIT(logged(pair.first, "connected to ") + logged(pair.first, "deposed") > 0);
+    kill(command->pid, SIGCONT);
+    EXPECT_CONTAINS(errors_of(finish_process(command), 1), "is in use by");
+    send_job("undisturbed", "");
+
+    kill_engine(pair.first);
+    output_of(STANDBY("pause", "queue.kept"));
+}
+
+/* The session does what a run of commands does: it has the lock, and is busy. */
+Test(standbys, command_is_no_sign_of_life_of_a_dead_engine) {
+    engine_pair pair = start_pair();
+    start_process(WORDS("psql", pair.server->url, "-c",
+                        "select pg_advisory_lock(845705072, "
+                        "'twohop_probe.control'::regclass::oid::integer), pg_sleep(6)"));
+    AWAIT(*run_sql(pair.server->url, "select 1 from pg_locks where not granted") != '\0');
+    kill_engine(pair.first);
+    await_takeover(pair.second);
+    const char *silence = strstr(log_of(pair.second), "has been silent for ");
+    cr_assert_not_null(silence);
+    char *unit = NULL;
+    double amount = strtod(silence + strlen("has been silent for "), &unit);
+    cr_expect_geq(hop_text_starts_with(unit, "ms") ? amount / 1000 : amount, 4, "%s", silence);
 }

@@ -16,6 +16,7 @@
 static bool lose(hop_postgres_connection *connection, const char *message, hop_error *error) {
     hop_error_set(error, HOP_STORE_FAILED, "the connection to %s is lost: %s",
                   connection->url->description, hop_postgres_reason_in(message).text);
+    connection->loss = *error;
     hop_postgres_close(connection);
     return false;
 }
@@ -40,7 +41,7 @@ static void explain_failure(const hop_postgres_connection *connection, const PGr
  * commit a part of it. */
 static void check_sent(hop_postgres_connection *connection, int is_sent) {
     if (!is_sent)
-        hop_postgres_close(connection);
+        lose(connection, "a statement could not be sent", &(hop_error){0});
 }
 
 void hop_postgres_prepare(hop_postgres_connection *connection, hop_statement statement) {
@@ -107,7 +108,8 @@ static bool collect_results(hop_postgres_connection *connection, PGresult **kept
         PGresult *next = PQgetResult(connection->libpq);
         if (next != NULL && PQresultStatus(next) == PGRES_PIPELINE_SYNC) {
             PQclear(next);
-            return true;
+            return !connection->is_unreplicated ||
+                   lose(connection, "the wait for a synchronous replica has been cancelled", error);
         }
         *kept = keep_telling_result(*kept, next);
     }
@@ -172,15 +174,19 @@ bool hop_postgres_listen(hop_postgres_connection *connection, hop_error *error) 
 
 /* ---- Opening */
 
-/* Whatever the server, the database or the user has set: a commit waits for the disk, nothing times
- * a turn out, a dead client is noticed, and every plan goes by the key, however empty the table was
- * when it was made. Settings that this server does not know are left out. */
+/* Whatever the server, the database or the user has set: a commit waits for the disk and for any
+ * synchronous replica, warnings arrive, nothing times a turn out, a dead client is noticed, and
+ * every plan goes by the key, however empty the table was when it was made. Settings that this
+ * server does not know are left out. */
 static const hop_statement configure = {
     .text =
-        "select current_setting('fsync')::boolean, count(set_config(name, wanted, false)) "
+        "select current_setting('fsync')::boolean, current_setting('track_activities')::boolean, "
+        "count(set_config(name, wanted, false)) "
         "from (values "
         "('search_path', quote_ident($1)), "
-        "('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on')), "
+        "('synchronous_commit', "
+        "regexp_replace(current_setting('synchronous_commit'), 'off|local', 'on')), "
+        "('client_min_messages', 'warning'), "
         "('default_transaction_isolation', 'read committed'), "
         "('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'), "
         "('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0'), "
@@ -190,6 +196,24 @@ static const hop_statement configure = {
         "('enable_mergejoin', 'off'), ('jit', 'off'), ('max_parallel_workers_per_gather', '0'), "
         "('plan_cache_mode', 'force_generic_plan')"
         ") as settings (name, wanted) where current_setting(name, true) is not null"};
+
+/* A cancelled wait for a replica ends in success, with a warning that has no code of its own. Its
+ * words depend on the server's language, and the name of its function does not. */
+static void hear_notice(void *self, const PGresult *notice) {
+    hop_postgres_connection *connection = self;
+    connection->is_unreplicated |=
+        hop_text_equals(field_of(notice, PG_DIAG_SOURCE_FUNCTION), "SyncRepWaitForLSN");
+}
+
+bool hop_postgres_refuse_unsynced(hop_postgres_connection *connection, hop_error *error) {
+    hop_error_set(error, HOP_STORE_FAILED,
+                  "%s has fsync off, and so could lose what has been confirmed. "
+                  "Set \"fsync = on\" in the server's postgresql.conf",
+                  connection->url->description);
+    connection->loss = *error;
+    hop_postgres_close(connection);
+    return false;
+}
 
 static bool check_server(hop_postgres_connection *connection, hop_error *error) {
     const char *description = connection->url->description;
@@ -202,17 +226,17 @@ static bool check_server(hop_postgres_connection *connection, hop_error *error) 
     if (result == NULL)
         return false;
     bool syncs = hop_postgres_number(result, 0, 0);
+    connection->is_tracked = hop_postgres_number(result, 0, 1);
     PQclear(result);
-    return syncs || hop_error_set(error, HOP_STORE_FAILED,
-                                  "%s has fsync off, and so could lose what has been confirmed. "
-                                  "Set \"fsync = on\" in the server's postgresql.conf",
-                                  description);
+    return syncs || hop_postgres_refuse_unsynced(connection, error);
 }
 
 bool hop_postgres_open(hop_postgres_connection *connection, hop_error *error) {
     connection->libpq = hop_postgres_dial(connection->url, error);
     if (connection->libpq == NULL)
         return false;
+    connection->is_unreplicated = false;
+    PQsetNoticeReceiver(connection->libpq, hear_notice, connection);
     if (PQsetnonblocking(connection->libpq, true) != 0 || !PQenterPipelineMode(connection->libpq))
         return lose(connection, PQerrorMessage(connection->libpq), error);
     if (check_server(connection, error))

@@ -21,12 +21,16 @@ static inline bool hop_is_stopping(hop_stop_check check) {
 /* How long a process that has been asked to stop still waits for the database. */
 #define HOP_POSTGRES_STOP_PATIENCE_MS 5000
 
-/* Start one with the first three set. It may be opened and closed any number of times. */
+/* Start one with the first three set. It may be opened and closed any number of times, and must
+ * not move while it is open. */
 typedef struct {
     const hop_database_url *url;
     const char *schema; /* Where statements find their tables. */
     hop_stop_check stop_check;
-    PGconn *libpq; /* NULL while it is closed. */
+    PGconn *libpq;        /* NULL while it is closed. */
+    hop_error loss;       /* Why it was last closed by a failure. */
+    bool is_unreplicated; /* The server has stopped waiting for a replica to get a commit. */
+    bool is_tracked;      /* Other connections can see whether this one is at work. */
 } hop_postgres_connection;
 
 typedef struct {
@@ -49,6 +53,9 @@ typedef struct {
 /* Refuses a server that would lose commits. The error says what is wrong, and what to do. */
 HOP_MUST_USE bool hop_postgres_open(hop_postgres_connection *connection, hop_error *error);
 
+/* Closes it, and fails. It is for whoever finds that the server has fsync off. */
+bool hop_postgres_refuse_unsynced(hop_postgres_connection *connection, hop_error *error);
+
 /* Does nothing to one that is closed. */
 void hop_postgres_close(hop_postgres_connection *connection);
 
@@ -62,7 +69,8 @@ void hop_postgres_send(hop_postgres_connection *connection, hop_statement statem
                        hop_arguments arguments);
 
 /* Ends the pipeline, and returns the result of its last statement, for PQclear. After NULL, if the
- * connection is still open the transaction has failed. If it is closed, nobody knows. */
+ * connection is still open the transaction has failed. If it is closed, nobody knows. That
+ * includes a commit that the server has made without its synchronous replica. */
 HOP_MUST_USE PGresult *hop_postgres_finish(hop_postgres_connection *connection, hop_error *error);
 
 /* The same, where the result is of no interest. */

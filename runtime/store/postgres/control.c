@@ -14,15 +14,18 @@
 
 static const hop_statement read_control = {
     .name = "read_control",
-    .text = "select layout, state, holder, mover, epoch, commits, beats, used, "
+    .text = "select layout, store_id, state, holder, mover, epoch, commits, beats, used, "
+            "holder_pid, current_setting('fsync')::boolean, "
             "pg_backend_pid(), locker.pid, activity.query_start, activity.is_working "
             "from control left join " LOCKER " as locker on true "
             "left join lateral (select query_start, "
             "state = 'active' and wait_event_type is distinct from 'Client' as is_working "
-            "from pg_stat_get_activity(locker.pid) where pid = locker.pid) as activity on true"};
+            "from pg_stat_get_activity(locker.pid) where pid = locker.pid) as activity on true "
+            "where id = 1"};
 
 enum {
     LAYOUT,
+    STORE_ID,
     STATE,
     HOLDER,
     MOVER,
@@ -30,6 +33,8 @@ enum {
     COMMITS,
     BEATS,
     USED,
+    HOLDER_PROCESS,
+    SYNCS,
     OWN_PROCESS,
     LOCKER_PROCESS,
     LOCKER_STATEMENT,
@@ -40,11 +45,14 @@ enum {
 static const hop_statement fence = {
     .name = "fence",
     .text = "with passed as (update control set commits = commits + 1, used = $3 "
-            "where epoch = $1 and commits = $2 returning epoch) "
+            "where id = 1 and epoch = $1 and commits = $2 "
+            "and current_setting('fsync')::boolean returning epoch) "
             "select 1 / count(*) as twohop_fence from passed"};
 
-static const hop_statement beat = {.name = "beat",
-                                   .text = "update control set beats = beats + 1 where epoch = $1"};
+static const hop_statement beat = {
+    .name = "beat",
+    .text = "update control set beats = beats + 1, holder_pid = pg_backend_pid() "
+            "where id = 1 and epoch = $1"};
 
 void hop_control_prepare(hop_postgres_connection *connection) {
     hop_postgres_prepare(connection, read_control);
@@ -69,6 +77,7 @@ static bool check_layout(const hop_postgres_connection *connection, const PGresu
 }
 
 static void unpack(const PGresult *result, hop_control *control) {
+    snprintf(control->store_id, sizeof control->store_id, "%s", PQgetvalue(result, 0, STORE_ID));
     snprintf(control->state, sizeof control->state, "%s", PQgetvalue(result, 0, STATE));
     snprintf(control->holder, sizeof control->holder, "%s", PQgetvalue(result, 0, HOLDER));
     snprintf(control->mover, sizeof control->mover, "%s", PQgetvalue(result, 0, MOVER));
@@ -76,6 +85,7 @@ static void unpack(const PGresult *result, hop_control *control) {
     control->commit_count = hop_postgres_number(result, 0, COMMITS);
     control->beat_count = hop_postgres_number(result, 0, BEATS);
     control->used = hop_postgres_number(result, 0, USED);
+    control->holder_process = hop_postgres_number(result, 0, HOLDER_PROCESS);
     control->own_process = hop_postgres_number(result, 0, OWN_PROCESS);
     control->locker = hop_postgres_number(result, 0, LOCKER_PROCESS);
     control->locker_statement_us = hop_postgres_number(result, 0, LOCKER_STATEMENT);
@@ -84,7 +94,9 @@ static void unpack(const PGresult *result, hop_control *control) {
 
 bool hop_control_read(hop_postgres_connection *connection, hop_control *control, hop_error *error) {
     PGresult *result = hop_postgres_ask(connection, read_control, HOP_NO_ARGUMENTS, error);
-    bool is_read = result != NULL && check_layout(connection, result, error);
+    bool is_read =
+        result != NULL && check_layout(connection, result, error) &&
+        (hop_postgres_number(result, 0, SYNCS) || hop_postgres_refuse_unsynced(connection, error));
     if (is_read)
         unpack(result, control);
     PQclear(result);
@@ -133,8 +145,8 @@ bool hop_control_evict(hop_postgres_connection *connection, uint64_t locker, hop
 
 void hop_control_raise_epoch(hop_postgres_connection *connection, uint64_t epoch,
                              const char *holder) {
-    hop_statement raise = {
-        .text = "update control set epoch = epoch + 1, holder = $2 where epoch = $1"};
+    hop_statement raise = {.text = "update control set epoch = epoch + 1, holder = $2, "
+                                   "holder_pid = pg_backend_pid() where id = 1 and epoch = $1"};
     hop_postgres_send(connection, raise,
                       HOP_ARGUMENTS(HOP_BIGINT(epoch), hop_bytes_of_text(holder)));
 }
@@ -144,7 +156,7 @@ void hop_control_beat(hop_postgres_connection *connection, uint64_t epoch) {
 }
 
 void hop_control_resign(hop_postgres_connection *connection, uint64_t epoch) {
-    hop_statement resign = {.text = "update control set holder = '' where epoch = $1"};
+    hop_statement resign = {.text = "update control set holder = '' where id = 1 and epoch = $1"};
     hop_postgres_send(connection, resign, HOP_ARGUMENTS(HOP_BIGINT(epoch)));
 }
 
@@ -156,7 +168,7 @@ void hop_control_fence(hop_postgres_connection *connection, uint64_t epoch, uint
 
 void hop_control_set_state(hop_postgres_connection *connection, const char *state,
                            const char *mover) {
-    hop_statement set_state = {.text = "update control set state = $1, mover = $2"};
+    hop_statement set_state = {.text = "update control set state = $1, mover = $2 where id = 1"};
     hop_postgres_send(connection, set_state,
                       HOP_ARGUMENTS(hop_bytes_of_text(state), hop_bytes_of_text(mover)));
 }

@@ -18,6 +18,7 @@
 #define HOP_HOLDER_SIZE 256
 
 typedef struct {
+    char store_id[33]; /* Drawn when the tables are made. */
     char state[16];
     char holder[HOP_HOLDER_SIZE]; /* Of the epoch, or "" once it has ended in order. */
     char mover[HOP_HOLDER_SIZE];  /* The data directory of the last move, or "". */
@@ -26,7 +27,9 @@ typedef struct {
     uint64_t beat_count;
     uint64_t used; /* Bytes, by the records. */
 
-    /* The server's processes, by id: that of this connection, and that with the lock or 0. */
+    /* The server's processes, by id: the holder's latest, that of this connection, and that with
+     * the lock or 0. */
+    uint64_t holder_process;
     uint64_t own_process;
     uint64_t locker;
     uint64_t locker_statement_us; /* When its latest statement began, if this user may know. */
@@ -36,7 +39,8 @@ typedef struct {
 /* Adds to the pipeline what the rest needs after each opening. */
 void hop_control_prepare(hop_postgres_connection *connection);
 
-/* Refuses a layout that is newer than this release's. */
+/* Refuses a layout that is newer than this release's, and closes the connection if the server has
+ * turned fsync off. */
 HOP_MUST_USE bool hop_control_read(hop_postgres_connection *connection, hop_control *control,
                                    hop_error *error);
 
@@ -61,7 +65,7 @@ void hop_control_beat(hop_postgres_connection *connection, uint64_t epoch);
 void hop_control_resign(hop_postgres_connection *connection, uint64_t epoch);
 
 /* Adds the fence: a statement that counts one more commit, and fails the transaction unless the
- * epoch and the count are those given. */
+ * epoch and the count are those given, and fsync is on. */
 void hop_control_fence(hop_postgres_connection *connection, uint64_t epoch, uint64_t commit_count,
                        uint64_t used);
 

@@ -65,6 +65,8 @@ static const char *advise_on_refusal(const char *message) {
         {"FATAL:  database ", "Create that database, or correct its name in the URL"},
         {"read-only", "Name the primary server, not a replica"},
         {"FATAL:  ", "See the server's log"},
+        {"invalid integer value", "Correct that parameter of the URL"},
+        {" value: \"", "Correct that parameter of the URL"},
         {"SSL", "Check sslmode and the certificates in the URL"},
         {"certificate", "Check sslmode and the certificates in the URL"},
     };

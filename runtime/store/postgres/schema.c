@@ -55,15 +55,20 @@ static bool look(hop_postgres_connection *connection, findings *found, hop_error
 
 /* Nearly every row of a queue is soon dead, so the vacuum comes early and works fast. It does not
  * cut the file short, for which it would lock the engine out. Values are not compressed, which
- * would cost more time than writing them. */
+ * would cost more time than writing them. The one row of `control` has a key because a long
+ * transaction leaves that table with many pages. */
 static const hop_statement table_makers[] = {
     {.text = "create table records (key bytea primary key, value bytea not null) with ("
              "autovacuum_vacuum_threshold = 10000, autovacuum_vacuum_scale_factor = 0.02, "
              "autovacuum_vacuum_cost_limit = 2000, vacuum_truncate = off, "
              "toast.vacuum_truncate = off)"},
     {.text = "alter table records alter key set storage plain, alter value set storage external"},
-    {.text = "create table control (layout integer not null, state text not null, "
-             "holder text not null default '', epoch bigint not null default 0, "
+    {.text = "create table control (id integer primary key default 1 check (id = 1), "
+             "layout integer not null, state text not null, "
+             "store_id text not null default "
+             "left(encode(sha256((random()::text || clock_timestamp()::text)::bytea), 'hex'), 32), "
+             "holder text not null default '', holder_pid integer not null default 0, "
+             "epoch bigint not null default 0, "
              "commits bigint not null default 0, beats bigint not null default 0, "
              "used bigint not null default 0, mover text not null default '') "
              "with (vacuum_truncate = off)"},
@@ -141,7 +146,11 @@ static bool require_tables(hop_postgres_connection *connection, const char *firs
            check(connection, found, error);
 }
 
+/* Preparing waits for a table that is locked. The server has to give up before the client does, or
+ * each new try would leave a process behind. */
 static bool prepare_statements(hop_postgres_connection *connection, hop_error *error) {
+    hop_statement limit_wait = {.text = "select set_config('lock_timeout', '10s', true)"};
+    hop_postgres_send(connection, limit_wait, HOP_NO_ARGUMENTS);
     hop_control_prepare(connection);
     hop_rows_prepare(connection);
     return hop_postgres_complete(connection, error);

@@ -25,9 +25,10 @@ typedef struct {
     uint64_t began_ms;
     hop_control seen;
     uint64_t seen_ms;
-    uint64_t silent_ms;       /* Since the last sign of life. */
-    uint64_t disconnected_ms; /* The part of that in which the lock has been free. */
-    bool has_met_outage;      /* And the holder has not been back since. */
+    uint64_t silent_ms;        /* Since the holder's last sign of life. */
+    uint64_t disconnected_ms;  /* The part of that in which it has not had the lock. */
+    uint64_t locker_silent_ms; /* Since that of whoever has the lock, which may be a command. */
+    bool has_met_outage;       /* And the holder has not been back since. */
     bool is_announced;
     char complaint[sizeof(hop_error)]; /* The last that was logged. */
 } standby;
@@ -43,27 +44,47 @@ static bool shows_life(const hop_control *earlier, const hop_control *later) {
            (later->locker != 0 && later->locker_statement_us != earlier->locker_statement_us);
 }
 
+static bool is_holder_connected(const hop_control *control) {
+    return control->locker != 0 && control->locker == control->holder_process;
+}
+
+static bool check_store_id(const hop_claimant *claimant, const hop_control *found,
+                           hop_error *error) {
+    const char *id = claimant->store_id;
+    return id == NULL || *id == '\0' || hop_text_equals(id, found->store_id) ||
+           hop_error_set(
+               error, HOP_CONFLICT,
+               "the store in %s is not the one that this directory has used. Correct "
+               "the URL, or to use that store, delete the directory's file store.postgres",
+               claimant->url->description);
+}
+
 static bool reconnect(standby *self, hop_error *error) {
     self->has_met_outage = true;
-    self->silent_ms = self->disconnected_ms = 0;
+    self->silent_ms = self->disconnected_ms = self->locker_silent_ms = 0;
     return hop_postgres_enter(self->connection, NULL, error);
 }
 
 static bool look(standby *self, hop_error *error) {
     hop_control now;
     if ((!hop_postgres_is_open(self->connection) && !reconnect(self, error)) ||
-        !hop_control_read(self->connection, &now, error))
+        !hop_control_read(self->connection, &now, error) ||
+        !check_store_id(self->claimant, &now, error))
         return false;
 
     uint64_t now_ms = hop_system_steady_ms();
     uint64_t passed_ms = hop_min(now_ms - self->seen_ms, LONGEST_LOOK_MS);
-    bool is_alive = shows_life(&self->seen, &now);
+    bool is_locker_alive = shows_life(&self->seen, &now);
+    bool is_connected = is_holder_connected(&now);
+    bool is_alive = is_connected ? is_locker_alive : has_written(&self->seen, &now);
+    self->locker_silent_ms =
+        is_locker_alive || now.locker != self->seen.locker ? 0 : self->locker_silent_ms + passed_ms;
     self->silent_ms = is_alive ? 0 : self->silent_ms + passed_ms;
-    self->disconnected_ms = is_alive || now.locker != 0 ? 0 : self->disconnected_ms + passed_ms;
-    self->has_met_outage &= now.locker == 0;
+    self->disconnected_ms = is_alive || is_connected ? 0 : self->disconnected_ms + passed_ms;
+    self->has_met_outage &= !is_connected;
     self->seen = now;
     self->seen_ms = now_ms;
-    return hop_control_check_ready(self->connection, &now, error);
+    return true;
 }
 
 /* Before this process could claim its data directory, the last engine there has died. */
@@ -75,10 +96,13 @@ static bool is_held_by_no_engine(const standby *self) {
     return *self->seen.holder == '\0' || is_held_by_own_predecessor(self);
 }
 
+static bool is_holder_gone(const standby *self) {
+    return is_held_by_no_engine(self) || self->silent_ms >= FROZEN_MS ||
+           (self->disconnected_ms >= DISCONNECTED_MS && !self->has_met_outage);
+}
+
 static bool is_vacant(const standby *self) {
-    return self->seen.locker == 0 &&
-           (is_held_by_no_engine(self) || self->silent_ms >= FROZEN_MS ||
-            (self->disconnected_ms >= DISCONNECTED_MS && !self->has_met_outage));
+    return self->seen.locker == 0 && is_holder_gone(self);
 }
 
 static const char *holder_of(const hop_control *control) {
@@ -92,7 +116,7 @@ static void announce(standby *self) {
         return;
     self->is_announced = true;
     if (claimant->stands_by != NULL)
-        claimant->stands_by(claimant->self);
+        claimant->stands_by(claimant->self, self->seen.store_id);
     hop_logger_printf(claimant->logger, HOP_LEVEL_INFO, "standby",
                       "module %s waits as a standby: its store in %s is held by %s",
                       claimant->module, claimant->url->description, holder_of(&self->seen));
@@ -126,7 +150,7 @@ static bool try_lock(standby *self, bool *is_locked, hop_error *error) {
 }
 
 static bool is_frozen(const standby *self) {
-    return self->seen.locker != 0 && self->silent_ms >= FROZEN_MS;
+    return self->seen.locker != 0 && self->locker_silent_ms >= FROZEN_MS;
 }
 
 static bool evict(standby *self, hop_error *error) {
@@ -138,7 +162,7 @@ static bool evict(standby *self, hop_error *error) {
 }
 
 static bool take_step(standby *self, bool *is_locked, hop_error *error) {
-    if (!look(self, error))
+    if (!look(self, error) || !hop_control_check_ready(self->connection, &self->seen, error))
         return false;
     if (is_vacant(self))
         return try_lock(self, is_locked, error);
@@ -169,7 +193,7 @@ bool hop_standby_wait(const hop_claimant *claimant, hop_postgres_connection *con
             complain(&self, error);
         if (hop_is_stopping(claimant->stop_check))
             return hop_error_set(error, HOP_CONFLICT, "the standby has been asked to stop");
-        bool is_near = has_stepped && (!self.is_announced || is_frozen(&self));
+        bool is_near = has_stepped && (!self.is_announced || is_holder_gone(&self));
         hop_system_sleep_ms(is_near ? SHORT_PAUSE_MS : PAUSE_MS);
     }
     log_takeover(&self);
@@ -177,16 +201,17 @@ bool hop_standby_wait(const hop_claimant *claimant, hop_postgres_connection *con
     return true;
 }
 
-bool hop_standby_wait_briefly(hop_postgres_connection *connection, hop_control *control,
-                              hop_error *error) {
-    uint64_t deadline_ms = hop_system_steady_ms() + COMMAND_PATIENCE_MS;
+bool hop_standby_wait_briefly(const hop_claimant *claimant, hop_postgres_connection *connection,
+                              hop_control *control, hop_error *error) {
+    standby self = {.claimant = claimant, .connection = connection};
+    self.began_ms = self.seen_ms = hop_system_steady_ms();
     for (bool is_locked = false;; hop_system_sleep_ms(SHORT_PAUSE_MS)) {
-        if (!hop_control_lock(connection, &is_locked, error) ||
-            !hop_control_read(connection, control, error))
+        if (!look(&self, error) || (is_vacant(&self) && !try_lock(&self, &is_locked, error)))
             return false;
+        *control = self.seen;
         if (is_locked)
             return true;
-        if (hop_system_steady_ms() >= deadline_ms)
+        if (control->locker != 0 && self.seen_ms - self.began_ms >= COMMAND_PATIENCE_MS)
             return hop_error_set(error, HOP_CONFLICT,
                                  "the store in %s is in use by %s. Run the command there, or stop "
                                  "the module first",

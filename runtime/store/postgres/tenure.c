@@ -59,8 +59,11 @@ static bool check_row(hop_tenure *tenure, const hop_control *found) {
     /* A database that has gone back in time can give the same epoch out twice. */
     bool is_epoch_shared = tenure->has_own_epoch && found->epoch == own->epoch &&
                            !hop_text_equals(found->holder, tenure->claimant.holder);
-    if (found->epoch > own->epoch || is_epoch_shared ||
-        found->commit_count > own->commit_count + tenure->is_in_doubt)
+    if (!hop_text_equals(found->store_id, own->store_id))
+        hop_error_set(&cause, HOP_CONFLICT, "the store in %s has been replaced by another",
+                      description);
+    else if (found->epoch > own->epoch || is_epoch_shared ||
+             found->commit_count > own->commit_count + tenure->is_in_doubt)
         hop_error_set(&cause, HOP_CONFLICT, "deposed: %s has taken over the store in %s",
                       *found->holder == '\0' ? "another process" : found->holder, description);
     else if (found->epoch < own->epoch || found->commit_count < own->commit_count)
@@ -113,10 +116,10 @@ static void end_outage(hop_tenure *tenure, const hop_control *found) {
 }
 
 /* Since it writes, what it reads is as safe afterwards as a commit is, on a synchronous replica
- * too.
- */
+ * too. A command that has only looked is not the holder, and must not keep a dead one alive. */
 static bool beat(hop_tenure *tenure, hop_control *found, hop_error *error) {
-    hop_control_beat(&tenure->connection, tenure->control.epoch);
+    if (tenure->has_own_epoch)
+        hop_control_beat(&tenure->connection, tenure->control.epoch);
     return hop_control_read(&tenure->connection, found, error);
 }
 
@@ -163,8 +166,7 @@ static void show_life(hop_tenure *tenure) {
 static void check_connection(hop_tenure *tenure) {
     hop_error error;
     if (!hop_postgres_is_open(&tenure->connection))
-        hop_error_set(&error, HOP_STORE_FAILED, "the connection to %s is lost",
-                      tenure->claimant.url->description);
+        error = tenure->connection.loss;
     else if (hop_postgres_listen(&tenure->connection, &error))
         return;
     if (tenure->has_lock)
@@ -238,6 +240,8 @@ bool hop_tenure_end_commit(hop_tenure *tenure, hop_error *error) {
         plan_next(tenure);
     } else if (hop_postgres_is_open(&tenure->connection)) {
         show_life(tenure); /* It may be the fence that has failed. */
+        if (!tenure->has_lock)
+            *error = tenure->outage;
     } else {
         tenure->is_in_doubt = true;
         begin_outage(tenure, error);
@@ -291,6 +295,12 @@ hop_tenure *hop_tenure_take(hop_claimant claimant, hop_error *error) {
     hop_tenure *tenure = new_tenure(claimant);
     hop_postgres_connection *connection = &tenure->connection;
     bool is_held = hop_postgres_enter(connection, claimant.first_state, error);
+    if (is_held && !connection->is_tracked)
+        hop_logger_printf(claimant.logger, HOP_LEVEL_WARNING, "store",
+                          "%s has track_activities off, so a standby takes an engine that waits "
+                          "for it for frozen. Set \"track_activities = on\" in the server's "
+                          "postgresql.conf",
+                          claimant.url->description);
     /* An outage at the last step makes it a standby again. */
     while (is_held && !tenure->has_own_epoch)
         is_held =
@@ -302,9 +312,9 @@ hop_tenure *hop_tenure_take(hop_claimant claimant, hop_error *error) {
 hop_tenure *hop_tenure_borrow(hop_claimant claimant, hop_error *error) {
     hop_tenure *tenure = new_tenure(claimant);
     hop_postgres_connection *connection = &tenure->connection;
-    return finish_opening(tenure,
-                          hop_postgres_enter(connection, claimant.first_state, error) &&
-                              hop_standby_wait_briefly(connection, &tenure->control, error));
+    return finish_opening(
+        tenure, hop_postgres_enter(connection, claimant.first_state, error) &&
+                    hop_standby_wait_briefly(&claimant, connection, &tenure->control, error));
 }
 
 void hop_tenure_close(hop_tenure *tenure) {
