@@ -5,6 +5,7 @@
 #include "bindings/cli/admin_client.h"
 #include "bindings/cli/check.h"
 #include "bindings/console/console.h"
+#include "bindings/console/tokens.h"
 #include "bindings/http/server.h"
 #include "bindings/zmq/zmq_export.h"
 #include "bindings/zmq/zmq_link.h"
@@ -37,6 +38,14 @@ static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_
 
 static bool is_stopping(void *self) {
     return ((const running_module *)self)->is_stopping || hop_host_holds_stop_signal();
+}
+
+/* Those of a standby have to be handed out before it takes over. */
+static bool provide_tokens(const running_module *module, hop_error *error) {
+    hop_console_token token;
+    return module->assembly->store_url == NULL || module->assembly->listen.console.text == NULL ||
+           (hop_token_provide(module->data_path, HOP_TOKEN_OF_OPERATOR, &token, error) &&
+            hop_token_provide(module->data_path, HOP_TOKEN_OF_READER, &token, error));
 }
 
 static bool take_store(running_module *module, const char *descriptor_path, hop_error *error) {
@@ -121,7 +130,8 @@ static bool serve(running_module *module, const char *worker_program, hop_error 
 }
 
 static bool run_module(running_module *module, const hop_command_line *line, hop_error *error) {
-    if (!hop_data_directory_claim(&module->directory, module->data_path, error))
+    if (!hop_data_directory_claim(&module->directory, module->data_path, error) ||
+        !provide_tokens(module, error))
         return false;
     if (!take_store(module, line->operands.items[0], error))
         return error->code == HOP_CONFLICT && is_stopping(module); /* As a standby. */

@@ -135,20 +135,6 @@ static void list_destinations(hop_turn *turn, Twohop__Admin__Status *status) {
                  describe_backout(turn, inlet));
 }
 
-/* An address that stands for all of the machine's is reached through the loopback one too. */
-static char *console_url(const hop_listen_model *listen, hop_arena *arena) {
-    const hop_address *address = &listen->console;
-    if (address->text == NULL)
-        return "";
-    bool has_name = !address->is_loopback && listen->console_hosts.count > 0;
-    const char *host = has_name ? listen->console_hosts.items[0] : address->host;
-    if (hop_text_equals(host, "0.0.0.0") || hop_text_equals(host, "::"))
-        host = strchr(host, ':') == NULL ? "127.0.0.1" : "::1";
-    bool is_ipv6 = strchr(host, ':') != NULL;
-    return hop_arena_printf(arena, "%s://%s%s%s:%u/", listen->tls_key == NULL ? "http" : "https",
-                            is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", address->port);
-}
-
 static char *describe_trouble(const hop_turn *turn) {
     const char *trouble = hop_trouble_obstacle(turn->engine);
     if (trouble == NULL)
@@ -172,7 +158,7 @@ void *hop_admin_get_status(hop_errand *errand, hop_error *error) {
     if (engine->consumer.operations != NULL)
         status->workers = engine->consumer.operations->worker_count(engine->consumer.self);
     if (engine->assembly != NULL) {
-        status->console = console_url(&engine->assembly->listen, turn->arena);
+        status->console = hop_console_url(&engine->assembly->listen, turn->arena);
         status->trouble = describe_trouble(turn);
     }
     list_destinations(turn, status);

@@ -167,6 +167,9 @@ typedef struct {
     hop_texts tokens;
 } hop_listen_model;
 
+/* Where a browser finds the console, or "" if there is none. */
+HOP_NEVER_NULL char *hop_console_url(const hop_listen_model *listen, hop_arena *arena);
+
 /* How long what has happened is kept. */
 typedef struct {
     uint64_t closed_events_ms;

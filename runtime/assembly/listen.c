@@ -219,3 +219,17 @@ void hop_read_listen(hop_reader *reader, const hop_node *node) {
     read_console(findings, listen, is_insecure, &reader->assembly->listen);
     reader->listens_for_http = hop_node_get(listen, "http") != NULL;
 }
+
+/* An address that stands for all of the machine's is reached through the loopback one too. */
+char *hop_console_url(const hop_listen_model *listen, hop_arena *arena) {
+    const hop_address *address = &listen->console;
+    if (address->text == NULL)
+        return "";
+    bool has_name = !address->is_loopback && listen->console_hosts.count > 0;
+    const char *host = has_name ? listen->console_hosts.items[0] : address->host;
+    if (hop_text_equals(host, "0.0.0.0") || hop_text_equals(host, "::"))
+        host = strchr(host, ':') == NULL ? "127.0.0.1" : "::1";
+    bool is_ipv6 = strchr(host, ':') != NULL;
+    return hop_arena_printf(arena, "%s://%s%s%s:%u/", listen->tls_key == NULL ? "http" : "https",
+                            is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", address->port);
+}

@@ -28,9 +28,9 @@ static bool write_pointer(const hop_engine_place *place, const char *store_id, h
 static void stand_by(void *self, const char *store_id) {
     const hop_engine_place *place = self;
     hop_error error;
-    hop_data_directory_set_standby(place->directory, true);
     if (!write_pointer(place, store_id, &error))
         hop_logger_printf(place->logger, HOP_LEVEL_WARNING, "standby", "%s", error.text);
+    hop_data_directory_set_standby(place->directory, true);
 }
 
 static void end_as_in_a_crash(void *self, const hop_error *cause) {

@@ -37,6 +37,9 @@ bool hop_store_pointer_write(const hop_data_directory *directory, const hop_asse
     append_line(&content, "setting", assembly->store_setting);
     append_line(&content, "descriptor",
                 realpath(descriptor_path, full_path) == NULL ? descriptor_path : full_path);
+    hop_arena arena = {0};
+    append_line(&content, "console", hop_console_url(&assembly->listen, &arena));
+    hop_arena_free(&arena);
     bool is_written =
         write_file(directory, hop_buffer_bytes(&content))
             ? hop_data_directory_rename(directory, NEW_FILE_NAME, HOP_POINTER_FILE_NAME, error)
@@ -90,6 +93,7 @@ bool hop_store_pointer_read(const hop_data_directory *directory, hop_arena *aren
         return false;
     pointer->module = value_in(text, "module", arena);
     pointer->store_id = value_in(text, "store", arena);
+    pointer->console_url = value_in(text, "console", arena);
     pointer->url = expand_setting(text, arena);
     if (pointer->url == NULL)
         pointer->url = hop_database_url_parse(value_in(text, "database", arena), arena, error);

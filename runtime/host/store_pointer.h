@@ -12,7 +12,8 @@ typedef struct {
     const char *module;
     /* It has its secrets if the setting, in this environment, gives the same database. */
     const hop_database_url *url;
-    const char *store_id; /* Of the store that was there. */
+    const char *store_id;    /* Of the store that was there. */
+    const char *console_url; /* Or "". It is here because a standby answers no request. */
 } hop_store_pointer;
 
 /* Points to the assembly's database. It replaces the file whole, and syncs it. */

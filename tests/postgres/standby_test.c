@@ -309,9 +309,9 @@ Test(standbys, command_leaves_an_engine_time_to_connect_again) {
 /* The session does what a run of commands does: it has the lock, and is busy. */
 Test(standbys, command_is_no_sign_of_life_of_a_dead_engine) {
     engine_pair pair = start_pair();
-    start_process(WORDS("psql", pair.server->url, "-c",
-                        "select pg_advisory_lock(845705072, "
-                        "'twohop_probe.control'::regclass::oid::integer), pg_sleep(6)"));
+    const char *take_lock = "select pg_advisory_lock(845705072, "
+                            "'twohop_probe.control'::regclass::oid::integer), pg_sleep(6)";
+    start_process(WORDS("psql", pair.server->url, "-c", take_lock));
     AWAIT(*run_sql(pair.server->url, "select 1 from pg_locks where not granted") != '\0');
     kill_engine(pair.first);
     await_takeover(pair.second);
@@ -320,4 +320,20 @@ Test(standbys, command_is_no_sign_of_life_of_a_dead_engine) {
     char *unit = NULL;
     double amount = strtod(silence + strlen("has been silent for "), &unit);
     cr_expect_geq(hop_text_starts_with(unit, "ms") ? amount / 1000 : amount, 4, "%s", silence);
+}
+
+Test(standbys, token_of_a_standby_is_known_before_it_takes_over) {
+    const database_server *server = database_start(NULL);
+    process *first = start_engine(module_in(server->url));
+    const char *address = text_of("127.0.0.1:%d", free_port());
+    process *second = start_standby(
+        "standby", text_of("listen: {console: '%s'}\n%s", address, module_in(server->url)));
+    const char *line = output_of(STANDBY("console"));
+    const char *tokens = write_scratch("tokens", line);
+    EXPECT_CONTAINS(output_of(STANDBY("console", "--read-only")), address);
+
+    stop_engine(first);
+    await_takeover(second);
+    EXPECT_TEXT(output_of(STANDBY("console")), line);
+    output_of(TWOHOP("status", "--engine", text_of("http://%s", address), "--token-file", tokens));
 }
