@@ -1,5 +1,5 @@
 twohop_library(twohop_amqp_client
-    SOURCES connection.c publisher.c
+    SOURCES alarm.c connection.c publisher.c
     USES twohop_base twohop_formats PkgConfig::rabbitmq PkgConfig::openssl Threads::Threads)
 twohop_library(twohop_amqp
     SOURCES acknowledgements.c backout.c browser.c consumer.c content.c export.c queues.c thread.c

@@ -1,6 +1,7 @@
 #include "bindings/amqp/browser.h"
 
 #include "bindings/amqp/content.h"
+#include "bindings/amqp/queues.h"
 #include "runtime/base/clock.h"
 
 #include <stdlib.h>
@@ -9,13 +10,19 @@
  * that has been looked at this often is replaced by a copy. */
 #define MOST_DELIVERIES 10
 
+#define SUBSCRIPTION "twohop-browser"
+#define SMALLEST_BATCH 8
+#define LARGEST_BATCH 256
+/* Somebody else may take the messages that a batch waits for. */
+#define BATCH_SILENCE_MS 1000
+
 /* ---- The mailbox */
 
 void hop_amqp_browser_follow(hop_amqp_browser *browser, hop_shelf *shelf) {
     hop_shelf_wishes wishes = hop_shelf_wishes_of(shelf);
     pthread_mutex_lock(&browser->thread.lock);
-    bool is_new =
-        memcmp(&wishes, &browser->wishes, sizeof wishes) != 0 || hop_shelf_removed(shelf)->count > 0;
+    bool is_new = memcmp(&wishes, &browser->wishes, sizeof wishes) != 0 ||
+                  hop_shelf_removed(shelf)->count > 0;
     browser->wishes = wishes;
     hop_arrivals_join(&browser->removed, hop_shelf_removed(shelf));
     pthread_mutex_unlock(&browser->thread.lock);
@@ -54,51 +61,138 @@ static bool acknowledge(hop_amqp_browser *self, const hop_arrival *arrival, hop_
     return hop_amqp_check_status(&self->connection, status, error);
 }
 
-/* `*arrival` is NULL if the queue has no more. */
-static bool fetch_one(hop_amqp_browser *self, hop_arrival **arrival, hop_error *error) {
-    amqp_rpc_reply_t reply =
-        amqp_basic_get(self->connection.state, HOP_AMQP_CHANNEL,
-                       amqp_cstring_bytes(self->thread.site->amqp->backout_queue), false);
-    *arrival = NULL;
-    if (!hop_amqp_check_reply(&self->connection, error))
-        return false;
-    if (reply.reply.id != AMQP_BASIC_GET_OK_METHOD)
-        return true;
-    const amqp_basic_get_ok_t *delivery = reply.reply.decoded;
-    hop_envelope envelope = {.connection = self->served.opening,
-                             .tag = delivery->delivery_tag,
-                             .is_redelivered = delivery->redelivered,
-                             .is_backed_out = true};
-    *arrival = hop_amqp_read_arrival(&self->thread, envelope, &self->scratch, error);
-    if (*arrival == NULL)
-        return false;
-    self->held_count++;
-    self->held_size += (*arrival)->body.size;
-    return true;
-}
-
 static bool is_full(const hop_amqp_browser *self) {
     return self->held_count >= HOP_SHELF_MAX_COUNT || self->held_size >= HOP_SHELF_MAX_SIZE;
 }
 
-/* The copy is fetched in its turn. If none can be made, the message is still to be seen. */
-static bool fetch(hop_amqp_browser *self, hop_amqp_publisher *copier, hop_arrivals *fetched,
-                  hop_error *error) {
-    for (bool may_copy = true; !is_full(self);) {
-        hop_arrival *arrival = NULL;
-        if (!fetch_one(self, &arrival, error))
+typedef struct {
+    hop_amqp_browser *browser;
+    hop_arrivals fresh;
+    uint64_t left_count; /* On the queue, as the broker has last said. */
+    uint64_t delivered_count;
+    uint64_t surplus_count; /* The last deliveries, for which the shelf has no room. */
+    uint64_t last_tag;
+    size_t largest_size;
+    bool is_contested;
+} fetching;
+
+static bool take_delivery(fetching *self, uint64_t tag, bool is_redelivered, hop_error *error) {
+    hop_amqp_browser *browser = self->browser;
+    hop_envelope envelope = {.connection = browser->served.opening,
+                             .tag = tag,
+                             .is_redelivered = is_redelivered,
+                             .is_backed_out = true};
+    hop_arrival *arrival =
+        hop_amqp_read_arrival(&browser->thread, envelope, &browser->scratch, error);
+    if (arrival == NULL)
+        return false;
+    self->delivered_count++;
+    self->last_tag = tag;
+    if (is_full(browser)) {
+        self->surplus_count++;
+        free(arrival);
+        return true;
+    }
+    browser->held_count++;
+    browser->held_size += arrival->body.size;
+    self->largest_size = hop_max(self->largest_size, arrival->body.size);
+    hop_arrivals_push(&self->fresh, arrival);
+    return true;
+}
+
+/* Sets `method` to 0 if nothing has come in time. */
+static bool read_method(fetching *self, uint64_t timeout_ms, amqp_method_number_t *method,
+                        hop_error *error) {
+    amqp_frame_t frame;
+    do {
+        if (!hop_amqp_next_frame(&self->browser->connection, timeout_ms, &frame, error))
             return false;
-        if (arrival == NULL)
-            break;
-        bool is_worn = may_copy && arrival->deliveries > MOST_DELIVERIES;
+    } while (frame.frame_type != 0 && frame.frame_type != AMQP_FRAME_METHOD);
+    *method = frame.frame_type == 0 ? 0 : frame.payload.method.id;
+    const amqp_basic_deliver_t *pushed = hop_amqp_method(&frame, AMQP_BASIC_DELIVER_METHOD);
+    const amqp_basic_get_ok_t *got = hop_amqp_method(&frame, AMQP_BASIC_GET_OK_METHOD);
+    if (pushed != NULL)
+        return take_delivery(self, pushed->delivery_tag, pushed->redelivered, error);
+    if (got == NULL)
+        return true;
+    self->left_count = got->message_count;
+    return take_delivery(self, got->delivery_tag, got->redelivered, error);
+}
+
+static bool await_either(fetching *self, amqp_method_number_t one, amqp_method_number_t other,
+                         hop_error *error) {
+    for (amqp_method_number_t method = 0; method != one && method != other;) {
+        if (!read_method(self, HOP_AMQP_TIMEOUT_MS, &method, error))
+            return false;
+        if (method == 0)
+            return hop_amqp_check_status(&self->browser->connection, AMQP_STATUS_TIMEOUT, error);
+    }
+    return true;
+}
+
+/* Only this tells that the queue is empty. It takes a quorum queue as long as a whole batch. */
+static bool fetch_one(fetching *self, hop_error *error) {
+    hop_amqp_browser *browser = self->browser;
+    amqp_basic_get_t request = {.queue =
+                                    amqp_cstring_bytes(browser->thread.site->amqp->backout_queue)};
+    self->left_count = 0;
+    return hop_amqp_send(&browser->connection, AMQP_BASIC_GET_METHOD, &request, error) &&
+           await_either(self, AMQP_BASIC_GET_OK_METHOD, AMQP_BASIC_GET_EMPTY_METHOD, error);
+}
+
+static uint64_t batch_count(const fetching *self) {
+    const hop_amqp_browser *browser = self->browser;
+    if (self->is_contested || is_full(browser))
+        return 0;
+    uint64_t room = hop_min(HOP_SHELF_MAX_COUNT - browser->held_count,
+                            (HOP_SHELF_MAX_SIZE - browser->held_size) / (self->largest_size + 1));
+    return hop_min(hop_min(room, self->left_count), LARGEST_BATCH);
+}
+
+/* Nothing is acknowledged meanwhile, so the prefetch is all that comes. */
+static bool fetch_batch(fetching *self, hop_error *error) {
+    hop_amqp_connection *connection = &self->browser->connection;
+    uint64_t count = batch_count(self);
+    if (count < SMALLEST_BATCH)
+        return true;
+    uint64_t end_count = self->delivered_count + count;
+    if (!hop_amqp_subscribe(connection, self->browser->thread.site->amqp->backout_queue,
+                            SUBSCRIPTION, count, error))
+        return false;
+    while (self->delivered_count < end_count && !self->is_contested) {
+        amqp_method_number_t method = 0;
+        if (!read_method(self, BATCH_SILENCE_MS, &method, error))
+            return false;
+        self->is_contested = method == 0;
+    }
+    return hop_amqp_unsubscribe(connection, SUBSCRIPTION, error) &&
+           await_either(self, AMQP_BASIC_CANCEL_OK_METHOD, AMQP_BASIC_CANCEL_OK_METHOD, error);
+}
+
+static bool return_surplus(fetching *self, hop_error *error) {
+    hop_amqp_connection *connection = &self->browser->connection;
+    for (; self->surplus_count > 0; self->surplus_count--) {
+        amqp_basic_nack_t refusal = {.delivery_tag = self->last_tag + 1 - self->surplus_count,
+                                     .requeue = true};
+        if (!hop_amqp_send(connection, AMQP_BASIC_NACK_METHOD, &refusal, error))
+            return false;
+    }
+    return true;
+}
+
+/* The copy is fetched in its turn. If none can be made, the message is still to be seen. */
+static bool replace_worn(fetching *self, hop_amqp_publisher *copier, bool *may_copy,
+                         hop_arrivals *fetched, hop_error *error) {
+    const hop_amqp_model *amqp = self->browser->thread.site->amqp;
+    for (hop_arrival *arrival; (arrival = hop_arrivals_pop(&self->fresh)) != NULL;) {
+        bool is_worn = *may_copy && arrival->deliveries > MOST_DELIVERIES;
         if (is_worn)
-            may_copy =
-                hop_amqp_back_out(copier, self->thread.site->amqp, arrival, (hop_bytes){0}, error);
-        if (!is_worn || !may_copy) {
+            *may_copy = hop_amqp_back_out(copier, amqp, arrival, (hop_bytes){0}, error);
+        if (!is_worn || !*may_copy) {
             hop_arrivals_push(fetched, arrival);
             continue;
         }
-        bool is_replaced = acknowledge(self, arrival, error);
+        bool is_replaced = acknowledge(self->browser, arrival, error);
         free(arrival);
         if (!is_replaced)
             return false;
@@ -106,8 +200,25 @@ static bool fetch(hop_amqp_browser *self, hop_amqp_publisher *copier, hop_arriva
     return true;
 }
 
+static bool fetch(hop_amqp_browser *browser, hop_amqp_publisher *copier, hop_arrivals *fetched,
+                  hop_error *error) {
+    fetching self = {.browser = browser};
+    bool may_copy = true;
+    bool is_sound = true;
+    for (bool has_come = true; is_sound && has_come && !is_full(browser);) {
+        uint64_t former_count = self.delivered_count;
+        is_sound = fetch_one(&self, error) && fetch_batch(&self, error) &&
+                   return_surplus(&self, error) &&
+                   replace_worn(&self, copier, &may_copy, fetched, error);
+        has_come = self.delivered_count > former_count;
+    }
+    hop_arrivals_free(&self.fresh);
+    return is_sound;
+}
+
 static bool serve_round(hop_amqp_browser *self, hop_error *error) {
-    if (self->connection.state == NULL && !hop_amqp_connect(&self->connection, 0, error))
+    if (self->connection.state == NULL && !(hop_amqp_connect(&self->connection, 0, error) &&
+                                            hop_amqp_allow_large_frames(&self->connection, error)))
         return false;
     hop_amqp_publisher copier = {0};
     hop_amqp_init(&copier.connection, self->connection.broker, self->connection.name);
@@ -133,7 +244,8 @@ static bool acknowledge_all(hop_amqp_browser *self, const hop_arrivals *removed,
 /* Nothing is due from the broker, but it may say that it has closed the channel. */
 static bool check_connection(hop_amqp_browser *self, hop_error *error) {
     amqp_frame_t frame;
-    return self->connection.state == NULL || hop_amqp_next_frame(&self->connection, 0, &frame, error);
+    return self->connection.state == NULL ||
+           hop_amqp_next_frame(&self->connection, 0, &frame, error);
 }
 
 static bool follow(hop_amqp_browser *self, hop_shelf_wishes wishes, hop_error *error) {
@@ -157,7 +269,8 @@ static void *browse(void *argument) {
     hop_amqp_browser *self = argument;
     for (bool is_closing = false; !is_closing;) {
         amqp_connection_state_t state = self->connection.state;
-        hop_amqp_thread_sleep(&self->thread, state == NULL ? -1 : amqp_get_sockfd(state), HOP_NEVER);
+        hop_amqp_thread_sleep(&self->thread, state == NULL ? -1 : amqp_get_sockfd(state),
+                              HOP_NEVER);
 
         hop_arrivals removed = {0};
         pthread_mutex_lock(&self->thread.lock);

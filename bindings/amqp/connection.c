@@ -2,6 +2,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/bounds.h"
+#include "runtime/base/clock.h"
 
 #include <amqp_ssl_socket.h>
 #include <amqp_tcp_socket.h>
@@ -17,6 +18,7 @@
 #define CLOSE_TIMEOUT_MS 2000
 #define SILENCE_MS 60000
 #define KEEPALIVE_S 10
+#define LARGEST_FRAME (16 * HOP_MIB)
 #define MS_PER_SECOND 1000
 
 typedef Twohop__Worker__Broker__Address broker_address;
@@ -31,15 +33,37 @@ static struct timeval timeval_of(uint64_t duration_ms) {
                             .tv_usec = (suseconds_t)(duration_ms % MS_PER_SECOND * 1000 + 1)};
 }
 
+static void interrupt(void *argument) {
+    hop_amqp_connection *connection = argument;
+    pthread_mutex_lock(&connection->lock);
+    if (connection->socket_copy >= 0)
+        shutdown(connection->socket_copy, SHUT_RDWR);
+    pthread_mutex_unlock(&connection->lock);
+}
+
 void hop_amqp_init(hop_amqp_connection *connection, const Twohop__Worker__Broker *broker,
                    const char *name) {
-    *connection = (hop_amqp_connection){.broker = broker, .name = name, .socket_copy = -1};
+    *connection = (hop_amqp_connection){
+        .broker = broker, .name = name, .deadline_ms = HOP_NEVER, .socket_copy = -1};
     pthread_mutex_init(&connection->lock, NULL);
+    hop_alarm_init(&connection->alarm, interrupt, connection);
 }
 
 void hop_amqp_destroy(hop_amqp_connection *connection) {
     hop_amqp_close(connection);
+    hop_alarm_destroy(&connection->alarm);
     pthread_mutex_destroy(&connection->lock);
+}
+
+bool hop_amqp_set_deadline(hop_amqp_connection *connection, uint64_t deadline_ms,
+                           hop_error *error) {
+    connection->deadline_ms = deadline_ms;
+    return hop_alarm_set(&connection->alarm, deadline_ms) ||
+           hop_error_set(error, HOP_UNREACHABLE, "cannot start a thread for AMQP");
+}
+
+static uint64_t time_left_ms(const hop_amqp_connection *connection) {
+    return connection->deadline_ms - hop_min(connection->deadline_ms, hop_system_steady_ms());
 }
 
 hop_broker_text hop_amqp_describe(const hop_amqp_connection *connection) {
@@ -55,6 +79,7 @@ hop_broker_text hop_amqp_describe(const hop_amqp_connection *connection) {
 
 bool hop_amqp_check_status(hop_amqp_connection *connection, int status, hop_error *error) {
     bool is_silent = status == AMQP_STATUS_HEARTBEAT_TIMEOUT || status == AMQP_STATUS_TIMEOUT;
+    connection->is_garbled |= status == AMQP_STATUS_BAD_AMQP_DATA;
     return status == AMQP_STATUS_OK ||
            hop_error_set(error, HOP_UNREACHABLE, "the connection to %s is lost: %s",
                          hop_amqp_describe(connection).text,
@@ -85,6 +110,12 @@ bool hop_amqp_check_reply(hop_amqp_connection *connection, hop_error *error) {
         return explain_close(connection, &reply.reply, error);
     return reply.reply_type == AMQP_RESPONSE_NORMAL ||
            hop_amqp_check_status(connection, reply.library_error, error);
+}
+
+bool hop_amqp_send(hop_amqp_connection *connection, amqp_method_number_t method, void *arguments,
+                   hop_error *error) {
+    int status = amqp_send_method(connection->state, HOP_AMQP_CHANNEL, method, arguments);
+    return hop_amqp_check_status(connection, status, error);
 }
 
 bool hop_amqp_next_frame(hop_amqp_connection *connection, uint64_t timeout_ms, amqp_frame_t *frame,
@@ -150,7 +181,7 @@ static void adopt_socket(hop_amqp_connection *connection) {
     setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){SILENCE_MS}, sizeof(int));
     pthread_mutex_lock(&connection->lock);
     connection->socket_copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
-    if (connection->is_cut)
+    if (connection->is_cut || time_left_ms(connection) == 0)
         shutdown(socket, SHUT_RDWR);
     pthread_mutex_unlock(&connection->lock);
 }
@@ -161,7 +192,7 @@ static bool open_socket(hop_amqp_connection *connection, hop_error *error) {
                                              : amqp_tcp_socket_new(connection->state);
     if (socket == NULL)
         return false;
-    struct timeval timeout = timeval_of(CONNECT_TIMEOUT_MS);
+    struct timeval timeout = timeval_of(hop_min(CONNECT_TIMEOUT_MS, time_left_ms(connection)));
     int status = amqp_socket_open_noblock(socket, address->host, (int)address->port, &timeout);
     if (status != AMQP_STATUS_OK)
         return hop_error_set(error, HOP_UNREACHABLE, "%s", explain_no_socket(status));
@@ -180,9 +211,9 @@ static bool explain_no_login(const hop_amqp_connection *connection, amqp_rpc_rep
                              address->has_tls ? "whether the broker wants a certificate_file"
                                               : "write amqps:// if it has TLS");
     if (close->reply_code == AMQP_ACCESS_REFUSED)
-        return hop_error_set(error, HOP_UNREACHABLE,
-                             "it refuses the user \"%.128s\" or the password. Check both in the url",
-                             address->user);
+        return hop_error_set(
+            error, HOP_UNREACHABLE,
+            "it refuses the user \"%.128s\" or the password. Check both in the url", address->user);
     if (close->reply_code == AMQP_NOT_ALLOWED)
         return hop_error_set(error, HOP_UNREACHABLE,
                              "it has no virtual host \"%.128s\" that the user \"%.128s\" may use",
@@ -192,7 +223,8 @@ static bool explain_no_login(const hop_amqp_connection *connection, amqp_rpc_rep
 }
 
 static amqp_table_entry_t capability(const char *name) {
-    return (amqp_table_entry_t){amqp_cstring_bytes(name), {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
+    return (amqp_table_entry_t){amqp_cstring_bytes(name),
+                                {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
 }
 
 static bool log_in(hop_amqp_connection *connection, uint64_t heartbeat_ms, hop_error *error) {
@@ -237,8 +269,17 @@ bool hop_amqp_connect(hop_amqp_connection *connection, uint64_t heartbeat_ms, ho
         error->code = HOP_UNREACHABLE;
         hop_amqp_drop(connection);
         connection->address = (connection->address + 1) % count;
+        if (time_left_ms(connection) == 0)
+            break;
     }
     return false;
+}
+
+bool hop_amqp_allow_large_frames(hop_amqp_connection *connection, hop_error *error) {
+    amqp_connection_state_t state = connection->state;
+    int status = amqp_tune_connection(state, amqp_get_channel_max(state), LARGEST_FRAME,
+                                      amqp_get_heartbeat(state));
+    return hop_amqp_check_status(connection, status, error);
 }
 
 /* ---- Closing */
@@ -271,7 +312,6 @@ void hop_amqp_close(hop_amqp_connection *connection) {
 void hop_amqp_cut(hop_amqp_connection *connection) {
     pthread_mutex_lock(&connection->lock);
     connection->is_cut = true;
-    if (connection->socket_copy >= 0)
-        shutdown(connection->socket_copy, SHUT_RDWR);
     pthread_mutex_unlock(&connection->lock);
+    interrupt(connection);
 }

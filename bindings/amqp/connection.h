@@ -4,6 +4,7 @@
  * says which broker, and holds no secret. After any, the connection is only good for closing. */
 #pragma once
 
+#include "bindings/amqp/alarm.h"
 #include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
 #include "twohop/worker.pb-c.h"
@@ -20,6 +21,9 @@ typedef struct {
     amqp_connection_state_t state; /* NULL while it is closed. */
     size_t address;                /* The one that is in use, or is tried first. */
     bool is_blocked;               /* The broker takes no messages, for want of memory or disk. */
+    bool is_garbled; /* What the broker has sent could not be read. It stays until it is cleared. */
+    uint64_t deadline_ms; /* Or HOP_NEVER. */
+    hop_alarm alarm;
 
     pthread_mutex_t lock; /* Guards the rest. */
     int socket_copy;
@@ -34,6 +38,20 @@ void hop_amqp_destroy(hop_amqp_connection *connection);
 /* Tries each address. Unless `heartbeat_ms` is 0, its owner has to read frames that often. */
 HOP_MUST_USE bool hop_amqp_connect(hop_amqp_connection *connection, uint64_t heartbeat_ms,
                                    hop_error *error);
+
+/* Makes the calls that are under way at that steady time fail, but for the look-up of a host's
+ * name. HOP_NEVER lifts it. */
+HOP_MUST_USE bool hop_amqp_set_deadline(hop_amqp_connection *connection, uint64_t deadline_ms,
+                                        hop_error *error);
+
+/* A broker adds headers to a message whether or not they still fit a frame. This lets a connection
+ * read such a one. It must not publish afterwards, as its own frames would be too large. */
+HOP_MUST_USE bool hop_amqp_allow_large_frames(hop_amqp_connection *connection, hop_error *error);
+
+/* Sends a request, and leaves its answer to hop_amqp_next_frame. While the library waits for an
+ * answer, it keeps all deliveries that come first in memory. */
+HOP_MUST_USE bool hop_amqp_send(hop_amqp_connection *connection, amqp_method_number_t method,
+                                void *arguments, hop_error *error);
 
 /* Both take a closed one. The second waits until the broker has seen all that was sent. */
 void hop_amqp_drop(hop_amqp_connection *connection);

@@ -10,10 +10,13 @@
 #include <stdlib.h>
 
 #define MOST_PER_READING 256
+#define MOST_SIZE_PER_READING (256 * HOP_KIB)
 #define MOST_HELD_SIZE (256 * HOP_MIB)
 /* A connection that has lasted this long was no failed try. */
 #define STEADY_MS 5000
-/* Nothing is read or acknowledged while the broker counts. */
+/* A message that ends each connection would use up the deliveries of its neighbours too. */
+#define WARY_MS 5000
+/* The broker delivers nothing on a channel while it counts. */
 #define BUSY_COUNT_INTERVAL_MS 1000
 
 /* ---- The mailbox */
@@ -90,19 +93,28 @@ static void post_arrivals(hop_amqp_consumer *self, hop_arrivals *arrivals) {
 
 /* ---- Talking to the broker */
 
-static bool count_messages(hop_amqp_consumer *self, hop_error *error) {
-    hop_broker_counts counts = {.has_unsettled =
-                                    hop_acknowledgements_are_open(&self->acknowledgements)};
+static bool ask_counts(hop_amqp_consumer *self, hop_error *error) {
+    const hop_amqp_model *amqp = self->thread.site->amqp;
+    self->counts = (hop_broker_counts){.has_unsettled =
+                                           hop_acknowledgements_are_open(&self->acknowledgements)};
     self->counted_ms = hop_system_steady_ms();
-    if (!hop_amqp_count(&self->connection, self->thread.site->amqp, &counts, error))
-        return false;
+    self->awaited_counts = 2;
+    return hop_amqp_ask_count(&self->connection, amqp->queue, error) &&
+           hop_amqp_ask_count(&self->connection, amqp->backout_queue, error);
+}
+
+static void take_count(hop_amqp_consumer *self, uint64_t count) {
+    if (--self->awaited_counts > 0) {
+        self->counts.ready = count;
+        return;
+    }
+    self->counts.backed_out = count;
     lock(self);
     self->news.has_counts = true;
-    self->news.counts = counts;
+    self->news.counts = self->counts;
     self->news.counted_ms = self->counted_ms;
     unlock(self);
     hop_amqp_thread_tell_engine(&self->thread);
-    return true;
 }
 
 typedef struct {
@@ -118,23 +130,19 @@ static subscription_name name_subscription(const hop_amqp_consumer *self) {
 /* A subscription keeps the prefetch that it began with. What it has delivered outlasts it. */
 static bool subscribe(hop_amqp_consumer *self, uint64_t prefetch, hop_error *error) {
     hop_amqp_connection *connection = &self->connection;
-    if (self->prefetch != 0) {
-        amqp_basic_cancel(connection->state, HOP_AMQP_CHANNEL,
-                          amqp_cstring_bytes(name_subscription(self).text));
-        if (!hop_amqp_check_reply(connection, error))
-            return false;
-    }
+    if (self->prefetch != 0 &&
+        !hop_amqp_unsubscribe(connection, name_subscription(self).text, error))
+        return false;
     self->prefetch = prefetch;
     self->subscription_number++;
-    if (prefetch == 0)
-        return true;
-    amqp_basic_qos(connection->state, HOP_AMQP_CHANNEL, 0, (uint16_t)prefetch, false);
-    if (!hop_amqp_check_reply(connection, error))
-        return false;
-    amqp_basic_consume(
-        connection->state, HOP_AMQP_CHANNEL, amqp_cstring_bytes(self->thread.site->amqp->queue),
-        amqp_cstring_bytes(name_subscription(self).text), false, false, false, amqp_empty_table);
-    return hop_amqp_check_reply(connection, error);
+    return prefetch == 0 || hop_amqp_subscribe(connection, self->thread.site->amqp->queue,
+                                               name_subscription(self).text, prefetch, error);
+}
+
+static uint64_t allowed_prefetch(hop_amqp_consumer *self, uint64_t wished) {
+    if (self->wary_end_ms != 0 && self->wary_end_ms <= hop_system_steady_ms())
+        self->wary_end_ms = 0;
+    return self->wary_end_ms == 0 ? wished : hop_min(wished, 1);
 }
 
 static bool settle(hop_amqp_consumer *self, hop_arrivals *decided, bool is_final,
@@ -163,6 +171,9 @@ static bool take_frame(hop_amqp_consumer *self, const amqp_frame_t *frame, hop_a
         return hop_error_set(error, HOP_UNREACHABLE, "%s has ended the subscription to \"%s\"",
                              hop_amqp_describe(&self->connection).text,
                              self->thread.site->amqp->queue);
+    const amqp_queue_declare_ok_t *queue = hop_amqp_method(frame, AMQP_QUEUE_DECLARE_OK_METHOD);
+    if (queue != NULL && self->awaited_counts > 0)
+        take_count(self, queue->message_count);
     const amqp_basic_deliver_t *delivery = hop_amqp_method(frame, AMQP_BASIC_DELIVER_METHOD);
     if (delivery == NULL)
         return true;
@@ -172,8 +183,10 @@ static bool take_frame(hop_amqp_consumer *self, const amqp_frame_t *frame, hop_a
                              .tag = delivery->delivery_tag,
                              .is_redelivered = delivery->redelivered};
     hop_arrival *arrival = hop_amqp_read_arrival(&self->thread, envelope, &self->scratch, error);
+    self->has_choked = arrival == NULL;
     if (arrival == NULL)
         return false;
+    self->counts.has_unsettled = true;
     self->held_size += arrival->body.size;
     hop_arrivals_push(arrivals, arrival);
     return true;
@@ -187,7 +200,8 @@ static bool is_full(const hop_amqp_consumer *self) {
 static bool read_some(hop_amqp_consumer *self, bool *may_have_more, hop_error *error) {
     hop_arrivals arrivals = {0};
     bool is_read = true;
-    while (is_read && *may_have_more && arrivals.count < MOST_PER_READING && !is_full(self)) {
+    while (is_read && *may_have_more && arrivals.count < MOST_PER_READING &&
+           arrivals.size < MOST_SIZE_PER_READING && !is_full(self)) {
         amqp_frame_t frame = {0};
         is_read = hop_amqp_next_frame(&self->connection, 0, &frame, error) &&
                   take_frame(self, &frame, &arrivals, error);
@@ -197,31 +211,50 @@ static bool read_some(hop_amqp_consumer *self, bool *may_have_more, hop_error *e
     return is_read;
 }
 
-static uint64_t longest_sleep_ms(const hop_amqp_consumer *self) {
-    return hop_min(hop_acknowledgements_wait_ms(&self->acknowledgements),
-                   (uint64_t)amqp_get_heartbeat(self->connection.state) * 1000 / 2);
+static uint64_t heartbeat_interval_ms(const hop_amqp_consumer *self) {
+    return (uint64_t)amqp_get_heartbeat(self->connection.state) * 1000 / 2;
 }
 
-/* The library sends heartbeats only while it reads, and any request would make it read. */
-static bool wait_for_room(hop_amqp_consumer *self, hop_error *error) {
-    hop_amqp_thread_sleep(&self->thread, -1, longest_sleep_ms(self));
+static uint64_t longest_sleep_ms(const hop_amqp_consumer *self) {
+    return hop_min(hop_acknowledgements_wait_ms(&self->acknowledgements),
+                   heartbeat_interval_ms(self));
+}
+
+/* The library sends heartbeats only while it waits for input. */
+static bool keep_alive(hop_amqp_consumer *self, uint64_t now_ms, hop_error *error) {
+    if (now_ms < self->heartbeat_due_ms)
+        return true;
+    self->heartbeat_due_ms = now_ms + heartbeat_interval_ms(self);
     amqp_frame_t heartbeat = {.frame_type = AMQP_FRAME_HEARTBEAT};
     return hop_amqp_check_status(&self->connection,
                                  amqp_send_frame(self->connection.state, &heartbeat), error);
 }
 
-static bool listen_once(hop_amqp_consumer *self, hop_inlet_wishes wishes, hop_error *error) {
+static bool wait_for_room(hop_amqp_consumer *self, hop_error *error) {
+    hop_amqp_thread_sleep(&self->thread, -1, longest_sleep_ms(self));
+    return keep_alive(self, hop_system_steady_ms(), error);
+}
+
+static uint64_t count_due_ms(const hop_amqp_consumer *self, hop_inlet_wishes wishes) {
+    if (self->awaited_counts > 0)
+        return HOP_NEVER;
     bool is_busy = hop_acknowledgements_are_open(&self->acknowledgements);
-    uint64_t count_due_ms =
-        self->counted_ms + hop_max(wishes.count_interval_ms, is_busy ? BUSY_COUNT_INTERVAL_MS : 0);
-    bool is_count_due = count_due_ms <= hop_system_steady_ms();
+    return self->counted_ms +
+           hop_max(wishes.count_interval_ms, is_busy ? BUSY_COUNT_INTERVAL_MS : 0);
+}
+
+static bool listen_once(hop_amqp_consumer *self, hop_inlet_wishes wishes, hop_error *error) {
+    uint64_t now_ms = hop_system_steady_ms();
     bool may_have_more = true;
-    if ((is_count_due && !count_messages(self, error)) || !read_some(self, &may_have_more, error))
+    if (!keep_alive(self, now_ms, error) ||
+        (count_due_ms(self, wishes) <= now_ms && !ask_counts(self, error)) ||
+        !read_some(self, &may_have_more, error))
         return false;
-    if (may_have_more || is_count_due)
+    if (may_have_more)
         return true;
     hop_amqp_release_frames(&self->connection);
-    uint64_t until_count_ms = count_due_ms - hop_min(count_due_ms, hop_system_steady_ms());
+    uint64_t due_ms = count_due_ms(self, wishes);
+    uint64_t until_count_ms = due_ms - hop_min(due_ms, hop_system_steady_ms());
     hop_amqp_thread_sleep(&self->thread, amqp_get_sockfd(self->connection.state),
                           hop_min(longest_sleep_ms(self), until_count_ms));
     return true;
@@ -238,8 +271,8 @@ static bool serve(hop_amqp_consumer *self, hop_error *error) {
         hop_arrivals_join(&decided, &self->decided);
         unlock(self);
 
-        if (wishes.prefetch != self->prefetch && !is_full(self) &&
-            !subscribe(self, wishes.prefetch, error)) {
+        uint64_t prefetch = allowed_prefetch(self, wishes.prefetch);
+        if (prefetch != self->prefetch && !subscribe(self, prefetch, error)) {
             hop_arrivals_free(&decided);
             return false;
         }
@@ -255,8 +288,14 @@ static bool serve(hop_amqp_consumer *self, hop_error *error) {
 static bool connect_and_serve(hop_amqp_consumer *self, hop_error *error) {
     const hop_amqp_model *amqp = self->thread.site->amqp;
     if (!hop_amqp_connect(&self->connection, amqp->heartbeat_ms, error) ||
-        !hop_amqp_check_queues(&self->connection, amqp, error))
+        !hop_amqp_check_queues(&self->connection, amqp, error) ||
+        !hop_amqp_allow_large_frames(&self->connection, error))
         return false;
+    bool is_wary = self->has_choked || self->connection.is_garbled;
+    self->wary_end_ms = is_wary ? hop_system_steady_ms() + WARY_MS : 0;
+    self->has_choked = false;
+    self->connection.is_garbled = false;
+    self->awaited_counts = 0;
     self->connection_number++;
     self->prefetch = 0;
     self->held_size = 0;

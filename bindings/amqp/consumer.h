@@ -31,6 +31,11 @@ typedef struct {
     uint64_t subscription_number;
     size_t held_size;
     uint64_t counted_ms;
+    hop_broker_counts counts; /* Those that are under way. */
+    int awaited_counts;
+    uint64_t heartbeat_due_ms;
+    bool has_choked;      /* The last connection has ended within a message. */
+    uint64_t wary_end_ms; /* Until then it takes one message at a time, unless 0. */
     hop_arena scratch;
 } hop_amqp_consumer;
 

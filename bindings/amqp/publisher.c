@@ -76,17 +76,14 @@ static bool send_letter(hop_amqp_publisher *self, const hop_amqp_letter *letter,
 }
 
 /* Returns at an answer, and also when the broker blocks. */
-static bool await_answer(hop_amqp_publisher *self, uint64_t timeout_ms, hop_error *error) {
-    uint64_t deadline_ms = hop_system_steady_ms() + timeout_ms;
+static bool await_answer(hop_amqp_publisher *self, uint64_t deadline_ms, hop_error *error) {
     while (!self->is_answered && !self->connection.is_blocked) {
         bool has_come = false;
         uint64_t left_ms = deadline_ms - hop_min(deadline_ms, hop_system_steady_ms());
         if (!read_frame(self, left_ms, &has_come, error))
             return false;
         if (!has_come)
-            return hop_error_set(error, HOP_UNREACHABLE, "%s has not confirmed the message in %s",
-                                 hop_amqp_describe(&self->connection).text,
-                                 hop_format_duration(timeout_ms).text);
+            return hop_amqp_check_status(&self->connection, AMQP_STATUS_TIMEOUT, error);
     }
     return true;
 }
@@ -95,12 +92,23 @@ static bool is_last(const hop_amqp_publisher *self, const hop_amqp_letter *lette
     return *self->key != '\0' && hop_text_equals(self->key, letter->key);
 }
 
+static bool hand_in(hop_amqp_publisher *self, const hop_amqp_letter *letter, hop_error *error) {
+    hop_amqp_connection *connection = &self->connection;
+    hop_broker_text broker = hop_amqp_describe(connection);
+    uint64_t deadline_ms = hop_system_steady_ms() + letter->timeout_ms;
+    bool is_in =
+        hop_amqp_set_deadline(connection, deadline_ms, error) && get_ready(self, error) &&
+        (is_last(self, letter) || connection->is_blocked || send_letter(self, letter, error)) &&
+        await_answer(self, deadline_ms, error);
+    if (!is_in && hop_system_steady_ms() >= deadline_ms)
+        hop_error_set(error, HOP_UNREACHABLE, "%s has not confirmed the message in %s", broker.text,
+                      hop_format_duration(letter->timeout_ms).text);
+    return hop_amqp_set_deadline(connection, HOP_NEVER, error) && is_in;
+}
+
 bool hop_amqp_publish(hop_amqp_publisher *publisher, const hop_amqp_letter *letter,
                       hop_error *error) {
-    if (!get_ready(publisher, error) ||
-        !(is_last(publisher, letter) || publisher->connection.is_blocked ||
-          send_letter(publisher, letter, error)) ||
-        !await_answer(publisher, letter->timeout_ms, error)) {
+    if (!hand_in(publisher, letter, error)) {
         hop_amqp_drop(&publisher->connection);
         return false;
     }

@@ -9,8 +9,8 @@ typedef struct {
     amqp_basic_properties_t properties; /* It is made persistent whatever these say. */
     hop_bytes body;
     bool may_be_unroutable;
-    const char *key; /* The same on each try. */
-    uint64_t timeout_ms;
+    const char *key;     /* The same on each try. */
+    uint64_t timeout_ms; /* For all of connecting, writing and the confirmation. */
 } hop_amqp_letter;
 
 /* Its connection is made when it is first needed, and again after it is lost. */

@@ -19,13 +19,9 @@ static bool was_not_found(const hop_amqp_connection *connection) {
            ((const amqp_channel_close_t *)reply.reply.decoded)->reply_code == AMQP_NOT_FOUND;
 }
 
-static bool count_one(hop_amqp_connection *connection, const char *queue, uint64_t *count,
-                      hop_error *error) {
-    const amqp_queue_declare_ok_t *found = look_at(connection, HOP_AMQP_CHANNEL, queue);
-    if (found != NULL) {
-        *count = found->message_count;
+static bool check_queue(hop_amqp_connection *connection, const char *queue, hop_error *error) {
+    if (look_at(connection, HOP_AMQP_CHANNEL, queue) != NULL)
         return true;
-    }
     if (!was_not_found(connection))
         return hop_amqp_check_reply(connection, error);
     return hop_error_set(error, HOP_CONFLICT,
@@ -35,10 +31,23 @@ static bool count_one(hop_amqp_connection *connection, const char *queue, uint64
                          connection->broker->addresses[connection->address]->virtual_host);
 }
 
-bool hop_amqp_count(hop_amqp_connection *connection, const hop_amqp_model *amqp,
-                    hop_broker_counts *counts, hop_error *error) {
-    return count_one(connection, amqp->queue, &counts->ready, error) &&
-           count_one(connection, amqp->backout_queue, &counts->backed_out, error);
+bool hop_amqp_ask_count(hop_amqp_connection *connection, const char *queue, hop_error *error) {
+    amqp_queue_declare_t question = {.queue = amqp_cstring_bytes(queue), .passive = true};
+    return hop_amqp_send(connection, AMQP_QUEUE_DECLARE_METHOD, &question, error);
+}
+
+bool hop_amqp_subscribe(hop_amqp_connection *connection, const char *queue, const char *name,
+                        uint64_t prefetch, hop_error *error) {
+    amqp_basic_qos_t limit = {.prefetch_count = (uint16_t)prefetch};
+    amqp_basic_consume_t subscription = {.queue = amqp_cstring_bytes(queue),
+                                         .consumer_tag = amqp_cstring_bytes(name)};
+    return hop_amqp_send(connection, AMQP_BASIC_QOS_METHOD, &limit, error) &&
+           hop_amqp_send(connection, AMQP_BASIC_CONSUME_METHOD, &subscription, error);
+}
+
+bool hop_amqp_unsubscribe(hop_amqp_connection *connection, const char *name, hop_error *error) {
+    amqp_basic_cancel_t subscription = {.consumer_tag = amqp_cstring_bytes(name)};
+    return hop_amqp_send(connection, AMQP_BASIC_CANCEL_METHOD, &subscription, error);
 }
 
 /* Each look at a message counts as a delivery, so the broker's limit on those must not apply. */
@@ -56,7 +65,7 @@ static bool declare_backout_queue(hop_amqp_connection *connection, const char *q
 
 bool hop_amqp_check_queues(hop_amqp_connection *connection, const hop_amqp_model *amqp,
                            hop_error *error) {
-    if (!count_one(connection, amqp->queue, &(uint64_t){0}, error))
+    if (!check_queue(connection, amqp->queue, error))
         return false;
     if (amqp_channel_open(connection->state, TRIAL_CHANNEL) == NULL ||
         look_at(connection, TRIAL_CHANNEL, amqp->backout_queue) != NULL ||

@@ -8,5 +8,10 @@
 HOP_MUST_USE bool hop_amqp_check_queues(hop_amqp_connection *connection, const hop_amqp_model *amqp,
                                         hop_error *error);
 
-HOP_MUST_USE bool hop_amqp_count(hop_amqp_connection *connection, const hop_amqp_model *amqp,
-                                 hop_broker_counts *counts, hop_error *error);
+/* These three only send. The broker carries them out in order, and answers among its deliveries. */
+HOP_MUST_USE bool hop_amqp_ask_count(hop_amqp_connection *connection, const char *queue,
+                                     hop_error *error);
+HOP_MUST_USE bool hop_amqp_subscribe(hop_amqp_connection *connection, const char *queue,
+                                     const char *name, uint64_t prefetch, hop_error *error);
+HOP_MUST_USE bool hop_amqp_unsubscribe(hop_amqp_connection *connection, const char *name,
+                                       hop_error *error);

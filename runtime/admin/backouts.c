@@ -87,6 +87,12 @@ const char *hop_backout_remark(const hop_message_scan *scan) {
 bool hop_backout_decode(const hop_message_scan *scan, const hop_found_message *found,
                         const char *operation, bool is_replaced, hop_error *error) {
     hop_turn *turn = scan->turn;
+    if (found->arrival->has_excess_headers)
+        return hop_error_set(
+            error, HOP_INVALID,
+            "its headers are past the limit of %d or %zuKiB, and a move would lose "
+            "some. Publish it again with fewer, and delete this one",
+            HOP_MAX_HEADER_COUNT, HOP_MAX_HEADERS_SIZE / HOP_KIB);
     const hop_operation_type *type =
         hop_export_operation(scan->inlet->listener->destination, operation, error);
     if (type == NULL)

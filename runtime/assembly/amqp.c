@@ -14,6 +14,7 @@
 #define DEFAULT_STORE_AFTER_MS 60000
 #define DEFAULT_HEARTBEAT_MS 10000
 #define SHORTEST_HEARTBEAT_MS 1000
+#define LONGEST_HEARTBEAT_MS 60000
 
 static bool check_name(hop_findings *findings, hop_place place, const char *key, const char *name) {
     bool fits = *name != '\0' && strlen(name) <= LONGEST_NAME;
@@ -78,12 +79,16 @@ static void connect_replies(hop_assembly *assembly, const hop_destination_model 
 /* Brokers are not told apart, since one can have many names. */
 static void check_backout_queue(hop_reader *reader, hop_place place, const hop_amqp_model *own) {
     const hop_assembly *assembly = reader->assembly;
+    if (hop_text_equals(own->backout_queue, own->queue))
+        hop_findings_add(reader->findings, place,
+                         "backout_queue is the export's own queue, so what is backed out would "
+                         "come again. Name another.");
     for (size_t index = assembly->first_export; index < assembly->destination_count; index++) {
         const hop_destination_model *export = &assembly->destinations[index];
         const hop_amqp_model *other = export->amqp;
-        if (other == NULL)
+        if (other == NULL || other == own)
             continue;
-        if (other != own && hop_text_equals(own->backout_queue, other->backout_queue))
+        if (hop_text_equals(own->backout_queue, other->backout_queue))
             hop_findings_add(reader->findings, place,
                              "\"%s\" is the backout queue of export \"%s\" already, and a message "
                              "could not find its way back. Give each its own backout_queue.",
@@ -130,6 +135,9 @@ void hop_read_amqp_export(hop_reader *reader, hop_destination_model *export, con
     hop_setting_count(findings, map, "prefetch", 1, HOP_MAX_PREFETCH, &amqp->prefetch);
     hop_setting_duration(findings, map, "store_after", 1, &amqp->store_after_ms);
     hop_setting_duration(findings, map, "heartbeat", SHORTEST_HEARTBEAT_MS, &amqp->heartbeat_ms);
+    if (amqp->heartbeat_ms > LONGEST_HEARTBEAT_MS)
+        hop_findings_add(findings, hop_node_get(map, "heartbeat")->place,
+                         "heartbeat: make it at most 1m.");
     connect_replies(reader->assembly, export, amqp);
     if (!read_queues(findings, map, amqp))
         return;

@@ -121,14 +121,16 @@ Test(amqp_backout, looking_wears_no_message_out) {
     const char *backout = broker_declare(broker, text_of("%s.backout", queue), "quorum", 0);
     broker_message foreign[] = {garbled("twin"), garbled("twin")};
     broker_publish_all(broker, backout, foreign, 2);
-    for (int count = 0; count < 12; count++)
+    for (int count = 0; count < 8; count++)
         broker_look(broker, backout, 2);
 
     process *engine = start_reader(ONE_LEAF, broker->url, queue, "");
-    EXPECT_NUMBER(count_of(messages_on("backout.in"), "\n"), 2);
-    AWAIT(broker_depth(broker, backout) == 2); /* It has let go of them. */
+    for (int count = 0; count < 4; count++) {
+        EXPECT_NUMBER(count_of(messages_on("backout.in"), "\n"), 2);
+        AWAIT(broker_depth(broker, backout) == 2); /* It has let go of them. */
+    }
     stop_engine(engine);
-    cr_expect_leq(broker_look(broker, backout, 2), 1);
+    cr_expect_leq(broker_look(broker, backout, 2), 2);
 }
 
 Test(amqp_backout, move_that_the_broker_never_hears_of_is_not_offered_again) {
@@ -167,4 +169,57 @@ Test(amqp_backout, sensitive_value_stays_out_of_the_error) {
     EXPECT_LACKS(log_of(engine), "4111");
     EXPECT_CONTAINS(output_of(TWOHOP("messages", "show", "backout.in", id, "--reveal")),
                     "4111-1111");
+}
+
+Test(amqp_backout, message_with_too_many_headers_shows_its_origin_and_stays) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    const char *headers[2 * 101 + 1] = {0};
+    for (size_t index = 0; index + 1 < HOP_COUNT(headers); index++)
+        headers[index] = text_of("h%zu", index);
+    broker_message message = job_message("crowded", "");
+    message.headers = headers;
+    start_reader(ONE_LEAF, broker->url, queue, "");
+    broker_publish(broker, queue, message);
+    wait_until_idle();
+    messages_on("backout.in");
+    AWAIT(broker_depth(broker, text_of("%s.backout", queue)) == 1); /* That sorts its headers. */
+    EXPECT_CONTAINS(messages_on("backout.in"), "\"origin\":\"export.in\"");
+    EXPECT_CONTAINS(errors_of(TWOHOP("messages", "move", "backout.in", "--all"), 1),
+                    "its headers are past the limit");
+}
+
+static broker_message with_origin(const char *label, const char *const *headers) {
+    broker_message message = garbled(label);
+    message.headers = headers;
+    return message;
+}
+
+Test(amqp_backout, twin_takes_no_id_of_another_message) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    const char *backout = broker_declare(broker, text_of("%s.backout", queue), "quorum", 0);
+    broker_message twin = with_origin("twin", WORDS("twohop-origin-id", "5f0c21aa-7"));
+    broker_message other = with_origin("other", WORDS("twohop-origin-id", "5f0c21aa-8"));
+    broker_publish_all(broker, backout, (broker_message[]){twin, twin, twin, other}, 4);
+    start_reader(ONE_LEAF, broker->url, queue, "");
+    EXPECT_NUMBER(count_of(messages_on("backout.in"), "\n"), 4);
+    EXPECT_TEXT(id_of("other"), "5f0c21aa-8");
+}
+
+Test(amqp_backout, long_queue_is_fetched_in_batches) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    const char *backout = broker_declare(broker, text_of("%s.backout", queue), "quorum", 0);
+    broker_publish_jobs(broker, backout, 600, "");
+    int port = free_port();
+    process *relay = start_relay(port, broker);
+    start_reader(ONE_LEAF, broker_url(port), queue, "");
+    EXPECT_NUMBER(
+        count_of(output_of(TWOHOP("messages", "list", "backout.in", "--json", "--limit", "1000")),
+                 "\n"),
+        600);
+    size_t request_count = count_of(read_whole(relay->output_path), "got");
+    cr_expect_lt(request_count, 30, "it has asked %zu times", request_count);
+    AWAIT(broker_depth(broker, backout) == 600);
 }

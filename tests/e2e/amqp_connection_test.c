@@ -183,3 +183,51 @@ Test(amqp_connection, competing_engines_share_a_queue) {
         cr_expect(strstr(logs, text_of("ran %zu component.b", number)) != NULL, "%zu is lost",
                   number);
 }
+
+Test(amqp_connection, header_frame_that_a_redelivery_makes_too_large_is_read) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    broker_message large = {.body = "{}", .headers = WORDS("trace", repeated("x", 131030))};
+    broker_publish(broker, queue, large);
+    broker_publish(broker, queue, job_message("sound", ""));
+    process *engine = start_reader(ONE_LEAF, broker->url, queue, "");
+    AWAIT(count_on("backout.in", "depth") == 1 || logged(engine, "invalid AMQP data") > 0);
+    EXPECT_LACKS(log_of(engine), "invalid AMQP data");
+    AWAIT(logged(engine, "ran sound") == 1);
+}
+
+Test(amqp_connection, message_that_ends_its_connection_wears_no_neighbour_out) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    broker_message messages[] = {job_message("poison", ""), job_message("behind", "")};
+    broker_publish_all(broker, queue, messages, 2);
+    int port = free_port();
+    write_scratch("allergic", "");
+    start_relay(port, broker);
+    process *engine = start_reader(ONE_LEAF, broker_url(port), queue, ", prefetch: 8");
+    AWAIT(logged(engine, "connected to its broker") >= 5);
+    if (count_of(stop_engine(engine), "ran behind") == 0)
+        cr_expect_leq(broker_look(broker, queue, 2), 2);
+}
+
+Test(amqp_connection, backlog_of_large_messages_starves_no_heartbeat) {
+    enum { COUNT = 60 };
+    broker_server *broker = broker_shared();
+    const char *queue = broker_declare(broker, broker_name("jobs"), "classic", 0);
+    const char *body = text_of("{\"cards\": [%s{}]}", repeated("{},", 40000));
+    broker_message messages[COUNT];
+    for (size_t index = 0; index < COUNT; index++)
+        messages[index] = (broker_message){.body = body, .type = "Keep"};
+    broker_publish_all(broker, queue, messages, COUNT);
+    process *engine = start_reader("components: {a: {implementation: vault}}\n", broker->url, queue,
+                                   ", format: json, prefetch: 100, heartbeat: 1s");
+    AWAIT(logged(engine, "ran ") >= COUNT || logged(engine, "connected to its broker") > 1);
+    EXPECT_NUMBER(logged(engine, "connected to its broker"), 1);
+}
+
+Test(amqp_connection, settings_that_cannot_work_are_refused) {
+    const char *export = amqp_export("amqp://a", "x", ", heartbeat: 10m, backout_queue: x");
+    const char *mistakes = mistakes_of(text_of(ONE_LEAF "%s", export));
+    EXPECT_CONTAINS(mistakes, "heartbeat: make it at most 1m");
+    EXPECT_CONTAINS(mistakes, "backout_queue is the export's own queue");
+}

@@ -264,6 +264,49 @@ Test(amqp_export, paused_export_leaves_messages_with_the_broker) {
     EXPECT_NUMBER(logged(engine, "export.in#1\n"), 20);
 }
 
+Test(amqp_export, pause_hands_back_what_was_fetched_ahead) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "jobs");
+    process *engine = start_reader(
+        "components: {a: {implementation: leaf, style: async, max_depth: 1, concurrency: 1}}\n",
+        broker->url, queue, ", prefetch: 20, store_after: 5s");
+    broker_publish_jobs(broker, queue, 10, "await(go)");
+    AWAIT(count_on("export.in", "depth") == 9);
+    output_of(TWOHOP("pause", "export.in"));
+    AWAIT(broker_depth(broker, queue) == 9 || *messages_on("export.in") != '\0');
+    EXPECT_TEXT(messages_on("export.in"), "");
+
+    write_scratch("go", "");
+    output_of(TWOHOP("resume", "export.in"));
+    wait_until_idle();
+    EXPECT_NUMBER(logged(engine, "ran "), 10);
+}
+
+Test(amqp_export, repeated_request_that_asks_anew_gets_an_error) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_queue(broker, "questions");
+    const char *answers = broker_queue(broker, "answers");
+    start_reader("components: {a: {implementation: answerer}}\n", broker->url, queue, "");
+    broker_message request = with_type(job_message("same", ""), "Ask");
+    request.reply_to = answers;
+    request.correlation_id = "first";
+    broker_publish(broker, queue, request);
+    broker_publish(broker, queue, request);
+    wait_until_idle();
+    EXPECT_TEXT(broker_header(broker_take(broker, answers), "twohop-reply"), "answer");
+    EXPECT_NUMBER(broker_depth(broker, answers), 0);
+
+    request.correlation_id = "second";
+    broker_publish(broker, queue, request);
+    wait_until_idle();
+    cr_assert_eq(broker_depth(broker, answers), 1);
+    broker_message reply = broker_take(broker, answers);
+    EXPECT_TEXT(reply.correlation_id, "second");
+    EXPECT_TEXT(broker_header(reply, "twohop-reply"), "error");
+    EXPECT_CONTAINS(broker_header(reply, "twohop-origin-error"), "has come before");
+    EXPECT_NUMBER(count_on("export.in", "discarded"), 2);
+}
+
 Test(amqp_export, orderly_stop_hands_back_what_has_not_run) {
     broker_server *broker = broker_shared();
     const char *queue = broker_queue(broker, "jobs");

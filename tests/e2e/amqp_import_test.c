@@ -1,6 +1,8 @@
 /* An import that publishes to a broker. */
 #include "tests/e2e/amqp.h"
 
+#include <unistd.h>
+
 SUITE(amqp_import);
 
 static process *start_publisher(const char *url, const char *route) {
@@ -64,4 +66,32 @@ Test(amqp_import, import_and_export_meet_at_a_queue) {
     wait_until_idle();
     output_of(TWOHOP("wait", "--idle", "--data", "remote"));
     EXPECT_NUMBER(logged(remote, "said there"), 30);
+}
+
+static void expect_outage(const char *trouble, const char *label) {
+    broker_server *broker = broker_shared();
+    const char *queue = broker_declare(broker, broker_name("out"), "classic", 0);
+    int port = free_port();
+    write_scratch(trouble, "");
+    start_relay(port, broker);
+    process *engine = start_engine(
+        text_of("retry: {delay: 20ms, max_delay: 200ms}\n"
+                "components: {a: {implementation: relay, references: {next: out}}}\n"
+                "imports: {out: {service: probe.Step, timeout: 2s, amqp: {url: '%s', queue: %s}}}\n"
+                "exports: {in: {target: a}}\n",
+                broker_url(port), queue));
+    send_lines(job_line(label, "next()"));
+    AWAIT(logged(engine, "has not confirmed") + logged(engine, "still running") > 0);
+    cr_assert_eq(logged(engine, "still running"), 0);
+    unlink(scratch_path(trouble));
+    wait_until_idle();
+    EXPECT_NUMBER(count_on("import.out", "completed"), 1);
+}
+
+Test(amqp_import, broker_that_does_not_greet_is_an_outage) {
+    expect_outage("mute", "small");
+}
+
+Test(amqp_import, broker_that_does_not_read_is_an_outage) {
+    expect_outage("clogged", repeated("x", 8000000));
 }

@@ -53,8 +53,10 @@ struct hop_arrival {
 
     const char *operation;
     hop_bytes headers;
-    hop_bytes payload; /* The body itself, unless that has been converted. */
+    hop_bytes payload;       /* The body itself, unless that has been converted. */
+    bool has_excess_headers; /* `headers` lacks those that are past the limit. */
     bool wants_answer;
+    uint64_t return_hash; /* Of where its answer is to go, and under which correlation id. */
     int64_t sent_at_ms;
     const char *flaw; /* Why no handler can take it, or NULL. */
     Twohop__Reason reason;

@@ -2,6 +2,7 @@
  * so a first delivery bypasses the store, and is acknowledged once its unit of work has committed.
  *
  *                  ┌─ flawed ──▶ returned, up to the threshold; then backed out
+ *                  ├─ paused or closed ─▶ returned, once
  *                  ├─ a repeat ─────────────────────────────────▶ acknowledged
  *   add ─▶ waiting ┼─ redelivered, or no bypass, or late ─▶ stored ─▶ ┤
  *                  └─ running ─┬─ done ─────────────────────────────▶ ┤

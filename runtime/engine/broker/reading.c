@@ -146,24 +146,30 @@ static void offer_property(const reading *self, Twohop__Wire__Message *message, 
 }
 
 /* A correlation id may be any bytes. */
-static void offer_return(const reading *self, Twohop__Wire__Message *message) {
+static void offer_return(reading *self, Twohop__Wire__Message *message) {
     const hop_envelope *envelope = self->envelope;
     hop_bytes id = envelope->correlation_id.size > 0 ? envelope->correlation_id : envelope->id;
     char *digits = hop_arena_take(self->arena, 2 * id.size + 1);
     sodium_bin2hex(digits, 2 * id.size + 1, id.data, id.size);
+    self->arrival.return_hash = XXH3_64bits_withSeed(envelope->reply_to, strlen(envelope->reply_to),
+                                                     XXH3_64bits(id.data, id.size));
     offer(self, message, (hop_header_field){HOP_RETURN_TO_HEADER, envelope->reply_to});
     offer(self, message, (hop_header_field){HOP_RETURN_CORRELATION_HEADER, digits});
     if (self->arrival.form == HOP_BODY_JSON)
         offer(self, message, (hop_header_field){HOP_RETURN_FORMAT_HEADER, "json"});
 }
 
-/* Only twohop says where a reply goes, and where a message has failed. */
-static bool is_forged(const hop_envelope *envelope, const char *name) {
-    return strncasecmp(name, HOP_RETURN_HEADER, strlen(HOP_RETURN_HEADER)) == 0 ||
-           (strncasecmp(name, HOP_ORIGIN_HEADER, strlen(HOP_ORIGIN_HEADER)) == 0 &&
-            !envelope->is_backed_out);
+static bool is_of_origin(const char *name) {
+    return strncasecmp(name, HOP_ORIGIN_HEADER, strlen(HOP_ORIGIN_HEADER)) == 0;
 }
 
+/* Only twohop says where a reply goes, and where a message has failed. */
+static bool is_reserved(const char *name) {
+    return strncasecmp(name, HOP_RETURN_HEADER, strlen(HOP_RETURN_HEADER)) == 0 ||
+           is_of_origin(name);
+}
+
+/* The origin comes first, since nothing after a header that is past the limit is read. */
 static bool read_headers(reading *self, hop_error *error) {
     const hop_envelope *envelope = self->envelope;
     Twohop__Wire__Message message = TWOHOP__WIRE__MESSAGE__INIT;
@@ -171,8 +177,11 @@ static bool read_headers(reading *self, hop_error *error) {
     offer_property(self, &message, HOP_AMQP_CORRELATION_HEADER, envelope->correlation_id);
     if (*envelope->reply_to != '\0' && self->export->amqp->reply_destination != NULL)
         offer_return(self, &message);
+    for (size_t index = 0; envelope->is_backed_out && index < envelope->header_count; index++)
+        if (is_of_origin(envelope->headers[index].name))
+            offer(self, &message, envelope->headers[index]);
     for (size_t index = 0; index < envelope->header_count; index++)
-        if (!is_forged(envelope, envelope->headers[index].name))
+        if (!is_reserved(envelope->headers[index].name))
             offer(self, &message, envelope->headers[index]);
     return hop_headers_of_wire(&message, self->arena, &self->arrival.headers, error);
 }
@@ -205,7 +214,8 @@ static void note_flaw(reading *self, Twohop__Reason reason, const hop_error *err
 static void read_content(reading *self) {
     hop_arrival *arrival = &self->arrival;
     hop_error error;
-    if (!read_headers(self, &error))
+    arrival->has_excess_headers = !read_headers(self, &error);
+    if (arrival->has_excess_headers)
         note_flaw(self, TWOHOP__REASON__DECODE, &error);
     const hop_operation_type *operation = select_operation(self, &error);
     if (operation == NULL)

@@ -5,6 +5,7 @@
 #include "runtime/base/quantity.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 #define KEPT_OPEN_MS 2000
 #define MADE_UP_NUMBERS UINT64_C(1000000000000)
@@ -24,6 +25,10 @@ static void close_shelf(hop_shelf *shelf) {
     shelf->filled_round = 0;
 }
 
+static hop_id made_up_id(const hop_arrival *arrival, uint64_t hash) {
+    return (hop_id){(uint32_t)arrival->imprint.high, 1 + hash % MADE_UP_NUMBERS};
+}
+
 /* Others may put messages there too. Such a one gets an id that follows from its content. */
 static void label(hop_arrival *arrival) {
     const char *id = hop_headers_find(arrival->headers, HOP_ORIGIN_ID_HEADER);
@@ -34,8 +39,7 @@ static void label(hop_arrival *arrival) {
         arrival->backed_out_ms = 0;
     arrival->has_id = id != NULL && hop_id_parse(id, &arrival->id) && arrival->id.number != 0;
     if (!arrival->has_id)
-        arrival->id =
-            (hop_id){(uint32_t)arrival->imprint.high, 1 + arrival->imprint.low % MADE_UP_NUMBERS};
+        arrival->id = made_up_id(arrival, arrival->imprint.low);
 }
 
 static bool is_before(const hop_arrival *arrival, int64_t backed_out_ms, uint64_t id_number) {
@@ -50,15 +54,21 @@ static int compare_arrivals(const void *left, const void *right) {
            is_before(first, second->backed_out_ms, second->id.number);
 }
 
-/* A search goes by time and number, and would step over the second of two that share both. */
-static void part_twins(const hop_shelf *shelf) {
-    for (size_t index = 1; index < shelf->count; index++) {
-        const hop_arrival *earlier = shelf->items[index - 1];
+/* A search goes by time and number, and would step over the second of two that share both. So that
+ * one gets a made-up id. Returns whether there was any, and then they are out of order. */
+static bool part_twins(const hop_shelf *shelf) {
+    bool has_parted = false;
+    for (size_t first = 0, index = 1; index < shelf->count; index++) {
         hop_arrival *later = shelf->items[index];
-        if (is_before(earlier, later->backed_out_ms, later->id.number))
+        if (is_before(shelf->items[first], later->backed_out_ms, later->id.number)) {
+            first = index;
             continue;
-        later->id.number = earlier->id.number + 1;
+        }
+        uint64_t seed = later->imprint.low + later->id.number + index - first;
+        later->id = made_up_id(later, XXH3_64bits(&seed, sizeof seed));
+        has_parted = true;
     }
+    return has_parted;
 }
 
 void hop_shelf_fill(hop_shelf *shelf, hop_shelf_wishes served, hop_arrivals *fetched,
@@ -78,8 +88,9 @@ void hop_shelf_fill(hop_shelf *shelf, hop_shelf_wishes served, hop_arrivals *fet
         label(arrival);
         shelf->items[shelf->count++] = arrival;
     }
-    qsort(shelf->items, shelf->count, sizeof(hop_arrival *), compare_arrivals);
-    part_twins(shelf);
+    do
+        qsort(shelf->items, shelf->count, sizeof(hop_arrival *), compare_arrivals);
+    while (part_twins(shelf));
 }
 
 void hop_shelf_fail(hop_shelf *shelf, uint64_t opening, const char *cause) {

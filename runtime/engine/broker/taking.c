@@ -5,6 +5,7 @@
 #include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/pace.h"
 #include "runtime/engine/pressure.h"
+#include "runtime/engine/replies.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/undeliverable.h"
@@ -41,6 +42,40 @@ static void drop(const taking *self, hop_arrival *arrival) {
     hop_inlet_decide(self->inlet, self->turn, arrival, HOP_FATE_ACKNOWLEDGE);
 }
 
+/* The recents have this too, for each return address that a request has come with. */
+static hop_imprint return_imprint_of(const hop_arrival *arrival) {
+    return (hop_imprint){arrival->imprint.high, arrival->imprint.low ^ arrival->return_hash};
+}
+
+static void note_return(hop_inlet *inlet, const hop_arrival *arrival) {
+    if (arrival->wants_answer && arrival->has_id)
+        hop_recents_add(&inlet->recents, return_imprint_of(arrival));
+}
+
+/* An error must not overtake the answer that is on its way to the same address. */
+static bool awaits_own_reply(const hop_inlet *inlet, const hop_arrival *arrival) {
+    return arrival->wants_answer && arrival->flaw == NULL && !arrival->is_redelivered &&
+           !hop_recents_have(&inlet->recents, return_imprint_of(arrival));
+}
+
+/* Returns false if its reply has to wait for room in the store. */
+static bool turn_away(taking *self, hop_arrival *arrival) {
+    hop_turn *turn = self->turn;
+    if (awaits_own_reply(self->inlet, arrival)) {
+        if (!find_room(self, arrival))
+            return false;
+        arrival->id = hop_turn_new_id(turn);
+        hop_reply_with_answer(
+            turn, hop_inlet_message(self->inlet, turn, arrival),
+            hop_answer_failure(
+                turn->arena, HOP_ANSWER(REJECTED),
+                "a request with this message_id and body has come before, and the answer goes to "
+                "that one. To ask again, give it a new message_id"));
+    }
+    drop(self, arrival);
+    return true;
+}
+
 static void note_begun(hop_inlet *inlet, hop_turn *turn, hop_arrival *arrival) {
     arrival->journal_entry = hop_queue_record_of(inlet->listener->queue)->journal_end;
     hop_journal_note_begun(&inlet->page, hop_journal_imprint_of(arrival), arrival->id.number,
@@ -51,6 +86,7 @@ static void run(taking *self, hop_arrival *arrival) {
     hop_turn *turn = self->turn;
     arrival->id = hop_turn_new_id(turn);
     note_begun(self->inlet, turn, arrival);
+    note_return(self->inlet, arrival);
     hop_shift_deliver(self->work, (hop_slot){0}, hop_inlet_message(self->inlet, turn, arrival),
                       arrival->payload);
     hop_departure *departure = &turn->departures[turn->departure_count - 1];
@@ -89,6 +125,7 @@ static void store(taking *self, hop_arrival *arrival, const hop_sighting *sighti
     hop_message *message = resume(self, arrival, sighting);
     uint64_t wait_ms = message->retry_tick - hop_min(message->retry_tick, turn->now.tick);
     hop_inlet_keep(self->inlet, turn, arrival, HOP_FATE_ACKNOWLEDGE);
+    note_return(self->inlet, arrival);
     if (!has_to_queue(self)) {
         hop_pass_to_target(turn, export, message, hop_route_from_export(false, message), wait_ms);
         hop_pace_count(export, turn->now.tick);
@@ -113,8 +150,8 @@ static bool take_one(taking *self, hop_arrival *arrival) {
         arrival->is_redelivered ? hop_sighting_find(self->turn->transaction, arrival->imprint)
                                 : NULL;
     if (is_repeat(self->inlet, arrival, sighting))
-        drop(self, arrival);
-    else if (arrival->flaw != NULL)
+        return turn_away(self, arrival);
+    if (arrival->flaw != NULL)
         hop_flaw_judge(self->inlet, self->turn, arrival, sighting, &self->room);
     else if (!find_room(self, arrival))
         return false;
@@ -125,8 +162,7 @@ static bool take_one(taking *self, hop_arrival *arrival) {
     return true;
 }
 
-static hop_arrival *first_open(const hop_arrivals *list) {
-    hop_arrival *arrival = list->first;
+static hop_arrival *first_open(hop_arrival *arrival) {
     while (arrival != NULL && arrival->fate != HOP_FATE_OPEN)
         arrival = arrival->next;
     return arrival;
@@ -160,7 +196,7 @@ static bool may_take(const taking *self) {
 bool hop_inlet_take(hop_inlet *inlet, hop_shift *work, size_t step_limit) {
     hop_turn *turn = work->turn;
     const hop_queue *queue = inlet->listener->queue;
-    hop_arrival *arrival = first_open(&inlet->waiting);
+    hop_arrival *arrival = first_open(inlet->waiting.first);
     bool is_due =
         hop_min(hop_queue_next_untried(queue), hop_queue_next_retry(queue)) <= turn->now.tick;
     if (arrival == NULL || (inlet->has_had_turn && is_due)) {
@@ -170,7 +206,8 @@ bool hop_inlet_take(hop_inlet *inlet, hop_shift *work, size_t step_limit) {
 
     taking self = {.inlet = inlet, .turn = turn, .work = work, .room = hop_room_for_intake(turn)};
     size_t step = 0;
-    for (; arrival != NULL && step < step_limit && may_take(&self); arrival = arrival->next) {
+    for (; arrival != NULL && step < step_limit && may_take(&self);
+         arrival = first_open(arrival->next)) {
         if (!take_one(&self, arrival))
             break;
         step++;
@@ -227,9 +264,37 @@ static void index_journal(hop_inlet *inlet, hop_turn *turn) {
     inlet->is_indexing = true;
 }
 
+/* A broker may put what is returned behind later messages, so none is where order counts. */
+static bool hands_back(const hop_inlet *inlet) {
+    const hop_listener *export = inlet->listener;
+    const hop_listener *target = hop_target_listener(inlet->engine, export);
+    return (hop_is_halted(export) || hop_is_halted(target)) &&
+           !hop_destination_has_order(export->destination) &&
+           !hop_destination_has_order(target->destination);
+}
+
+/* No sound message is returned twice. */
+static hop_arrival *first_returnable(hop_arrival *arrival) {
+    while (arrival != NULL && (arrival->fate != HOP_FATE_OPEN || arrival->is_redelivered))
+        arrival = arrival->next;
+    return arrival;
+}
+
+/* Another engine would not know a repeat for one. */
+static void hand_back(taking *self) {
+    hop_inlet *inlet = self->inlet;
+    for (hop_arrival *arrival = inlet->waiting.first;
+         (arrival = first_returnable(arrival)) != NULL;) {
+        if (!is_repeat(inlet, arrival, NULL))
+            hop_inlet_decide(inlet, self->turn, arrival, HOP_FATE_RETURN);
+        else if (!turn_away(self, arrival))
+            return;
+    }
+}
+
 static void store_late(taking *self, size_t step_limit) {
-    hop_arrival *arrival = self->inlet->waiting.first;
-    for (size_t step = 0; step < step_limit; step++, arrival = arrival->next)
+    hop_arrival *arrival = first_open(self->inlet->waiting.first);
+    for (size_t step = 0; step < step_limit; step++, arrival = first_open(arrival->next))
         if (late_tick(self->inlet, arrival) > self->turn->now.tick ||
             hop_turn_is_full(self->turn) || !take_one(self, arrival))
             return;
@@ -248,6 +313,9 @@ static uint64_t next_tending(const hop_inlet *inlet) {
     uint64_t tick = late_tick(inlet, inlet->running.first);
     if (inlet->connection != 0)
         tick = hop_min(tick, is_indexed(inlet) ? late_tick(inlet, inlet->waiting.first) : 0);
+    if (inlet->waiting.count > 0 && hands_back(inlet) &&
+        first_returnable(inlet->waiting.first) != NULL)
+        tick = 0;
     return hop_max(tick, inlet->rest_tick);
 }
 
@@ -263,6 +331,8 @@ void hop_inlet_tend(hop_inlet *inlet, hop_turn *turn, size_t step_limit) {
     if (!is_indexed(inlet))
         index_journal(inlet, turn);
     self.room = hop_room_for_intake(turn);
+    if (hands_back(inlet))
+        hand_back(&self);
     store_late(&self, step_limit);
 }
 
