@@ -1,5 +1,6 @@
 /* The thread that publishes to an export's backout queue. A broker that is short of memory stops
- * reading a connection that publishes, and must still get the acknowledgements that would free it. */
+ * reading a connection that publishes, and must still get the acknowledgements that would free it.
+ */
 #pragma once
 
 #include "bindings/amqp/consumer.h"

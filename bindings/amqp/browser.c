@@ -4,13 +4,14 @@
 #include "bindings/amqp/queues.h"
 #include "runtime/base/clock.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A queue that somebody else has declared may drop what has been delivered 20 times. So a message
  * that has been looked at this often is replaced by a copy. */
 #define MOST_DELIVERIES 10
 
-#define SUBSCRIPTION "twohop-browser"
 #define SMALLEST_BATCH 8
 #define LARGEST_BATCH 256
 /* Somebody else may take the messages that a batch waits for. */
@@ -149,15 +150,18 @@ static uint64_t batch_count(const fetching *self) {
     return hop_min(hop_min(room, self->left_count), LARGEST_BATCH);
 }
 
-/* Nothing is acknowledged meanwhile, so the prefetch is all that comes. */
+/* Nothing is acknowledged meanwhile, so the prefetch is all that comes. Each batch has a name of
+ * its own, or a quorum queue would count what earlier ones hold against it. */
 static bool fetch_batch(fetching *self, hop_error *error) {
     hop_amqp_connection *connection = &self->browser->connection;
     uint64_t count = batch_count(self);
     if (count < SMALLEST_BATCH)
         return true;
+    char name[48];
+    snprintf(name, sizeof name, "twohop-browser-%" PRIu64, self->last_tag);
     uint64_t end_count = self->delivered_count + count;
-    if (!hop_amqp_subscribe(connection, self->browser->thread.site->amqp->backout_queue,
-                            SUBSCRIPTION, count, error))
+    if (!hop_amqp_subscribe(connection, self->browser->thread.site->amqp->backout_queue, name,
+                            count, error))
         return false;
     while (self->delivered_count < end_count && !self->is_contested) {
         amqp_method_number_t method = 0;
@@ -165,7 +169,7 @@ static bool fetch_batch(fetching *self, hop_error *error) {
             return false;
         self->is_contested = method == 0;
     }
-    return hop_amqp_unsubscribe(connection, SUBSCRIPTION, error) &&
+    return hop_amqp_unsubscribe(connection, name, error) &&
            await_either(self, AMQP_BASIC_CANCEL_OK_METHOD, AMQP_BASIC_CANCEL_OK_METHOD, error);
 }
 

@@ -1,5 +1,5 @@
-/* The thread that fills an export's shelf from its backout queue. It is connected only while that is
- * open. */
+/* The thread that fills an export's shelf from its backout queue. It is connected only while that
+ * is open. */
 #pragma once
 
 #include "bindings/amqp/publisher.h"
@@ -30,7 +30,8 @@ typedef struct {
     hop_arena scratch;
 } hop_amqp_browser;
 
-/* `browser` starts zeroed. The second follows even a failure, and acknowledges the last removals. */
+/* `browser` starts zeroed. The second follows even a failure, and acknowledges the last removals.
+ */
 HOP_MUST_USE bool hop_amqp_browser_start(hop_amqp_browser *browser, const hop_amqp_site *site,
                                          hop_error *error);
 void hop_amqp_browser_stop(hop_amqp_browser *browser);

@@ -6,8 +6,9 @@
 #include "runtime/engine/broker/arrival.h"
 
 /* Reads the frames that follow a delivery, of which `envelope` has what the method said. */
-HOP_MUST_USE hop_arrival *hop_amqp_read_arrival(const hop_amqp_thread *thread, hop_envelope envelope,
-                                                hop_arena *scratch, hop_error *error);
+HOP_MUST_USE hop_arrival *hop_amqp_read_arrival(const hop_amqp_thread *thread,
+                                                hop_envelope envelope, hop_arena *scratch,
+                                                hop_error *error);
 
 /* Publishes it to the backout queue. Unless `origin` is empty, those headers take the place of the
  * origin that it has. */

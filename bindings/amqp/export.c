@@ -82,13 +82,13 @@ bool hop_amqp_open_exports(hop_engine *engine, const hop_assembly *assembly, hop
             continue;
         amqp_export *self = hop_allocate(1, sizeof *self);
         self->inlet = hop_engine_inlet(engine, index);
-        self->site = (hop_amqp_site){
-            .assembly = assembly,
-            .export = export,
-            .amqp = export->amqp,
-            .connection_name =
-                hop_arena_printf(&bindings->arena, "twohop %s %s", assembly->module, export->name),
-            .news_signal = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
+        self->site =
+            (hop_amqp_site){.assembly = assembly,
+                            .export = export,
+                            .amqp = export->amqp,
+                            .connection_name = hop_arena_printf(&bindings->arena, "twohop %s %s",
+                                                                assembly->module, export->name),
+                            .news_signal = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)};
         hop_bindings_add(bindings, &operations, self);
         if (!start(self, error))
             return hop_error_prefix(error, "export \"%s\"", export->short_name);

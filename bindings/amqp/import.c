@@ -133,7 +133,8 @@ static hop_answer *publish(void *argument, const hop_import_call *call, hop_aren
     amqp_import *self = argument;
     hop_amqp_letter letter = letter_of(self, call, arena);
     hop_error error;
-    if (!(self->amqp->sends_replies ? write_reply : write_message)(self, call, &letter, arena, &error))
+    if (!(self->amqp->sends_replies ? write_reply : write_message)(self, call, &letter, arena,
+                                                                   &error))
         return hop_answer_failure(arena, HOP_ANSWER(REJECTED), "%s", error.text);
     if (hop_amqp_publish(&self->publisher, &letter, &error))
         return hop_answer_new(arena);

@@ -117,7 +117,7 @@ Test(descriptor, check_finds_the_mistakes_of_amqp) {
         ":8:32: url is not of the form",
         ":9:26: queue is missing here",
         ":10:73: backout_threshold: ",
-        ":11:26: a backout queue of this export or of \"own\" is also read as a queue",
+        ":11:26: backout_queue is the export's own queue",
         ":12:26: certificate_file and key_file go together",
         ":12:32: url has no TLS",
     };
