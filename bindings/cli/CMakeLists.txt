@@ -5,15 +5,16 @@ add_executable(twohop
     instances_actions.c instances_break.c instances_list.c instances_show.c json_lines.c keygen.c
     main.c message_output.c message_selection.c messages_actions.c messages_list.c messages_load.c
     messages_save.c monitor.c orders.c output.c pause.c receive.c remote.c run.c saved_message.c
-    send.c spool.c status.c store_move.c verify.c wait.c
+    send.c spool.c status.c store_move.c transactions.c verify.c wait.c
     commands/client.c commands/failed.c commands/history.c commands/instance.c commands/message.c
-    commands/module.c commands/store.c)
+    commands/module.c commands/store.c commands/transaction.c)
 target_sources(twohop PRIVATE
     batch_runs.c event_merge.c order_shares.c status_totals.c
     fleet/address.c fleet/fleet.c fleet/fleet_options.c fleet/lookup.c fleet/remote_response.c
     fleet/roll_call.c fleet/route.c fleet/token_list.c fleet/transfer_outcome.c)
 target_link_libraries(twohop PRIVATE
-    twohop_zmq twohop_amqp twohop_console twohop_client_objects twohop_cipher PkgConfig::curl)
+    twohop_zmq twohop_amqp twohop_postgres twohop_console twohop_client_objects twohop_cipher
+    PkgConfig::curl)
 
 file(RELATIVE_PATH helpers /${CMAKE_INSTALL_BINDIR} /${TWOHOP_HELPER_DIR})
 target_compile_definitions(twohop PRIVATE

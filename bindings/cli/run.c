@@ -7,6 +7,7 @@
 #include "bindings/console/console.h"
 #include "bindings/console/tokens.h"
 #include "bindings/http/server.h"
+#include "bindings/postgres/databases.h"
 #include "bindings/zmq/zmq_export.h"
 #include "bindings/zmq/zmq_link.h"
 #include "runtime/base/buffer.h"
@@ -76,7 +77,8 @@ static bool open_bindings(running_module *module, hop_error *error) {
     hop_engine *engine = module->engine;
     const hop_assembly *assembly = module->assembly;
     hop_bindings *bindings = &module->bindings;
-    return hop_zmq_listen_locally(engine, assembly, module->directory.descriptor, bindings,
+    return hop_postgres_open_databases(engine, assembly, bindings, error) &&
+           hop_zmq_listen_locally(engine, assembly, module->directory.descriptor, bindings,
                                   error) &&
            (assembly->listen.zmq_endpoint == NULL ||
             hop_zmq_listen(engine, assembly, module->logger, bindings, error)) &&

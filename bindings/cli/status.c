@@ -45,6 +45,8 @@ static json_t *add_status(json_t *object, const Twohop__Admin__Status *status) {
     json_object_set_new(object, "running", json_boolean(status->running));
     hop_json_add_count(object, "failed", status->failed);
     hop_json_add_count(object, "batches", status->batches);
+    hop_json_add_count(object, "in_doubt", status->in_doubt);
+    hop_json_add_count(object, "oldest_in_doubt_ms", status->oldest_in_doubt_ms);
     hop_json_add_count(object, "workers", status->workers);
     json_object_set_new(object, "destinations", destinations);
     return object;
@@ -158,6 +160,10 @@ static void print_headline(const hop_fleet *fleet, const Twohop__Admin__Status *
     if (total->batches > 0)
         printf(" and %" PRIu64 " unfinished batch%s", total->batches,
                total->batches == 1 ? "" : "es");
+    if (total->in_doubt > 0)
+        printf("\n%" PRIu64 " transaction%s in doubt, the oldest for %s", total->in_doubt,
+               total->in_doubt == 1 ? " is" : "s are",
+               hop_format_duration(total->oldest_in_doubt_ms).text);
     printf("\n\n");
 }
 

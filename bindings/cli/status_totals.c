@@ -49,6 +49,8 @@ static void add_status(Twohop__Admin__Status *total, const Twohop__Admin__Status
     total->running |= status->running;
     total->failed += status->failed;
     total->batches += status->batches;
+    total->in_doubt += status->in_doubt;
+    total->oldest_in_doubt_ms = hop_max(total->oldest_in_doubt_ms, status->oldest_in_doubt_ms);
     total->workers += status->workers;
     for (size_t index = 0; index < status->n_destinations; index++) {
         const destination_status *part = status->destinations[index];

@@ -4,7 +4,8 @@ twohop_library(twohop_connection SOURCES caller.c connection.c routes.c USES two
 add_library(twohop_client_objects OBJECT
     client.c offer.c outbox.c parcel.c sender.c
     credit.c inbox.c keeper.c lease_replies.c leaseholder.c pending_sends.c received.c
-    session.c session_receive.c session_send.c session_settle.c session_steps.c)
+    session.c session_branch.c session_receive.c session_send.c session_settle.c session_steps.c
+    xa_settings.c xa_switch.c)
 target_link_libraries(twohop_client_objects PUBLIC
     twohop_component twohop_connection Threads::Threads)
 

@@ -129,12 +129,23 @@ static bool shows_loss(const hop_leaseholder *holder, const Twohop__Wire__Reply 
             reply->stepped->delivered_through > holder->arrived_through);
 }
 
+static void keep_stepped(hop_leaseholder *holder, const Twohop__Wire__Reply *reply) {
+    hop_arena *arena = &holder->stepped_arena;
+    hop_arena_reset(arena);
+    holder->stepped = reply->kind_case != REPLY(STEPPED)
+                          ? NULL
+                          : hop_arena_unpack(arena, &twohop__wire__stepped__descriptor,
+                                             hop_arena_pack(arena, &reply->stepped->base));
+}
+
 static void take_next_reply(hop_leaseholder *holder, const Twohop__Wire__Reply *reply) {
     holder->answered_tag = reply->tag;
     if (reply->tag == holder->setup_tag) {
         take_setup_reply(holder, reply);
         return;
     }
+    if (reply->tag == holder->awaited_tag && holder->keeps_stepped)
+        keep_stepped(holder, reply);
     if (reply->tag == holder->awaited_tag)
         end_wait(holder, verdict_of(reply));
     else if (holder->awaited_tag >= HOP_OFFER_MARK &&

@@ -144,6 +144,7 @@ static hop_step_result await_result(hop_leaseholder *holder, uint64_t tag, uint6
 
 hop_step_result hop_leaseholder_step(hop_leaseholder *holder, Twohop__Wire__Step *step,
                                      uint64_t deadline_ms) {
+    holder->keeps_stepped = step->kind_case == STEP(XA);
     return holder->lease != 0 && send_step(holder, step)
                ? await_result(holder, holder->last_tag, deadline_ms)
                : HOP_STEP_VOID;
@@ -252,4 +253,5 @@ void hop_leaseholder_finish(hop_leaseholder *holder, uint64_t deadline_ms) {
         say_goodbye(holder);
     hop_inbox_close(&holder->inbox);
     hop_arena_free(&holder->declined_arena);
+    hop_arena_free(&holder->stepped_arena);
 }

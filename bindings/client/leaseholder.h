@@ -49,13 +49,16 @@ typedef struct {
     hop_arena declined_arena;
 
     uint64_t last_tag;
-    uint64_t answered_tag;    /* No reply is due up to this one. */
-    uint64_t lease_tag;       /* Requests up to this one were not under the lease. */
-    uint64_t setup_tag;       /* Of the Hello, Attach or repeated Subscribe on its way, or 0. */
-    uint64_t posted_tag;      /* Of the last commit that nobody waits for. */
-    uint64_t awaited_tag;     /* Of the request that somebody waits for, or 0. */
-    hop_step_result result;   /* Of that request. */
-    hop_error said;           /* The text of its reply: a reason, or a destination. */
+    uint64_t answered_tag;  /* No reply is due up to this one. */
+    uint64_t lease_tag;     /* Requests up to this one were not under the lease. */
+    uint64_t setup_tag;     /* Of the Hello, Attach or repeated Subscribe on its way, or 0. */
+    uint64_t posted_tag;    /* Of the last commit that nobody waits for. */
+    uint64_t awaited_tag;   /* Of the request that somebody waits for, or 0. */
+    hop_step_result result; /* Of that request. */
+    hop_error said;         /* The text of its reply: a reason, or a destination. */
+    bool keeps_stepped;     /* It is an XA step, and then this has all of its reply, or NULL. */
+    const Twohop__Wire__Stepped *stepped;
+    hop_arena stepped_arena;
     hop_error obstacle;       /* Why the engine gives no lease, if it has said so. */
     uint64_t sent_ms;         /* Of the last request. */
     uint64_t paused_until_ms; /* It does not ask for a lease before. */

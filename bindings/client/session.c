@@ -69,7 +69,7 @@ hop_client_status hop_session_open(hop_session **session, const char *address,
 }
 
 void hop_session_close(hop_session *session) {
-    if (session == NULL)
+    if (session == NULL || session->is_of_switch)
         return;
     hop_keeper_stop(&session->keeper);
     session->timeout_ms = hop_min(session->timeout_ms, LONGEST_CLOSE_MS);

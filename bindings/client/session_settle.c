@@ -20,6 +20,13 @@ static hop_client_status refuse_mode(hop_session *session, const char *call, con
                               mode_names[session->mode]);
 }
 
+static hop_client_status refuse_in_branch(hop_session *session, const char *call) {
+    return hop_session_refuse(session,
+                              "%s is not for the work of an XA branch, which its transaction "
+                              "manager decides",
+                              call);
+}
+
 hop_client_status hop_session_check_certain(hop_session *session) {
     if (session->doubt.number == 0)
         return HOP_CLIENT_OK;
@@ -43,7 +50,7 @@ static token_list list_tokens(hop_session *session, uint64_t lease) {
     return list;
 }
 
-static void finish(hop_session *session, hop_received *only) {
+void hop_session_finish(hop_session *session, hop_received *only) {
     if (only != NULL)
         hop_inbox_settle(&session->holder.inbox, only);
     else
@@ -59,26 +66,33 @@ static void give_later_ones_back(hop_leaseholder *holder) {
         hop_leaseholder_give_up(holder);
 }
 
-static hop_client_status commit_and_finish(hop_session *session, hop_received *only) {
+Twohop__Wire__Step__Commit hop_session_work(hop_session *session, const hop_received *only,
+                                            uint64_t *lease) {
     const hop_received *oldest =
         only != NULL ? only : TAILQ_FIRST(&session->holder.inbox.unsettled);
-    if (oldest == NULL && session->sends.count == 0)
-        return HOP_CLIENT_OK;
-    uint64_t lease = oldest == NULL ? 0 : oldest->lease;
-    uint64_t token = only == NULL ? 0 : only->delivery->token;
-    token_list list = only != NULL ? (token_list){&token, 1} : list_tokens(session, lease);
+    *lease = oldest == NULL ? 0 : oldest->lease;
+    token_list list = only != NULL ? (token_list){(uint64_t *)&only->delivery->token, 1}
+                                   : list_tokens(session, *lease);
     Twohop__Wire__Step__Commit commit = TWOHOP__WIRE__STEP__COMMIT__INIT;
     commit.acknowledged = list.tokens;
     commit.n_acknowledged = list.count;
     commit.messages = session->sends.messages;
     commit.n_messages = session->sends.count;
+    return commit;
+}
+
+static hop_client_status commit_and_finish(hop_session *session, hop_received *only) {
+    uint64_t lease = 0;
+    Twohop__Wire__Step__Commit commit = hop_session_work(session, only, &lease);
+    if (commit.n_acknowledged + commit.n_messages == 0)
+        return HOP_CLIENT_OK;
 
     hop_client_status status = hop_session_run_commit(session, &commit, lease, &session->doubt);
     session->doubtful = only;
     if (status == HOP_CLIENT_ROLLED_BACK && only == NULL)
         give_later_ones_back(&session->holder);
     if (status == HOP_CLIENT_OK || status == HOP_CLIENT_ROLLED_BACK)
-        finish(session, only);
+        hop_session_finish(session, only);
     return status;
 }
 
@@ -93,7 +107,7 @@ hop_client_status hop_session_settle(hop_session *session, hop_received *only) {
     if (status == HOP_CLIENT_OUTCOME_UNKNOWN)
         return status;
     if (status == HOP_CLIENT_OK)
-        finish(session, session->doubtful);
+        hop_session_finish(session, session->doubtful);
     return status == HOP_CLIENT_OK && only != NULL ? status : commit_and_finish(session, only);
 }
 
@@ -107,11 +121,11 @@ void hop_session_settle_lazily(hop_session *session) {
     step.commit = &commit;
     if (list.count > 0)
         hop_leaseholder_post(&session->holder, &step);
-    finish(session, NULL);
+    hop_session_finish(session, NULL);
 }
 
 /* Whatever becomes of the step, the messages go back: by it, or by the end of the lease. */
-static void give_all_back(hop_session *session) {
+void hop_session_give_all_back(hop_session *session) {
     token_list list = list_tokens(session, session->holder.lease);
     Twohop__Wire__Step__RollBack roll_back = TWOHOP__WIRE__STEP__ROLL_BACK__INIT;
     roll_back.tokens = list.tokens;
@@ -122,7 +136,7 @@ static void give_all_back(hop_session *session) {
     if (list.count > 0 && hop_leaseholder_step(&session->holder, &step,
                                                hop_session_deadline(session)) != HOP_STEP_DONE)
         hop_leaseholder_give_up(&session->holder);
-    finish(session, NULL);
+    hop_session_finish(session, NULL);
 }
 
 /* It is also the way out of a doubt that nobody can clear up. */
@@ -134,7 +148,7 @@ static hop_client_status roll_back(hop_session *session) {
     if (earlier == HOP_CLIENT_OUTCOME_UNKNOWN && !hop_doubt_is_final(session, session->doubt))
         return earlier;
     session->doubt = (hop_doubt){0};
-    give_all_back(session);
+    hop_session_give_all_back(session);
     if (earlier == HOP_CLIENT_OK)
         return hop_session_refuse(session, "it is too late to roll back: the commit or "
                                            "acknowledgement whose outcome was unknown has taken "
@@ -146,6 +160,8 @@ static hop_client_status settle_in_mode(hop_session *session, const char *call,
                                         hop_session_mode mode, hop_received *only) {
     if (session->mode != mode)
         return refuse_mode(session, call, mode_names[mode]);
+    if (session->is_in_branch)
+        return refuse_in_branch(session, call);
     if (only != NULL && only->unsettled_in != &session->holder.inbox)
         return hop_session_refuse(session, "message %s is settled already, or of another session",
                                   hop_received_id(only));
@@ -177,6 +193,8 @@ hop_client_status hop_session_commit(hop_session *session) {
 hop_client_status hop_session_rollback(hop_session *session) {
     if (!hop_session_enter(session))
         return hop_session_failure(session);
+    if (session->is_in_branch)
+        return hop_session_leave(session, refuse_in_branch(session, __func__));
     bool may_roll_back = session->mode == HOP_TRANSACTED || session->mode == HOP_CLIENT_ACKNOWLEDGE;
     return hop_session_leave(
         session, may_roll_back

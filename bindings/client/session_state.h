@@ -22,6 +22,9 @@ struct hop_session {
     hop_received *doubtful; /* The one message that it acknowledges, or NULL for all. */
     hop_pending_sends sends;
 
+    bool is_of_switch; /* Only xa_close closes it. */
+    bool is_in_branch;
+
     uint32_t place_count;
     uint64_t told_ms;       /* When the engine last confirmed what the program has received. */
     uint64_t idle_since_ms; /* Since when a receive has found nothing, or 0. */

@@ -152,3 +152,26 @@ hop_client_status hop_session_run_commit(hop_session *session, Twohop__Wire__Ste
     }
     return hop_session_rolled_back(session);
 }
+
+hop_client_status hop_session_run_xa(hop_session *session, Twohop__Wire__Step__Xa *request,
+                                     uint64_t lease) {
+    Twohop__Wire__Step step = TWOHOP__WIRE__STEP__INIT;
+    step.kind_case = TWOHOP__WIRE__STEP__KIND_XA;
+    step.xa = request;
+    patience left = {.deadline_ms = hop_session_deadline(session)};
+    hop_client_status status = HOP_CLIENT_OK;
+    while (hop_leaseholder_await_ready(&session->holder, left.deadline_ms)) {
+        if (request->work != NULL && has_lost_tokens(session, request->work, lease))
+            return hop_session_rolled_back(session);
+        hop_step_result result =
+            hop_leaseholder_step(&session->holder, &step, hop_session_deadline(session));
+        if (result == HOP_STEP_LOST) {
+            hop_error_set(&session->error, HOP_OUTCOME_UNKNOWN,
+                          "outcome unknown: the connection was lost before the engine answered");
+            return HOP_CLIENT_OUTCOME_UNKNOWN;
+        }
+        if (!should_repeat(session, result, &left, &status))
+            return status;
+    }
+    return hop_session_time_out(session);
+}

@@ -25,6 +25,11 @@ hop_client_status hop_session_run_commit(hop_session *session, Twohop__Wire__Ste
  * `*doubt` with HOP_CLIENT_OK or HOP_CLIENT_ROLLED_BACK, or returns HOP_CLIENT_OUTCOME_UNKNOWN. */
 hop_client_status hop_session_resolve(hop_session *session, hop_doubt *doubt, uint64_t deadline_ms);
 
+/* Has an XA step take effect at most once. `lease` is as above. With HOP_CLIENT_OK the holder has
+ * the reply. */
+hop_client_status hop_session_run_xa(hop_session *session, Twohop__Wire__Step__Xa *request,
+                                     uint64_t lease);
+
 /* Whether nobody will ever be able to tell. */
 static inline bool hop_doubt_is_final(const hop_session *session, hop_doubt doubt) {
     return doubt.number != 0 && doubt.forgotten_count != session->holder.forgotten_count;

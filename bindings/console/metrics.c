@@ -48,6 +48,10 @@ static void add_module(exposition *self) {
     const figure figures[] = {
         {"failed_events", "gauge", "Failed events that are open.", (double)status->failed},
         {"batches", "gauge", "Bulk actions that have not ended.", (double)status->batches},
+        {"transactions_in_doubt", "gauge", "Transactions that are prepared and have not ended.",
+         (double)status->in_doubt},
+        {"oldest_in_doubt_age_seconds", "gauge", "How long the oldest of them has been so.",
+         (double)status->oldest_in_doubt_ms / 1000},
         {"workers", "gauge", "Worker processes.", (double)status->workers},
         {"store_bytes", "gauge", "What the store's records take.", (double)status->store_size},
         {"ready", "gauge", "Whether the module takes messages.",

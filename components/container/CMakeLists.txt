@@ -1,10 +1,12 @@
 # An object library, so that every public function reaches the program that modules call into.
 add_library(twohop_container OBJECT
-    call.c callback.c catalogue.c container.c context.c delivery.c import_call.c instance.c
-    message_text.c observing.c opening.c parts.c pipeline_call.c reply.c request.c result.c send.c)
+    call.c callback.c catalogue.c container.c context.c delivery.c enlistment.c import_call.c
+    instance.c message_text.c observing.c opening.c parts.c pipeline_call.c reply.c request.c
+    result.c send.c)
 target_link_libraries(twohop_container PUBLIC twohop_component twohop_payload twohop_formats)
-# It knows the structs of twohop.Stage, whose code is each module's own.
+# It knows the structs of twohop.Stage, whose code is each module's own, and the header of libpq.
 target_include_directories(twohop_container SYSTEM PRIVATE
+    $<TARGET_PROPERTY:PkgConfig::pq,INTERFACE_INCLUDE_DIRECTORIES>
     $<TARGET_PROPERTY:twohop_stage,INTERFACE_INCLUDE_DIRECTORIES>)
 add_dependencies(twohop_container twohop_stage)
 

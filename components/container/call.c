@@ -142,6 +142,8 @@ hop_status hop_call(hop_ctx *ctx, const hop_reference *reference, size_t operati
                          .options = options,
                          .answer = answer};
     hop_status status = call_targets(&call, style);
+    if (unit->enlistments != NULL)
+        status = hop_enlistments_end_call(ctx, status);
 
     /* The caller may go on, but then without anything that the failed call sent. */
     if (status == HOP_EXCEPTION) {

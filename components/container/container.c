@@ -105,6 +105,7 @@ void hop_container_close(hop_container *container) {
             container->components[index].binding->close(container->components[index].self);
     if (container->pipelines_self != NULL)
         container->pipelines->close(container->pipelines_self);
+    hop_enlistments_close(container);
     hop_arena_free(&container->arena);
     free(container);
 }

@@ -4,6 +4,7 @@
 
 #include <twohop/generated.h>
 
+#include "components/container/database.h"
 #include "components/container/import.h"
 #include "components/container/pipeline.h"
 #include "runtime/base/arena.h"
@@ -32,6 +33,7 @@ typedef struct {
     const hop_import_binding *(*find_binding)(const Twohop__Worker__Import *import,
                                               hop_error *error);
     const hop_pipeline_library *(*find_pipelines)(hop_error *error);
+    const hop_database_library *(*find_databases)(hop_error *error);
     void *self;
 } hop_container_options;
 

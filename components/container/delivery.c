@@ -64,11 +64,15 @@ static hop_status run_entry(hop_ctx *ctx, hop_answer **answer) {
                                                   : run_handler(ctx, answer);
 }
 
-static Twohop__Worker__Outcome__Result run(hop_ctx *ctx, hop_answer **answer) {
+static Twohop__Worker__Outcome__Result run(hop_ctx *ctx, hop_answer **answer,
+                                           Twohop__Worker__Outcome *outcome) {
     hop_unit *unit = ctx->unit;
     if (!open_needs(unit, ctx->component))
         return TWOHOP__WORKER__OUTCOME__RESULT__NOT_BEGUN;
     hop_status status = run_entry(ctx, answer);
+    if (unit->enlistments != NULL)
+        status = hop_enlistments_end_unit(ctx, unit->open_failure != NULL ? HOP_EXCEPTION : status,
+                                          outcome);
     if (unit->open_failure != NULL)
         return TWOHOP__WORKER__OUTCOME__RESULT__INTERRUPTED;
     return status == HOP_OK ? TWOHOP__WORKER__OUTCOME__RESULT__DONE
@@ -88,7 +92,7 @@ Twohop__Worker__Outcome *hop_container_deliver(hop_container *container,
         hop_arena_message(arena, &twohop__worker__outcome__descriptor);
     outcome->token = delivery->token;
     hop_answer *answer = NULL;
-    outcome->result = run(&ctx, &answer);
+    outcome->result = run(&ctx, &answer, outcome);
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE) {
         outcome->sends = unit.sends;
         outcome->n_sends = unit.send_count;

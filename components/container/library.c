@@ -98,3 +98,7 @@ const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import,
 const hop_pipeline_library *hop_pipelines_load(hop_error *error) {
     return load_own("pipelines.so", HOP_PIPELINE_LIBRARY_NAME, error);
 }
+
+const hop_database_library *hop_databases_load(hop_error *error) {
+    return load_own("postgres.so", HOP_DATABASE_LIBRARY_NAME, error);
+}

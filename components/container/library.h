@@ -1,9 +1,10 @@
-/* The shared libraries of a module, of its imports and of its pipelines, loaded into this process
- * for good. */
+/* The shared libraries of a module, of its imports, its pipelines and its databases, loaded into
+ * this process for good. */
 #pragma once
 
 #include <twohop/generated.h>
 
+#include "components/container/database.h"
 #include "components/container/import.h"
 #include "components/container/pipeline.h"
 #include "runtime/base/error.h"
@@ -15,7 +16,8 @@ typedef struct {
 
 HOP_MUST_USE bool hop_library_load(const char *path, hop_library *library, hop_error *error);
 
-/* These two lie beside this program. */
+/* These lie beside this program. */
 HOP_MUST_USE const hop_import_binding *hop_binding_load(const Twohop__Worker__Import *import,
                                                         hop_error *error);
 HOP_MUST_USE const hop_pipeline_library *hop_pipelines_load(hop_error *error);
+HOP_MUST_USE const hop_database_library *hop_databases_load(hop_error *error);

@@ -124,6 +124,7 @@ static bool load(worker *self, const Twohop__Worker__Plan *plan) {
                                      .ask = ask_engine,
                                      .find_binding = hop_binding_load,
                                      .find_pipelines = hop_pipelines_load,
+                                     .find_databases = hop_databases_load,
                                      .self = self};
     self->container = hop_container_new(options, &error);
     if (self->container == NULL)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "components/container/container.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/levels.h"
 #include "runtime/base/random.h"
 #include "runtime/base/trace.h"
@@ -35,9 +36,13 @@ struct hop_container {
     hop_hosted_component **opened; /* In the order of opening. */
     size_t opened_count;
     const hop_pipeline_library *pipelines;
-    void *pipelines_self; /* NULL until a pipeline has been used. */
+    void *pipelines_self;                  /* NULL until a pipeline has been used. */
+    const hop_database_library *databases; /* NULL until one has been enlisted. */
+    hop_database_link *links[HOP_MAX_DATABASES];
     hop_arena arena;
 };
+
+typedef struct hop_enlistment hop_enlistment;
 
 /* A call whose effect does not wait for the unit's outcome, and so has to be known on a retry. */
 typedef struct {
@@ -60,6 +65,7 @@ typedef struct {
     const Twohop__Callback *callback; /* If the message brings an answer. */
     ProtobufCMessage *state;          /* If it has an instance. */
     Twohop__Worker__Step *step;       /* NULL until it changes that. */
+    hop_enlistment *enlistments;      /* One for each database. NULL until it asks for any. */
 
     /* These are set only if the delivery has levels. */
     hop_trace trace;
@@ -199,6 +205,14 @@ hop_status hop_wake_instance(hop_ctx *ctx);
 
 /* instance.c: sets HOP_INVALID unless `call` can be a timer with this name. */
 HOP_MUST_USE bool hop_check_timer(const hop_outgoing *call, const char *name, hop_error *error);
+
+/* enlistment.c: for a unit that has enlistments. Each returns what the call or the unit amounts to.
+ * The first undoes a callee's rows if that is an exception. The second prepares the branches if it
+ * is HOP_OK, and lists them in `outcome` either way. */
+hop_status hop_enlistments_end_call(hop_ctx *caller, hop_status status);
+hop_status hop_enlistments_end_unit(hop_ctx *ctx, hop_status status,
+                                    Twohop__Worker__Outcome *outcome);
+void hop_enlistments_close(const hop_container *container);
 
 /* callback.c */
 hop_status hop_call_with_callback(const hop_outgoing *call);

@@ -47,6 +47,8 @@ static const operation operations[] = {
     [REQUEST(STEER_INSTANCE)] = {hop_admin_steer_instance, RESPONSE(INSTANCE), true},
     [REQUEST(LIST_BREAKPOINTS)] = {hop_admin_list_breakpoints, RESPONSE(BREAKPOINTS), false},
     [REQUEST(SET_BREAKPOINT)] = {hop_admin_set_breakpoint, RESPONSE(BREAKPOINTS), true},
+    [REQUEST(LIST_TRANSACTIONS)] = {hop_admin_list_transactions, RESPONSE(TRANSACTIONS), false},
+    [REQUEST(DECIDE_TRANSACTION)] = {hop_admin_decide_transaction, RESPONSE(TRANSACTIONS), true},
 };
 
 bool hop_admin_only_reads(const Twohop__Admin__Request *request) {

@@ -24,10 +24,12 @@ static hop_message_state state_in_line(const hop_turn *turn, hop_queue *queue,
     return HOP_MESSAGE_AWAITING_ORDER;
 }
 
-/* Nothing of a stopped module is out, whatever a crash has left. */
+/* Nothing of a stopped module is out, whatever a crash has left, but what a transaction has. */
 hop_message_state hop_message_state_of(const hop_turn *turn, hop_queue *queue, hop_lined queued) {
     const hop_listener *listener = hop_listener_of(turn->engine, queue);
     uint64_t tick = queued.message->retry_tick;
+    if (hop_tick_is_locked(tick))
+        return HOP_MESSAGE_IN_PROCESS;
     if (listener != NULL && hop_queue_is_taken(queue, queued.position, queued.message))
         return has_running_handler(turn->engine, queued.message) ? HOP_MESSAGE_CONSUMED
                                                                  : HOP_MESSAGE_IN_PROCESS;

@@ -18,31 +18,36 @@ typedef struct {
  * written nothing. */
 typedef void *hop_admin_operation(hop_errand *errand, hop_error *error);
 
-hop_admin_operation hop_admin_get_status;        /* status.c */
-hop_admin_operation hop_admin_get_assembly;      /* assembly_view.c */
-hop_admin_operation hop_admin_pause;             /* controls.c */
-hop_admin_operation hop_admin_watch;             /* controls.c */
-hop_admin_operation hop_admin_list_groups;       /* event_lists.c */
-hop_admin_operation hop_admin_list_events;       /* event_lists.c */
-hop_admin_operation hop_admin_show_event;        /* event_views.c */
-hop_admin_operation hop_admin_act;               /* event_actions.c */
-hop_admin_operation hop_admin_start_batch;       /* batch_requests.c */
-hop_admin_operation hop_admin_list_batches;      /* batch_requests.c */
-hop_admin_operation hop_admin_follow_batch;      /* batch_requests.c */
-hop_admin_operation hop_admin_cancel_batch;      /* batch_requests.c */
-hop_admin_operation hop_admin_list_observations; /* history.c */
-hop_admin_operation hop_admin_list_audit;        /* history.c */
-hop_admin_operation hop_admin_show_trace;        /* traces.c */
-hop_admin_operation hop_admin_list_messages;     /* message_views.c */
-hop_admin_operation hop_admin_act_on_messages;   /* message_actions.c */
-hop_admin_operation hop_admin_prepare_load;      /* message_loads.c */
-hop_admin_operation hop_admin_load_messages;     /* message_loads.c */
-hop_admin_operation hop_admin_unsubscribe;       /* controls.c */
-hop_admin_operation hop_admin_list_instances;    /* instance_lists.c */
-hop_admin_operation hop_admin_show_instance;     /* instance_views.c */
-hop_admin_operation hop_admin_steer_instance;    /* instance_actions.c */
-hop_admin_operation hop_admin_list_breakpoints;  /* instance_actions.c */
-hop_admin_operation hop_admin_set_breakpoint;    /* instance_actions.c */
+hop_admin_operation hop_admin_get_status;         /* status.c */
+hop_admin_operation hop_admin_get_assembly;       /* assembly_view.c */
+hop_admin_operation hop_admin_pause;              /* controls.c */
+hop_admin_operation hop_admin_watch;              /* controls.c */
+hop_admin_operation hop_admin_list_groups;        /* event_lists.c */
+hop_admin_operation hop_admin_list_events;        /* event_lists.c */
+hop_admin_operation hop_admin_show_event;         /* event_views.c */
+hop_admin_operation hop_admin_act;                /* event_actions.c */
+hop_admin_operation hop_admin_start_batch;        /* batch_requests.c */
+hop_admin_operation hop_admin_list_batches;       /* batch_requests.c */
+hop_admin_operation hop_admin_follow_batch;       /* batch_requests.c */
+hop_admin_operation hop_admin_cancel_batch;       /* batch_requests.c */
+hop_admin_operation hop_admin_list_observations;  /* history.c */
+hop_admin_operation hop_admin_list_audit;         /* history.c */
+hop_admin_operation hop_admin_show_trace;         /* traces.c */
+hop_admin_operation hop_admin_list_messages;      /* message_views.c */
+hop_admin_operation hop_admin_act_on_messages;    /* message_actions.c */
+hop_admin_operation hop_admin_prepare_load;       /* message_loads.c */
+hop_admin_operation hop_admin_load_messages;      /* message_loads.c */
+hop_admin_operation hop_admin_unsubscribe;        /* controls.c */
+hop_admin_operation hop_admin_list_instances;     /* instance_lists.c */
+hop_admin_operation hop_admin_show_instance;      /* instance_views.c */
+hop_admin_operation hop_admin_steer_instance;     /* instance_actions.c */
+hop_admin_operation hop_admin_list_breakpoints;   /* instance_actions.c */
+hop_admin_operation hop_admin_set_breakpoint;     /* instance_actions.c */
+hop_admin_operation hop_admin_list_transactions;  /* transactions.c */
+hop_admin_operation hop_admin_decide_transaction; /* transactions.c */
+
+/* transactions.c */
+void hop_admin_count_in_doubt(const hop_turn *turn, Twohop__Admin__Status *status);
 
 /* event_lists.c: a filter on a sensitive field tells of its values, so it is refused and audited as
  * revealing them is. `subject` may be empty. */

@@ -161,6 +161,7 @@ void *hop_admin_get_status(hop_errand *errand, hop_error *error) {
         status->console = hop_console_url(&engine->assembly->listen, turn->arena);
         status->trouble = describe_trouble(turn);
     }
+    hop_admin_count_in_doubt(turn, status);
     list_destinations(turn, status);
     return status;
 }

@@ -37,6 +37,7 @@ static void read_descriptor(hop_reader *reader, const char *path, hop_inspector 
         return;
     }
     hop_read_module(reader, root, inspector);
+    hop_read_databases(reader, hop_node_get(root, "databases"));
     hop_read_listen(reader, hop_node_get(root, "listen"));
     hop_read_components(reader, root);
     hop_read_subscriptions(reader, hop_node_get(root, "subscriptions"));

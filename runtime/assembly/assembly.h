@@ -183,6 +183,12 @@ typedef Twohop__Monitoring__Watch hop_watch;
 
 #define HOP_NO_COMPONENT SIZE_MAX
 
+/* One that handlers enlist with hop_postgres. */
+typedef struct {
+    const char *name;
+    const hop_database_url *url;
+} hop_database_model;
+
 typedef struct {
     const char *module;
     const char *library;
@@ -198,6 +204,8 @@ typedef struct {
     uint64_t quota;
     const hop_database_url *store_url; /* NULL if the store is in the data directory. */
     const char *store_setting;         /* That URL as it is written, with its variables. */
+    hop_database_model *databases;
+    size_t database_count;
     uint64_t shutdown_grace_ms;
     hop_listen_model listen;
     hop_texts propagated_headers;
@@ -267,6 +275,9 @@ HOP_MUST_USE bool hop_name_check(const char *name, hop_error *error);
 /* Takes a whole name, and returns NULL if there is no such destination. */
 const hop_destination_model *hop_assembly_destination(const hop_assembly *assembly,
                                                       const char *name);
+
+/* Returns `database_count` if none has this name. */
+size_t hop_assembly_database(const hop_assembly *assembly, const char *name);
 
 /* Where messages from outside enter: the export with this short name, or "queue.X" or "topic.X".
  * Otherwise returns NULL with HOP_INVALID, and the names that exist. */

@@ -130,9 +130,9 @@ void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector ins
     hop_assembly *assembly = reader->assembly;
     hop_read_map(reader->findings, root, "the descriptor",
                  HOP_WORDS("module", "library", "retry", "workers", "shutdown_grace",
-                           "max_message_size", "store", "listen", "propagate", "components",
-                           "exports", "imports", "queues", "topics", "subscriptions", "retention",
-                           "on_failed_event"));
+                           "max_message_size", "store", "databases", "listen", "propagate",
+                           "components", "exports", "imports", "queues", "topics", "subscriptions",
+                           "retention", "on_failed_event"));
     read_name(reader, root);
     read_library(reader, root, inspector);
     read_workers(reader, root);

@@ -47,6 +47,16 @@ static Twohop__Worker__Plan__Destination *plan_destination(const hop_destination
     return destination;
 }
 
+static Twohop__Worker__Plan__Database *plan_database(const hop_database_model *model,
+                                                     hop_arena *arena) {
+    Twohop__Worker__Plan__Database *database =
+        hop_arena_message(arena, &twohop__worker__plan__database__descriptor);
+    database->name = (char *)model->name;
+    database->url = (char *)model->url->text;
+    database->description = (char *)model->url->description;
+    return database;
+}
+
 Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena *arena) {
     Twohop__Worker__Plan *plan = hop_arena_message(arena, &twohop__worker__plan__descriptor);
     plan->library = (char *)assembly->library;
@@ -66,5 +76,8 @@ Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena 
     for (size_t index = 0; index < assembly->destination_count; index++)
         HOP_PUSH(arena, plan->destinations, plan->n_destinations,
                  plan_destination(&assembly->destinations[index], arena));
+    for (size_t index = 0; index < assembly->database_count; index++)
+        HOP_PUSH(arena, plan->databases, plan->n_databases,
+                 plan_database(&assembly->databases[index], arena));
     return plan;
 }

@@ -30,6 +30,9 @@ typedef struct {
 /* module.c: the keys at the top, the library included. */
 void hop_read_module(hop_reader *reader, const hop_node *root, hop_inspector inspector);
 
+/* databases.c: `node` may be NULL. */
+void hop_read_databases(hop_reader *reader, const hop_node *node);
+
 /* listen.c */
 void hop_read_listen(hop_reader *reader, const hop_node *node);
 

@@ -36,6 +36,7 @@
 /* The engine reads this many requests ahead from a peer, so a client leaves no more unanswered. */
 #define HOP_QUEUED_FRAMES_PER_PEER 16
 
+#define HOP_MAX_DATABASES 16
 #define HOP_MAX_ENDPOINTS 8 /* In one address: an engine and its standbys. */
 
 /* A century. With every duration below it, no sum of times can overflow. */

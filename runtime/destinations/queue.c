@@ -266,7 +266,7 @@ static bool is_taken(const hop_queue *queue, hop_slot slot) {
         return slot.retry_tick - HOP_READY_TICK < state->ready_cursor;
     if (slot.retry_tick == state->retry_cursor.retry_tick)
         return slot.position < state->retry_cursor.position;
-    return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick == HOP_PARKED_TICK;
+    return slot.retry_tick < state->retry_cursor.retry_tick || slot.retry_tick >= HOP_PARKED_TICK;
 }
 
 bool hop_queue_is_taken(const hop_queue *queue, uint64_t position, const hop_message *message) {
@@ -338,6 +338,13 @@ void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot
     spoil_fresh(queue, slot.position);
 }
 
+hop_slot hop_queue_lock(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                        hop_message *message, uint64_t owner) {
+    hop_queue_postpone(queue, transaction, slot, message, HOP_LOCKED_TICK + owner);
+    slot.retry_tick = message->retry_tick;
+    return slot;
+}
+
 void hop_queue_refile(hop_queue *queue, hop_transaction *transaction, uint64_t position,
                       hop_message *message, uint64_t tick) {
     hop_slot slot = {.position = position, .retry_tick = message->retry_tick};
@@ -354,7 +361,7 @@ void hop_queue_lower_mark(hop_queue *queue) {
 uint64_t hop_queue_missing_count(const hop_queue *queue) {
     const hop_queue_record *record = &queue->state.record;
     uint64_t known_count = record->scheduled + record->retrying + record->lined + record->ready +
-                           record->resumed + queue->state.untried_taken_count;
+                           record->resumed + record->locked + queue->state.untried_taken_count;
     return hop_queue_next_untried(queue) == HOP_NEVER
                ? record->depth - hop_min(record->depth, known_count)
                : 0;

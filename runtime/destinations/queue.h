@@ -125,6 +125,14 @@ void hop_queue_remove(hop_queue *queue, hop_transaction *transaction, hop_slot s
 void hop_queue_postpone(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
                         hop_message *message, uint64_t retry_tick);
 
+/* Lets a taken message stay taken, whatever becomes of the engine. Returns where it lies then. */
+hop_slot hop_queue_lock(hop_queue *queue, hop_transaction *transaction, hop_slot slot,
+                        hop_message *message, uint64_t owner);
+
+/* The first message from the position of `slot` on that `owner` has locked, or NULL. */
+hop_message *hop_queue_next_locked(const hop_queue *queue, hop_transaction *transaction,
+                                   uint64_t owner, hop_slot *slot);
+
 /* The message at `position`, or NULL. */
 hop_message *hop_queue_at(const hop_queue *queue, hop_transaction *transaction, uint64_t position);
 

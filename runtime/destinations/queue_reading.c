@@ -67,6 +67,20 @@ void hop_queue_place_stand_in(const hop_queue *queue, hop_transaction *transacti
     }
 }
 
+hop_message *hop_queue_next_locked(const hop_queue *queue, hop_transaction *transaction,
+                                   uint64_t owner, hop_slot *slot) {
+    slot->retry_tick = HOP_LOCKED_TICK + owner;
+    if (queue->state.record.locked == 0 ||
+        !hop_queue_find_waiting(queue, transaction, slot->retry_tick, &slot->position))
+        return NULL;
+    hop_message *message = hop_queue_read(queue, transaction, *slot);
+    if (message == NULL)
+        return NULL;
+    hop_queue_place_stand_in(queue, transaction, *slot, message);
+    slot->expiry_tick = message->expiry_tick;
+    return message;
+}
+
 /* Returns the end of the queue if no message lies there or further on. */
 static uint64_t position_from(const hop_queue *queue, hop_transaction *transaction, uint64_t from) {
     hop_store_key key = hop_queued_key(queue, from);

@@ -13,6 +13,13 @@
 #define HOP_RESUMED_TICK (HOP_PARKED_TICK - 1)
 /* It has been taken out of turn. */
 #define HOP_PARKED_TICK (UINT64_C(1) << 62)
+/* A distributed transaction has it, and keeps it across restarts. The number of an XA branch is
+ * added, which is below HOP_LINED_TICK; or nothing, for a unit of work that has been decided. */
+#define HOP_LOCKED_TICK (HOP_PARKED_TICK + HOP_READY_TICK)
+
+static inline bool hop_tick_is_locked(uint64_t tick) {
+    return tick >= HOP_LOCKED_TICK;
+}
 
 static inline bool hop_tick_is_lined(uint64_t tick) {
     return tick >= HOP_LINED_TICK && tick < HOP_READY_TICK;
@@ -27,6 +34,8 @@ static inline bool hop_tick_is_ready(uint64_t tick) {
 static inline uint64_t *hop_wait_count(Twohop__Store__Destination *record, uint64_t tick) {
     if (hop_tick_is_lined(tick))
         return &record->lined;
+    if (hop_tick_is_locked(tick))
+        return &record->locked;
     if (tick == HOP_RESUMED_TICK)
         return &record->resumed;
     return hop_tick_is_ready(tick) ? &record->ready : &record->retrying;

@@ -9,4 +9,6 @@ twohop_library(twohop_engine
     waiters.c
     broker/arrival.c broker/bypass.c broker/decisions.c broker/flaws.c broker/inlet.c
     broker/prefetch.c broker/reading.c broker/recents.c broker/shelf.c broker/taking.c
+    transactions/branch_work.c transactions/branches.c transactions/coordinator.c
+    transactions/decisions.c
   USES twohop_recovery twohop_topics twohop_sessions twohop_events twohop_types)

@@ -10,6 +10,7 @@
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/slice.h"
 #include "runtime/engine/sweeping.h"
+#include "runtime/engine/transactions/decisions.h"
 #include "runtime/engine/waiters.h"
 
 static hop_listener *listener_at(const hop_engine *engine, const hop_agenda *agenda, size_t count) {
@@ -78,7 +79,9 @@ bool hop_agenda_commit(hop_engine *engine, hop_agenda agenda, hop_error *error) 
     /* A task that begins to wait is in time for an answer of the same turn. */
     finish_tasks(&agenda);
     for (size_t index = 0; index < agenda.outcome_count; index++)
-        hop_dispatch_end(engine, agenda.outcomes[index]);
+        if (!hop_outcome_is_prepared(agenda.outcomes[index]))
+            hop_dispatch_end(engine, agenda.outcomes[index]);
+    hop_decisions_pass_on(&turn);
     for (size_t index = 0; index < turn.acknowledgement_count; index++)
         hop_dispatch_end(engine, turn.acknowledgements[index]);
     for (size_t index = 0; index < turn.telling_count; index++)

@@ -129,7 +129,7 @@ void hop_client_listener_orphan(hop_listener *listener, uint64_t tick, bool may_
 uint64_t hop_client_listener_next_tick(const hop_listener *listener) {
     const hop_queue_record *record = hop_queue_record_of(listener->queue);
     if (record->retired)
-        return record->depth > 0 && listener->in_flight == 0 ? 0 : HOP_NEVER;
+        return record->depth > 0 && listener->in_flight == 0 && record->locked == 0 ? 0 : HOP_NEVER;
     return record->owner != 0 && listener->consumers.count == 0 ? listener->place->orphan_tick
                                                                 : HOP_NEVER;
 }

@@ -11,11 +11,6 @@
 
 typedef Twohop__Wire__Step__Commit commit_request;
 
-typedef struct {
-    const hop_listener *entrance;
-    hop_parcel parcel;
-} planned_send;
-
 static bool check_number(const hop_producer *producer, uint64_t number, hop_error *error) {
     if (producer == NULL)
         return hop_error_set(error, HOP_INVALID, "the session has given its producer id back");
@@ -42,14 +37,14 @@ static bool check_tokens(const hop_turn *turn, const hop_lease *lease, const com
 }
 
 /* A destination that is not full takes all of them, or a large transaction might never fit. */
-static bool plan_sends(hop_turn *turn, const commit_request *commit, planned_send *sends,
+static bool plan_sends(hop_turn *turn, const commit_request *commit, hop_planned_send *sends,
                        hop_error *error) {
     if (commit->n_messages == 0)
         return true;
     hop_intake_room room = hop_room_for_intake(turn);
     const char *wait_reason = NULL;
     for (size_t index = 0; index < commit->n_messages; index++) {
-        planned_send *send = &sends[index];
+        hop_planned_send *send = &sends[index];
         send->entrance =
             hop_admit(turn->engine, commit->messages[index], &send->parcel, turn->arena, error);
         if (send->entrance == NULL)
@@ -63,28 +58,40 @@ static bool plan_sends(hop_turn *turn, const commit_request *commit, planned_sen
     return wait_reason == NULL || hop_error_set(error, HOP_CONFLICT, "%s", wait_reason);
 }
 
-static void acknowledge(hop_turn *turn, uint64_t token) {
+hop_planned_send *hop_commit_plan(hop_turn *turn, const hop_lease *lease,
+                                  const commit_request *commit, hop_error *error) {
+    hop_planned_send *sends = HOP_NEW_ARRAY(turn->arena, hop_planned_send, commit->n_messages);
+    return check_tokens(turn, lease, commit, error) && plan_sends(turn, commit, sends, error)
+               ? sends
+               : NULL;
+}
+
+const hop_outcome *hop_commit_end_delivery(hop_turn *turn, uint64_t token) {
     hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, token);
-    if (is_settled(turn, dispatch)) /* The commit names it twice. */
-        return;
+    if (is_settled(turn, dispatch))
+        return NULL;
     dispatch->settled_in_turn = turn->engine->turn_number;
     hop_outcome *outcome = hop_arena_message(turn->arena, &twohop__worker__outcome__descriptor);
     outcome->token = token;
-    hop_settle(turn, outcome);
     HOP_PUSH(turn->arena, turn->acknowledgements, turn->acknowledgement_count, outcome);
+    return outcome;
 }
 
 bool hop_commit_apply(hop_turn *turn, const hop_lease *lease, const commit_request *commit,
                       hop_error *error) {
     hop_producer *producer =
         commit->number == 0 ? NULL : hop_producers_find(turn->transaction, lease->producer);
-    planned_send *sends = HOP_NEW_ARRAY(turn->arena, planned_send, commit->n_messages);
-    if ((commit->number != 0 && !check_number(producer, commit->number, error)) ||
-        !check_tokens(turn, lease, commit, error) || !plan_sends(turn, commit, sends, error))
+    if (commit->number != 0 && !check_number(producer, commit->number, error))
+        return false;
+    const hop_planned_send *sends = hop_commit_plan(turn, lease, commit, error);
+    if (sends == NULL)
         return false;
 
-    for (size_t index = 0; index < commit->n_acknowledged; index++)
-        acknowledge(turn, commit->acknowledged[index]);
+    for (size_t index = 0; index < commit->n_acknowledged; index++) {
+        const hop_outcome *outcome = hop_commit_end_delivery(turn, commit->acknowledged[index]);
+        if (outcome != NULL)
+            hop_settle(turn, outcome);
+    }
     for (size_t index = 0; index < commit->n_messages; index++)
         hop_turn_send(turn, sends[index].entrance->queue, &sends[index].parcel);
     if (producer != NULL) {

@@ -8,3 +8,19 @@
  * of room. */
 HOP_MUST_USE bool hop_commit_apply(hop_turn *turn, const hop_lease *lease,
                                    const Twohop__Wire__Step__Commit *commit, hop_error *error);
+
+/* ---- Its parts, which an XA branch shares */
+
+typedef struct {
+    const hop_listener *entrance;
+    hop_parcel parcel;
+} hop_planned_send;
+
+/* Returns one for each message; or NULL, as above. It writes nothing. */
+HOP_MUST_USE hop_planned_send *hop_commit_plan(hop_turn *turn, const hop_lease *lease,
+                                               const Twohop__Wire__Step__Commit *commit,
+                                               hop_error *error);
+
+/* Has a dispatch end with the turn. The caller sees to its message, unless the result is NULL,
+ * because the commit has named it before. */
+const hop_outcome *hop_commit_end_delivery(hop_turn *turn, uint64_t token);

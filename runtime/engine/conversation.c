@@ -8,6 +8,7 @@
 #include "runtime/engine/leases.h"
 #include "runtime/engine/offers.h"
 #include "runtime/engine/subscribing.h"
+#include "runtime/engine/transactions/branches.h"
 
 #define PROBLEM(code) TWOHOP__WIRE__PROBLEM__CODE__##code
 #define STEP(kind) TWOHOP__WIRE__STEP__KIND_##kind
@@ -111,6 +112,8 @@ static bool carry_out(exchange *self, hop_turn *turn, hop_error *error) {
         return hop_admit(turn->engine, step->check, &ignored, turn->arena, error) != NULL;
     case STEP(COMMIT):
         return hop_commit_apply(turn, self->lease, step->commit, error);
+    case STEP(XA):
+        return hop_branches_serve(turn, self->lease, step->xa, self->reply.stepped, error);
     case STEP(CLOSE):
         hop_producers_forget(turn->transaction, self->lease->producer);
         return true;

@@ -7,6 +7,7 @@
 #include "runtime/engine/questions.h"
 #include "runtime/engine/steps.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/transactions/coordinator.h"
 #include "runtime/engine/urgency.h"
 
 static hop_delivery *describe(hop_turn *turn, const hop_listener *listener,
@@ -81,6 +82,8 @@ void hop_dispatch_end(hop_engine *engine, const hop_outcome *outcome) {
     const hop_dispatch *dispatch = hop_dispatches_find(&engine->dispatches, token);
     if (dispatch->is_asking)
         hop_inquiry_cancel(engine, token);
+    if (dispatch->is_decided)
+        hop_coordinator_remove(engine->coordinator, token);
     hop_listener *listener = &engine->listeners[dispatch->destination];
     listener->in_flight--;
     hop_meter_count(&listener->meter, outcome);

@@ -10,6 +10,8 @@
 #include "runtime/engine/line_deployment.h"
 #include "runtime/engine/pause.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/transactions/coordinator.h"
+#include "runtime/engine/transactions/decisions.h"
 #include "runtime/engine/undeliverable.h"
 #include "runtime/events/watches.h"
 #include "runtime/store/counter.h"
@@ -116,6 +118,8 @@ static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_
     turn.levels = hop_watches_levels(turn.transaction, engine->assembly);
     hop_suspects_start(&turn);
     hop_requests_release_calls(turn.transaction);
+    hop_coordinator_open(&turn);
+    hop_decisions_resume(&turn);
     hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
     hop_counter_set(turn.transaction, HOP_COUNTER_MAX_MESSAGE_SIZE,
                     engine->assembly->max_message_size);
@@ -173,7 +177,8 @@ static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *err
 }
 
 bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error) {
-    if (!hop_lines_check_renames(engine, error) || !declare_destinations(engine, paused_by, error))
+    if (!hop_lines_check_renames(engine, error) || !hop_decisions_check(engine, error) ||
+        !declare_destinations(engine, paused_by, error))
         return false;
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];

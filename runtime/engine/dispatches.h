@@ -30,6 +30,7 @@ typedef struct {
     bool payload_is_apart;
     bool resubmitted;
     bool is_reported;
+    bool is_decided; /* It has a commit record. See transactions/decisions.h. */
 } hop_dispatch;
 
 typedef struct hop_dispatch_entry hop_dispatch_entry;

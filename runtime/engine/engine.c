@@ -17,6 +17,7 @@
 #include "runtime/engine/steering.h"
 #include "runtime/engine/suspects.h"
 #include "runtime/engine/sweeping.h"
+#include "runtime/engine/transactions/coordinator.h"
 #include "runtime/engine/urgency.h"
 #include "runtime/engine/waiters.h"
 #include "runtime/recovery/upgrade.h"
@@ -83,6 +84,7 @@ void hop_engine_close(hop_engine *engine) {
         hop_listener_free(&engine->listeners[index]);
     hop_leases_free(engine);
     hop_inlets_free(engine);
+    hop_coordinator_free(engine->coordinator);
     hop_arena_free(&engine->offers.arena);
     hop_trouble_free(&engine->trouble);
     hop_dispatches_free(&engine->dispatches);
@@ -116,8 +118,9 @@ void hop_engine_report(hop_engine *engine, const hop_outcome *outcome) {
         return;
 
     dispatch->is_reported = true;
-    HOP_PUSH(&engine->inbox, engine->outcomes, engine->outcome_count,
-             hop_outcome_vet(outcome, dispatch, engine->assembly, &engine->inbox));
+    outcome = hop_outcome_vet(outcome, dispatch, engine->assembly, &engine->inbox);
+    hop_coordinator_note_outcome(engine, &engine->listeners[dispatch->destination], outcome);
+    HOP_PUSH(&engine->inbox, engine->outcomes, engine->outcome_count, outcome);
 }
 
 static size_t count_active_listeners(const hop_engine *engine) {
@@ -163,6 +166,7 @@ static uint64_t next_tick(const hop_engine *engine, uint64_t now_tick) {
                    trouble->count > 0 ? trouble->retry_tick : HOP_NEVER);
     tick = hop_min(tick, hop_min(hop_leases_next_tick(engine), hop_offers_next_tick(engine)));
     tick = hop_min(tick, hop_hours_next_tick(engine));
+    tick = hop_min(tick, hop_coordinator_next_tick(engine->coordinator));
     return engine->outcome_count > 0 ? 0 : hop_min(tick, hop_waiters_next_tick(engine));
 }
 
@@ -187,6 +191,7 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     hop_leases_bury(engine);
 
     uint64_t now_tick = hop_engine_tick(engine);
+    hop_coordinator_tend(engine->coordinator, now_tick);
     uint64_t tick = next_tick(engine, now_tick);
     return tick == HOP_NEVER ? HOP_NEVER : tick - hop_min(tick, now_tick);
 }

@@ -85,13 +85,18 @@ void hop_leases_break_all(hop_engine *engine) {
             lease->state = HOP_LEASE_BROKEN;
 }
 
+static Twohop__Worker__Failure *explain_end(hop_engine *engine, hop_lease_state state) {
+    if (state == HOP_LEASE_SILENT)
+        return make_failure(engine, TWOHOP__REASON__CRASH,
+                            "its consumer has died, or has lost its connection");
+    if (state == HOP_LEASE_OVERDUE)
+        return make_failure(engine, TWOHOP__REASON__TIMEOUT, HOP_BRANCH_TIMEOUT_TEXT);
+    return make_failure(engine, TWOHOP__REASON__EXCEPTION,
+                        "its consumer has closed the session without acknowledging it");
+}
+
 static void give_all_back(hop_engine *engine, hop_lease *lease) {
-    Twohop__Worker__Failure *failure =
-        lease->state == HOP_LEASE_SILENT
-            ? make_failure(engine, TWOHOP__REASON__CRASH,
-                           "its consumer has died, or has lost its connection")
-            : make_failure(engine, TWOHOP__REASON__EXCEPTION,
-                           "its consumer has closed the session without acknowledging it");
+    Twohop__Worker__Failure *failure = explain_end(engine, lease->state);
     const hop_dispatches *dispatches = &engine->dispatches;
     for (uint64_t token = hop_dispatches_next(dispatches, 0); token != 0 && lease->out_count > 0;
          token = hop_dispatches_next(dispatches, token))
@@ -105,7 +110,8 @@ static void leave_listeners(hop_engine *engine, const hop_lease *lease) {
         hop_listener *listener = &engine->listeners[index];
         if (listener->place != NULL && hop_consumers_have(&listener->consumers, lease))
             hop_client_listener_orphan(listener, hop_engine_tick(engine),
-                                       lease->state == HOP_LEASE_BROKEN);
+                                       lease->state == HOP_LEASE_BROKEN ||
+                                           lease->state == HOP_LEASE_OVERDUE);
         hop_consumers_remove(&listener->consumers, lease);
     }
 }

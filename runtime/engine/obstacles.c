@@ -9,6 +9,7 @@
 #include "runtime/engine/room.h"
 #include "runtime/engine/route.h"
 #include "runtime/engine/splitting.h"
+#include "runtime/engine/transactions/coordinator.h"
 #include "runtime/engine/undeliverable.h"
 
 #include <inttypes.h>
@@ -42,7 +43,7 @@ const char *hop_listener_outage(const hop_listener *listener, const hop_turn *tu
     if (listener->inlet != NULL && hop_inlet_outage(listener->inlet) != NULL)
         return hop_inlet_outage(listener->inlet);
     if (!hop_is_held(target, turn->now.tick))
-        return NULL;
+        return hop_coordinator_outage_of(turn->engine->coordinator, listener);
     if (target == listener)
         return hop_hold_cause(target);
     if (listener->inlet != NULL && hop_inlet_is_stopped(listener->inlet, turn->now.tick))

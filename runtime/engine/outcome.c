@@ -63,8 +63,19 @@ static bool is_sound_failure(const Twohop__Worker__Failure *failure, const hop_a
     return true;
 }
 
+/* They are in ascending order, so none comes twice. */
+static bool are_sound_databases(const hop_outcome *outcome, const hop_assembly *assembly) {
+    for (size_t index = 0; index < outcome->n_databases; index++)
+        if (outcome->databases[index] >= assembly->database_count ||
+            (index > 0 && outcome->databases[index] <= outcome->databases[index - 1]))
+            return false;
+    return true;
+}
+
 static bool is_sound(const hop_outcome *outcome, const hop_dispatch *dispatch,
                      const hop_assembly *assembly) {
+    if (!are_sound_databases(outcome, assembly))
+        return false;
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED)
         return is_sound_failure(outcome->failure, assembly);
     if (outcome->result != TWOHOP__WORKER__OUTCOME__RESULT__DONE)

@@ -18,6 +18,7 @@
 #include "runtime/engine/room.h"
 #include "runtime/engine/steps.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/transactions/decisions.h"
 #include "runtime/engine/undeliverable.h"
 
 #include <inttypes.h>
@@ -253,7 +254,11 @@ void hop_settle(hop_turn *turn, const hop_outcome *outcome) {
     const hop_dispatch *dispatch = hop_dispatches_find(&turn->engine->dispatches, outcome->token);
     hop_listener *listener = &turn->engine->listeners[dispatch->destination];
     hop_suspects_end_delivery(turn, dispatch);
-    if (dispatch->is_call)
+    if (dispatch->is_decided)
+        hop_decision_erase(turn, outcome->token);
+    if (hop_outcome_is_prepared(outcome))
+        hop_decide(turn, dispatch, outcome);
+    else if (dispatch->is_call)
         hop_call_settle(turn, dispatch, outcome);
     else if (dispatch->arrival != NULL)
         hop_bypass_settle(turn, dispatch, outcome);

@@ -14,6 +14,7 @@
 #include "runtime/engine/publishing.h"
 #include "runtime/engine/settlement.h"
 #include "runtime/engine/suspects.h"
+#include "runtime/engine/transactions/coordinator.h"
 #include "runtime/schema/payload.h"
 #include "runtime/schema/service.h"
 
@@ -25,6 +26,8 @@ hop_room hop_shift_room(const hop_listener *listener, const hop_engine *engine) 
         return (hop_room){hop_consumers_have_room(&listener->consumers, engine->turn_number),
                           SIZE_MAX};
     hop_room room = engine->consumer.operations->room(engine->consumer.self, listener->index);
+    if (listener->most_branches > 0)
+        room.count = hop_min(room.count, hop_coordinator_room(engine->coordinator, listener));
     return listener->forwarder == NULL ? room : hop_forwarder_room(listener->forwarder, room);
 }
 

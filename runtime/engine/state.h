@@ -12,6 +12,7 @@
 #include "runtime/recovery/event_type.h"
 #include "runtime/sessions/consumers.h"
 
+typedef struct hop_coordinator hop_coordinator;
 typedef struct hop_forwarder hop_forwarder;
 typedef struct hop_inlet hop_inlet;
 typedef struct hop_waiter hop_waiter;
@@ -33,7 +34,9 @@ struct hop_listener {
     hop_consumers consumers;
     uint64_t joined_in_turn; /* The last in which a session has subscribed to it. */
     uint64_t in_flight;
-    uint64_t head_tick; /* If it keeps order: when its first message is due. */
+    uint64_t decided_count; /* Those of them that only wait for their databases. */
+    uint64_t most_branches; /* That one of its units of work has had. */
+    uint64_t head_tick;     /* If it keeps order: when its first message is due. */
     bool awaits_exception_room;
     uint64_t publishing_tick; /* Until then a topic rests, for want of room in the store. */
     uint64_t expiring_tick;   /* Likewise its expiry. */
@@ -134,6 +137,7 @@ struct hop_engine {
     uint64_t last_call_number;
     hop_lease *leases;
     hop_inlet *inlets;
+    hop_coordinator *coordinator; /* NULL unless the module has databases. */
     hop_offers offers;
 
     /* What waits for the next turn. */
@@ -162,6 +166,7 @@ struct hop_engine {
     uint64_t sighting_sweep_tick;
     hop_imprint sighting_sweep_from;
     uint64_t retention_tick;
+    uint64_t branch_tick;   /* No XA branch has an earlier deadline. */
     uint64_t shedding_tick; /* Until then nothing goes early for want of room. */
     hop_batch_plan batches;
     uint64_t traffic_tick; /* See slice.c. */

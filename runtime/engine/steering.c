@@ -6,7 +6,11 @@
 #include "runtime/instances/tracking.h"
 #include "runtime/recovery/audit.h"
 
-/* Nothing of a stopped module is out, whatever a crash has left. */
+static bool is_locked(hop_lined front) {
+    return front.message != NULL && hop_tick_is_locked(front.message->retry_tick);
+}
+
+/* Nothing of a stopped module is out, whatever a crash has left, but what a transaction has. */
 hop_phase hop_phase_of(const hop_turn *turn, hop_line *line, const hop_instance *instance) {
     hop_phase phase = hop_instance_phase(instance);
     if (phase != HOP_PHASE_NONE)
@@ -16,7 +20,8 @@ hop_phase hop_phase_of(const hop_turn *turn, hop_line *line, const hop_instance 
         return HOP_PHASE_DEHYDRATED;
 
     const hop_listener *listener = hop_listener_of(turn->engine, line->queue);
-    if (listener != NULL && hop_queue_is_taken(line->queue, front.position, front.message))
+    if (is_locked(front) ||
+        (listener != NULL && hop_queue_is_taken(line->queue, front.position, front.message)))
         return HOP_PHASE_ACTIVE;
     uint64_t tick = front.message->retry_tick;
     bool is_later = (tick > turn->now.tick && tick < HOP_LINED_TICK) ||
@@ -118,19 +123,26 @@ bool hop_steer_instance(hop_turn *turn, hop_line *line, hop_instance *instance, 
     return true;
 }
 
+/* Returns whether more is left. A step that has been decided still has to end first. */
+static bool carry_out_pending(hop_turn *turn, hop_queue *queue) {
+    hop_line line = {0};
+    while (hop_line_next_pending(queue, turn->transaction, line.id, &line)) {
+        if (hop_queue_record_of(queue)->locked > 0 && is_locked(hop_line_front(&line)))
+            continue;
+        hop_line_move_on(turn, &line);
+        if (hop_turn_is_full(turn) || line.saved.is_clearing)
+            return true;
+    }
+    return false;
+}
+
 bool hop_steering_catch_up(hop_turn *turn) {
     const hop_directory *directory = &turn->engine->directory;
     for (size_t index = 0; index < directory->count; index++) {
         hop_queue *queue = directory->queues[index];
-        if (hop_lines_clear_on(turn, queue))
+        if (hop_lines_clear_on(turn, queue) ||
+            (hop_queue_record_of(queue)->line_space != 0 && carry_out_pending(turn, queue)))
             return true;
-        hop_line line;
-        while (hop_queue_record_of(queue)->line_space != 0 &&
-               hop_line_first_pending(queue, turn->transaction, &line)) {
-            hop_line_move_on(turn, &line);
-            if (hop_turn_is_full(turn) || line.saved.is_clearing)
-                return true;
-        }
     }
     return false;
 }

@@ -56,7 +56,7 @@ static bool is_blocked(const hop_engine *engine, size_t destination) {
 /* Nor is what has been forwarded, or a handler that waits, perhaps for the suspect itself. */
 static bool runs_handlers(const hop_engine *engine, const hop_listener *listener) {
     size_t resting_count =
-        listener->waiting_count + hop_inquiries_from(engine, listener) +
+        listener->waiting_count + listener->decided_count + hop_inquiries_from(engine, listener) +
         (listener->forwarder == NULL ? 0 : hop_forwarder_count(listener->forwarder));
     return hop_has_handlers(listener) && listener->in_flight > resting_count &&
            !is_blocked(engine, listener->index);

@@ -5,6 +5,7 @@
 #include "runtime/destinations/producers.h"
 #include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/retention.h"
+#include "runtime/engine/transactions/branches.h"
 
 #define LONGEST_INTERVAL_MS (UINT64_C(3600) * 1000)
 #define SHORTEST_INTERVAL_MS 1000
@@ -34,6 +35,12 @@ static void sweep_sightings(hop_turn *turn) {
     engine->sighting_sweep_tick = turn->now.tick + LONGEST_INTERVAL_MS;
 }
 
+/* The turn's own tick replaces this one if it commits. */
+static void sweep_branches(hop_turn *turn) {
+    turn->engine->branch_tick = turn->now.tick + SHORTEST_INTERVAL_MS;
+    hop_branches_expire(turn);
+}
+
 void hop_sweep(hop_turn *turn) {
     if (turn->engine->sweep_tick <= turn->now.tick)
         sweep_producers(turn);
@@ -41,10 +48,13 @@ void hop_sweep(hop_turn *turn) {
         sweep_keys(turn);
     if (turn->engine->sighting_sweep_tick <= turn->now.tick)
         sweep_sightings(turn);
+    if (turn->branch_tick <= turn->now.tick)
+        sweep_branches(turn);
     hop_retention_sweep(turn);
 }
 
 uint64_t hop_sweep_next_tick(const hop_engine *engine) {
-    return hop_min(hop_min(engine->sweep_tick, engine->key_sweep_tick),
-                   hop_min(engine->sighting_sweep_tick, engine->retention_tick));
+    uint64_t tick = hop_min(engine->sweep_tick, engine->key_sweep_tick);
+    tick = hop_min(tick, hop_min(engine->sighting_sweep_tick, engine->retention_tick));
+    return hop_min(tick, engine->branch_tick);
 }

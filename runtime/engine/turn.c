@@ -15,6 +15,7 @@ hop_turn hop_turn_begin(hop_engine *engine) {
         .suspect = engine->suspect,
         .batches = engine->batches,
         .retention_tick = engine->retention_tick,
+        .branch_tick = engine->branch_tick,
         .levels = hop_arena_copy(&engine->turn_arena, hop_buffer_bytes(&engine->levels)),
     };
 }
@@ -37,6 +38,7 @@ bool hop_turn_commit(hop_turn *turn, hop_error *error) {
     engine->suspect = turn->suspect;
     engine->batches = turn->batches;
     engine->retention_tick = turn->retention_tick;
+    engine->branch_tick = turn->branch_tick;
     hop_buffer_clear(&engine->levels);
     hop_buffer_append(&engine->levels, turn->levels);
     hop_log_remarks(engine, turn->transaction);

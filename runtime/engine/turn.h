@@ -41,6 +41,8 @@ typedef struct {
     uint64_t instance; /* The only one that it is for, or 0. */
 } hop_parcel;
 
+typedef struct hop_fresh_decision hop_fresh_decision;
+
 struct hop_turn {
     hop_engine *engine;
     hop_transaction *transaction;
@@ -60,11 +62,14 @@ struct hop_turn {
     size_t telling_count;
     uint64_t *claims; /* The requests whose callers have come back for them. */
     size_t claim_count;
+    hop_fresh_decision *fresh_decisions; /* See transactions/decisions.h. */
+    size_t fresh_decision_count;
 
     /* These become the engine's if the turn commits. */
     hop_suspect suspect;
     hop_batch_plan batches;
     uint64_t retention_tick;
+    uint64_t branch_tick;
     hop_bytes levels;
 };
 

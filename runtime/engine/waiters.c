@@ -79,7 +79,7 @@ static bool is_running(const hop_waiter *waiter) {
     const hop_dispatches *dispatches = &waiter->engine->dispatches;
     const hop_dispatch *dispatch =
         hop_dispatches_find(dispatches, hop_dispatches_token_of(dispatches, waiter->awaited));
-    return dispatch != NULL && !dispatch->is_reported;
+    return dispatch != NULL && (!dispatch->is_reported || dispatch->is_decided);
 }
 
 /* An outage of the target is passed on as one, so that it costs the caller no attempt either. */

@@ -3,6 +3,7 @@
 #include "runtime/base/bounds.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/quantity.h"
+#include "runtime/engine/transactions/databases.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -14,6 +15,9 @@
 #define REPEATED_SIGNAL_MS 200
 
 #define LONGEST_GATHERING_NS (2 * HOP_NS_PER_MS / 3)
+
+/* How long the last branches get to commit or roll back, once the last worker is gone. */
+#define DATABASE_GRACE_NS (5000 * HOP_NS_PER_MS)
 
 typedef struct {
     hop_host_options options;
@@ -123,7 +127,8 @@ static bool expects_input(const host *self) {
  * With nothing on its way, input waits for nothing. */
 static bool should_gather_more(const host *self) {
     return hop_system_steady_ns() < self->gather_until_ns &&
-           (expects_input(self) || hop_pool_expects_outcomes(self->pool, self->gather_until_ns));
+           (expects_input(self) || hop_engine_expects_commits(self->engine) ||
+            hop_pool_expects_outcomes(self->pool, self->gather_until_ns));
 }
 
 /* Returns when to look again. For a producer that waits on each receipt the engine stays awake,
@@ -151,6 +156,21 @@ static uint64_t take_turn(host *self) {
     return hop_min(engine_ns, hop_pool_tend(self->pool));
 }
 
+static uint64_t go_round(host *self, uint64_t wake_ns) {
+    sleep_until(self, wake_ns);
+    gather_input(self);
+    return should_gather_more(self) ? wait_for_more(self) : take_turn(self);
+}
+
+static void run_until_stopped(host *self) {
+    uint64_t wake_ns = 0;
+    while (!hop_pool_has_stopped(self->pool))
+        wake_ns = go_round(self, wake_ns);
+    uint64_t deadline_ns = hop_system_steady_ns() + DATABASE_GRACE_NS;
+    while (hop_engine_awaits_databases(self->engine) && hop_system_steady_ns() < deadline_ns)
+        wake_ns = go_round(self, hop_min(wake_ns, deadline_ns));
+}
+
 bool hop_host_run(hop_host_options options, hop_error *error) {
     sigset_t signals = handled_signals();
     host self = {.options = options, .engine = options.pool.engine};
@@ -162,12 +182,7 @@ bool hop_host_run(hop_host_options options, hop_error *error) {
         hop_allocate(1 + options.binding_count + 2 * hop_pool_capacity(options.pool.assembly),
                      sizeof *self.watched);
 
-    for (uint64_t wake_ns = 0; !hop_pool_has_stopped(self.pool);) {
-        sleep_until(&self, wake_ns);
-        gather_input(&self);
-        wake_ns = should_gather_more(&self) ? wait_for_more(&self) : take_turn(&self);
-    }
-
+    run_until_stopped(&self);
     bool has_stopped = hop_engine_stop(self.engine, error);
     hop_pool_free(self.pool);
     free(self.watched);

@@ -3,6 +3,7 @@
 #include "runtime/base/frame.h"
 #include "runtime/base/memory.h"
 #include "runtime/destinations/retry.h"
+#include "runtime/engine/transactions/databases.h"
 #include "runtime/host/pool_state.h"
 
 #include <sched.h>
@@ -81,6 +82,9 @@ static void frame_plan(hop_pool *pool) {
     Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
     command.kind_case = TWOHOP__WORKER__COMMAND__KIND_PLAN;
     command.plan = hop_assembly_plan(pool->assembly, &arena);
+    hop_branch_name origin = hop_engine_branch_origin(pool->engine);
+    command.plan->store_id = origin.store;
+    command.plan->epoch = origin.epoch;
     hop_frame_append(&pool->plan_frame, &command.base);
     hop_arena_free(&arena);
 }

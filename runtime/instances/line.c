@@ -93,8 +93,10 @@ bool hop_line_next(hop_queue *queue, hop_transaction *transaction, hop_line_id f
     return open_first(key_of(HOP_KEY_LINE, queue, from), queue, transaction, line);
 }
 
-bool hop_line_first_pending(hop_queue *queue, hop_transaction *transaction, hop_line *line) {
-    if (!open_first(key_of(HOP_KEY_PENDING, queue, (hop_line_id){0}), queue, transaction, line))
+bool hop_line_next_pending(hop_queue *queue, hop_transaction *transaction, hop_line_id after,
+                           hop_line *line) {
+    hop_line_id from = {after.high + (after.low == UINT64_MAX), after.low + 1};
+    if (!open_first(key_of(HOP_KEY_PENDING, queue, from), queue, transaction, line))
         return false;
     line->saved.is_pending = true; /* Whatever its record says, so that saving removes the entry. */
     return true;

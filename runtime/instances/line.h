@@ -58,13 +58,13 @@ hop_line_id hop_line_id_of(const hop_queue *queue, const char *key);
 hop_line hop_line_open(hop_queue *queue, hop_transaction *transaction, const char *key);
 hop_line hop_line_open_by_id(hop_queue *queue, hop_transaction *transaction, hop_line_id id);
 
-/* Each opens a line, or returns false: the first with a record from `from` on; the first with a
+/* Each opens a line, or returns false: the first with a record from `from` on; the next with a
  * pending operation; the first that is being cleared; the one that a message's failed event holds.
  */
 HOP_MUST_USE bool hop_line_next(hop_queue *queue, hop_transaction *transaction, hop_line_id from,
                                 hop_line *line);
-HOP_MUST_USE bool hop_line_first_pending(hop_queue *queue, hop_transaction *transaction,
-                                         hop_line *line);
+HOP_MUST_USE bool hop_line_next_pending(hop_queue *queue, hop_transaction *transaction,
+                                        hop_line_id after, hop_line *line);
 HOP_MUST_USE bool hop_line_first_clearing(hop_queue *queue, hop_transaction *transaction,
                                           hop_line *line);
 HOP_MUST_USE bool hop_line_held_by(const hop_directory *directory, hop_transaction *transaction,

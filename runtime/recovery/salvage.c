@@ -72,6 +72,7 @@ static void recount(hop_salvage *salvage, hop_transaction *target) {
         record->lined = found->waits.lined;
         record->ready = found->waits.ready;
         record->resumed = found->waits.resumed;
+        record->locked = found->waits.locked;
         record->first_untried = 0; /* The engine may have jumped over some. */
         hop_record_put(target, HOP_KEY(HOP_KEY_DESTINATION, number), &record->base);
     }

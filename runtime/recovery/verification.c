@@ -91,6 +91,20 @@ static void check_event(verifier *self, const void *record) {
     count_message(self, event->message);
 }
 
+static void check_commit(verifier *self, const void *record) {
+    const Twohop__Store__CommitRecord *commit = record;
+    require(self,
+            commit->is_call || *commit->damaged_record != '\0' ||
+                exists(self, HOP_KEY(HOP_KEY_QUEUED, commit->destination, commit->position)),
+            "has lost its message");
+}
+
+static void check_withheld(verifier *self, const void *record) {
+    count_message(self, ((const Twohop__Store__Withheld *)record)->message);
+    require(self, exists(self, HOP_KEY(HOP_KEY_BRANCH, key_number(self, 0))),
+            "belongs to no branch");
+}
+
 static void check_group(verifier *self, const void *record) {
     self->group_total += ((const hop_group *)record)->count;
 }
@@ -191,6 +205,9 @@ static const record_kind kinds[UINT8_MAX + 1] = {
     [HOP_KEY_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
     [HOP_KEY_ENDED_BATCH] = {&twohop__remedy__batch__descriptor, NULL},
     [HOP_KEY_AUDIT] = {&twohop__remedy__audit_entry__descriptor, NULL},
+    [HOP_KEY_COMMIT] = {&twohop__store__commit_record__descriptor, check_commit},
+    [HOP_KEY_BRANCH] = {&twohop__store__xa_branch__descriptor, NULL},
+    [HOP_KEY_WITHHELD] = {&twohop__store__withheld__descriptor, check_withheld},
     [HOP_KEY_MINOR_AUDIT] = {NULL, NULL},
     [HOP_KEY_CLOSED] = {&twohop__store__failed_event__descriptor, NULL},
     [HOP_KEY_CLOSING] = {NULL, NULL},
@@ -270,6 +287,7 @@ static void compare_counts(verifier *self) {
         compare(self, "messages that await their turn", found->stated.lined, found->waits.lined);
         compare(self, "messages whose turn it is", found->stated.ready + found->stated.resumed,
                 found->waits.ready + found->waits.resumed);
+        compare(self, "locked messages", found->stated.locked, found->waits.locked);
         if (!self->has_set_aside)
             compare(self, "keys", found->stated.lines, found->lines);
     }

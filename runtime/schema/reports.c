@@ -39,7 +39,7 @@ static bool is_plain_success(const Twohop__Worker__Outcome *outcome) {
             outcome->sends[index]->terms != NULL || *outcome->sends[index]->name != '\0')
             return false;
     return outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE && outcome->answer == NULL &&
-           outcome->step == NULL;
+           outcome->step == NULL && outcome->n_databases == 0;
 }
 
 void hop_report_append(hop_buffer *stream, const Twohop__Worker__Report *report) {

@@ -1,1 +1,3 @@
-twohop_library(twohop_sessions SOURCES consumers.c lease.c USES twohop_payload)
+twohop_library(twohop_sessions
+    SOURCES branch.c consumers.c lease.c xa_table.c
+    USES twohop_destinations twohop_payload)

@@ -24,9 +24,10 @@ static inline void hop_outlet_send(hop_outlet outlet, const Twohop__Wire__Reply 
 
 typedef enum {
     HOP_LEASE_LASTS,
-    HOP_LEASE_CLOSED, /* By the client, which has said what it had received. */
-    HOP_LEASE_SILENT, /* The client has died, or hangs. */
-    HOP_LEASE_BROKEN, /* By a lost frame or a stop, and so through no fault of a message. */
+    HOP_LEASE_CLOSED,  /* By the client, which has said what it had received. */
+    HOP_LEASE_SILENT,  /* The client has died, or hangs. */
+    HOP_LEASE_BROKEN,  /* By a lost frame or a stop, and so through no fault of a message. */
+    HOP_LEASE_OVERDUE, /* It works for an XA branch that has timed out. */
 } hop_lease_state;
 
 /* Deliveries, as the protocol counts them. */

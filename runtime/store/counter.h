@@ -19,6 +19,8 @@ typedef enum {
     HOP_COUNTER_OBSERVED_SIZE = 12,   /* Of those that are kept. */
     HOP_COUNTER_UNINDEXED_FROM = 13,  /* The message at which an upgrade goes on, or 0. */
     HOP_COUNTER_INSTANCES = 14,       /* The last number that was given to one. */
+    HOP_COUNTER_BRANCH_OWNER = 15,    /* Drawn once, to tell its branches from another store's. */
+    HOP_COUNTER_XA_BRANCHES = 17,     /* How many there are. */
 } hop_counter;
 
 uint64_t hop_counter_get(hop_transaction *transaction, hop_counter counter);

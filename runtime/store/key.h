@@ -22,6 +22,9 @@ typedef enum {
     HOP_KEY_BATCH = 0x14,        /* batch -> Batch */
     HOP_KEY_ENDED_BATCH = 0x15,  /* batch -> Batch */
     HOP_KEY_AUDIT = 0x16,        /* number -> AuditEntry */
+    HOP_KEY_COMMIT = 0x17,       /* epoch, token -> CommitRecord */
+    HOP_KEY_BRANCH = 0x18,       /* branch -> XaBranch */
+    HOP_KEY_WITHHELD = 0x19,     /* branch, place -> Withheld */
     HOP_KEY_EVENT = 0x20,        /* message -> FailedEvent, open or resubmitted */
     HOP_KEY_ORIGINAL = 0x21,     /* message -> its payload before the first edit */
     HOP_KEY_CLOSED = 0x22,       /* message -> FailedEvent */

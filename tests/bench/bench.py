@@ -15,11 +15,12 @@ from recovery import events, failed
 from report import ROUNDS
 from rig import Build
 from sessions import sessions, topics
+from transactions import enlisted
 
 CORE_CASES = (peers, latency, calls, failures, blocking, backlog, retries, idle, others)
 FEATURE_CASES = (answers, http, link, failed, events, sessions, topics)
 FLOW_CASES = (steps, dehydrated, pipelines)
-SERVER_CASES = (amqp, engines, postgres, takeover)
+SERVER_CASES = (amqp, engines, postgres, takeover, enlisted)
 CASES = {case.__name__: case for case in (*CORE_CASES, *FEATURE_CASES, *FLOW_CASES, *SERVER_CASES)}
 
 

@@ -67,7 +67,7 @@ def started(
     address = f"127.0.0.1:{free_port()}"
     descriptor = settings | {
         "module": "workload",
-        "library": str(build.part("libworkload.so")),
+        "library": settings.get("library", str(build.part("libworkload.so"))),
         "listen": {"zmq": endpoint} | ({"http": address} if serves_http else {}),
         "exports": settings.get("exports", {})
         | {"in": {"target": "first"} | ({"http": "/in"} if serves_http else {})},

@@ -22,6 +22,7 @@ def postgres(folder: Path) -> Iterator[int]:
 
     port = free_port()
     options = ["-D", "data", "-p", port, "-h", "127.0.0.1", "-k", "", "-c", "shared_buffers=1GB"]
+    options += ["-c", "max_prepared_transactions=200"]
     probe = [str(programs / "pg_isready"), "-qh", "127.0.0.1", "-p", str(port)]
     with running(folder / "log", programs / "postgres", *options, **account) as server:
         server.await_port(port)

@@ -101,6 +101,12 @@ export class Shop {
     return (await promisify(execFile)(TWOHOP, words, this.#options())).stdout;
   }
 
+  /** Leaves an XA branch prepared, which sends one message to `queue`. */
+  async prepareBranch(queue, name) {
+    const preparer = join(BUILD, 'tests/e2e/xa-preparer');
+    await promisify(execFile)(preparer, ['data', queue, name], this.#options());
+  }
+
   async readToken(...options) {
     return JSON.parse(await this.run('console', '--json', ...options)).token;
   }

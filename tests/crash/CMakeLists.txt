@@ -17,5 +17,6 @@ add_executable(crash-tests disk.c load.c ${tests})
 target_link_libraries(crash-tests PRIVATE test_processes probe_messages twohop::client twohop_store)
 target_compile_definitions(crash-tests PRIVATE
   PRODUCER_COMMAND="$<TARGET_FILE:crash-producer>" NO_SYNC_LIBRARY="$<TARGET_FILE:no-sync>"
-  SESSION_COMMAND="$<TARGET_FILE:crash-session>")
-add_dependencies(crash-tests crash-producer crash-session no-sync)
+  SESSION_COMMAND="$<TARGET_FILE:crash-session>" LEDGER_LIBRARY="$<TARGET_FILE:ledger>"
+  LEDGER_SOURCES="${PROJECT_SOURCE_DIR}/samples/ledger")
+add_dependencies(crash-tests crash-producer crash-session ledger no-sync)

@@ -12,6 +12,9 @@ find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_executable(doomed-consumer peers/doomed_consumer.c)
 target_link_libraries(doomed-consumer PRIVATE probe_messages twohop::client twohop_internal)
 
+add_executable(xa-preparer peers/xa_preparer.c)
+target_link_libraries(xa-preparer PRIVATE probe_messages twohop::client twohop_internal)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(e2e-tests ${sources})
 target_link_libraries(e2e-tests PRIVATE test_processes probe_messages twohop::client twohop_formats PkgConfig::zmq
@@ -23,4 +26,4 @@ add_dependencies(e2e-tests awkward credit credit-sender message_sender decisions
 target_compile_definitions(e2e-tests PRIVATE DOOMED_CONSUMER="$<TARGET_FILE:doomed-consumer>")
 add_dependencies(e2e-tests doomed-consumer)
 target_compile_definitions(e2e-tests PRIVATE PAPER_LIBRARY="$<TARGET_FILE:paper>")
-add_dependencies(e2e-tests loan paper)
+add_dependencies(e2e-tests ledger loan paper)

@@ -1,4 +1,5 @@
 /* What an author builds with: the generator, the headers and the installed package. */
+#include "tests/support/database.h"
 #include "tests/support/module.h"
 
 SUITE(authoring);
@@ -145,6 +146,17 @@ Test(authoring, decisions_demo_tells_its_story) {
     EXPECT_NUMBER(count_of(story, "finds no account"), 3);
     EXPECT_CONTAINS(story, "{\"account\":\"0000-0001\",\"amount\":5000}");
     EXPECT_CONTAINS(story, "{\"account\":\"0000-0004\",\"amount\":3000}");
+}
+
+Test(authoring, ledger_demo_tells_its_story) {
+    const char *url = database_start(WORDS(PREPARED_TRANSACTIONS))->url;
+    const char *story = output_of(run_shell("BANK_URL=%s PATH=" BUILD_DIR "/bin:$PATH " SOURCE_DIR
+                                            "/samples/ledger/demo " BUILD_DIR "/samples/ledger",
+                                            url));
+    EXPECT_CONTAINS(story, "cash and savings are not two accounts");
+    EXPECT_NUMBER(count_of(story, "\"is_paid\":true"), 3);
+    EXPECT_TEXT(run_sql(url, "select string_agg(cents::text, ' ' order by name) from accounts"),
+                "47500 2500 40000 10000");
 }
 
 Test(authoring, loan_demo_tells_its_story) {

@@ -152,7 +152,7 @@ static void expect_and_resume_instances(void) {
 }
 
 static int message_count_of(int format) {
-    static const int counts[] = {[1] = 5, [2] = 5, [3] = 5, [4] = 7, [5] = 9, [6] = 9};
+    static const int counts[] = {[1] = 5, [2] = 5, [3] = 5, [4] = 7, [5] = 9, [6] = 10};
     return counts[format];
 }
 
@@ -173,6 +173,9 @@ static void expect_to_open(int format) {
         expect_history();
     if (format >= 5)
         expect_and_resume_instances();
+    if (format >= 6)
+        EXPECT_CONTAINS(output_of(TWOHOP("transactions", "rollback", "1:7769746868656c64:")),
+                        "heuristically-rolled-back");
 
     process *engine =
         start_engine("components:\n"

@@ -1,5 +1,7 @@
 #include "tests/postgres/commit_relay.h"
 
+#include "runtime/base/buffer.h"
+
 #include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
@@ -19,6 +21,7 @@ typedef struct {
     struct pollfd *ends; /* One for each side. */
     bool is_marked;
     bool is_muted;
+    hop_buffer held; /* While it has bytes, nothing more is read from either side. */
 } pair;
 
 struct commit_relay {
@@ -32,6 +35,7 @@ struct commit_relay {
     bool then_refuses;
     const char *_Atomic mark;
     atomic_bool has_spoilt;
+    atomic_bool is_holding;
     atomic_bool is_refusing;
     atomic_bool is_cutting;
     atomic_bool is_ending;
@@ -89,10 +93,37 @@ static void spoil(commit_relay *self, const pair *ends) {
     self->has_spoilt = true;
 }
 
+static void listen_to(const pair *ends, short events) {
+    ends->ends[ENGINE].events = events;
+    ends->ends[SERVER].events = events;
+}
+
+static bool is_held(const pair *ends) {
+    return hop_buffer_size(&ends->held) > 0;
+}
+
+static void hold(commit_relay *self, pair *ends, hop_bytes bytes) {
+    hop_buffer_append(&ends->held, bytes);
+    listen_to(ends, 0);
+    self->is_holding = true;
+    self->has_spoilt = true;
+}
+
+static void let_go(pair *ends) {
+    pass_on(ends, ends->is_muted ? ENGINE : SERVER, hop_buffer_bytes(&ends->held));
+    hop_buffer_free(&ends->held);
+    *ends = (pair){.ends = ends->ends};
+    listen_to(ends, POLLIN);
+}
+
 static void carry_from_engine(commit_relay *self, pair *ends, hop_bytes bytes) {
     const char *mark = self->mark;
     if (mark != NULL && holds(bytes, mark, strlen(mark))) {
         self->mark = NULL;
+        if (self->mishap == HOLD_THE_STATEMENT) {
+            hold(self, ends, bytes);
+            return;
+        }
         ends->is_marked = ends->is_muted = true;
     }
     bool withholds = ends->is_marked && self->mishap != CUT_THE_ANSWER &&
@@ -105,15 +136,17 @@ static void carry_from_engine(commit_relay *self, pair *ends, hop_bytes bytes) {
         spoil(self, ends);
 }
 
-static void carry_from_server(commit_relay *self, const pair *ends, hop_bytes bytes) {
+static void carry_from_server(commit_relay *self, pair *ends, hop_bytes bytes) {
     if (!ends->is_muted)
         pass_on(ends, ENGINE, bytes);
+    else if (self->mishap == HOLD_THE_ANSWER)
+        hold(self, ends, bytes);
     else if (holds(bytes, ready_message, sizeof ready_message))
         spoil(self, ends);
 }
 
 static void serve(commit_relay *self, pair *ends, side source) {
-    if (ends->ends[source].revents == 0 || ends->ends[source].fd < 0)
+    if (ends->ends[source].revents == 0 || ends->ends[source].fd < 0 || is_held(ends))
         return;
     uint8_t buffer[65536];
     ssize_t size = read(ends->ends[source].fd, buffer, sizeof buffer);
@@ -130,6 +163,9 @@ static void *run(void *argument) {
     while (!self->is_ending) {
         for (size_t index = 0; index < MOST_PAIRS && self->is_cutting; index++)
             cut(&self->pairs[index]);
+        for (size_t index = 0; index < MOST_PAIRS; index++)
+            if (is_held(&self->pairs[index]) && !self->is_holding)
+                let_go(&self->pairs[index]);
         if (poll(self->watched, HOP_COUNT(self->watched), POLL_MS) <= 0)
             continue;
         for (size_t index = 0; index < MOST_PAIRS; index++)
@@ -145,8 +181,10 @@ static void end(void *argument) {
     commit_relay *self = argument;
     self->is_ending = true;
     pthread_join(self->thread, NULL);
-    for (size_t index = 0; index < MOST_PAIRS; index++)
+    for (size_t index = 0; index < MOST_PAIRS; index++) {
         cut(&self->pairs[index]);
+        hop_buffer_free(&self->pairs[index].held);
+    }
     close(self->watched[0].fd);
 }
 
@@ -188,6 +226,10 @@ void commit_relay_spoil(commit_relay *self, const char *mark, commit_mishap mish
 
 bool commit_relay_has_spoilt(const commit_relay *self) {
     return self->has_spoilt;
+}
+
+void commit_relay_release(commit_relay *self) {
+    self->is_holding = false;
 }
 
 void commit_relay_cut_off(commit_relay *self) {

@@ -8,6 +8,7 @@ twohop_library(test_simulation
     instances/scenario.c instances/senders.c instances/stewards.c instances/stock.c
     instances/turns.c
     broker/handlers.c broker/queue.c broker/recovery.c broker/scenario.c
+    transactions/databases.c transactions/handlers.c transactions/managers.c transactions/scenario.c
   USES test_fakes)
 
 add_executable(simulate main.c)

@@ -34,11 +34,11 @@ sim_tag sim_tag_of_delivery(const hop_delivery *delivery, sim_outlet outlet, hop
     return sim_tag_of(hop_bytes_of_field(callback->context), arena);
 }
 
-static sim_outlet outlet_at(hop_transaction *transaction, uint64_t destination) {
+static const char *name_at(hop_transaction *transaction, uint64_t destination) {
     const Twohop__Store__Destination *record = hop_record_peek(
         transaction, HOP_KEY(HOP_KEY_DESTINATION, destination),
         &twohop__store__destination__descriptor, hop_transaction_arena(transaction));
-    return sim_outlet_of(record->name);
+    return record->name;
 }
 
 static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t destination,
@@ -52,9 +52,11 @@ static sim_sighting sight(hop_transaction *transaction, hop_bytes key, uint64_t 
         payload = hop_bytes_of_field(message->callback->context);
 
     const Probe__Job *job = job_in(payload, hop_transaction_arena(transaction));
-    sim_outlet outlet = outlet_at(transaction, destination);
+    const char *name = name_at(transaction, destination);
+    sim_outlet outlet = sim_outlet_of(name);
     sim_sighting sighting = {
         .tag = job->count + is_copy(hop_bytes_of_field(message->headers), outlet),
+        .destination = name,
         .outlet = outlet,
         .id = {message->id_run, message->id_number},
         .key.size = key.size,

@@ -17,6 +17,7 @@ typedef struct {
     sim_tag tag; /* 0 if the payload is lost. */
     hop_id id;
     hop_store_key key;
+    const char *destination;
     sim_outlet outlet;
     bool is_failed_event;
     uint64_t attempts;

@@ -96,6 +96,13 @@ static const char *const names[SIM_HAPPENING_COUNT] = {
     [SIM_LOST_ACKNOWLEDGEMENT] = "lost acknowledgement",
     [SIM_BACKOUT] = "backout",
     [SIM_RECOVERY] = "recovery from the backout queue",
+    [SIM_BRANCH_COMMIT] = "commit in a database",
+    [SIM_RESUMED_COMMIT] = "commit of an earlier run's branch",
+    [SIM_BRANCH_ROLLBACK] = "rollback in a database",
+    [SIM_XA_COMMIT] = "XA commit",
+    [SIM_XA_ROLLBACK] = "XA rollback",
+    [SIM_XA_TIMEOUT] = "XA time-out",
+    [SIM_HEURISTIC_DECISION] = "heuristic decision",
 };
 
 const char *sim_happening_name(sim_happening happening) {

@@ -8,7 +8,8 @@
 #define MOST_DESCRIPTORS 5
 
 static const sim_scenario *const scenarios[] = {&sim_messaging_scenario, &sim_handlers_scenario,
-                                                &sim_instances_scenario, &sim_broker_scenario};
+                                                &sim_instances_scenario, &sim_broker_scenario,
+                                                &sim_transactions_scenario};
 
 struct sim_modules {
     hop_assembly *assemblies[HOP_COUNT(scenarios)][MOST_DESCRIPTORS];

@@ -87,3 +87,31 @@ const hop_question *sim_new_question(simulation *self, sim_tag caller, uint64_t 
         *patient_until_ms = self->clock.steady_ms + question->wait_ms;
     return question;
 }
+
+static void add_effect(simulation *self, hop_outcome *outcome, const hop_delivery *delivery) {
+    const hop_assembly *assembly = self->assembly;
+    Twohop__Worker__Send *send = hop_arena_message(&self->arena, &twohop__worker__send__descriptor);
+    send->target = (uint32_t)hop_assembly_destination(assembly, "queue.done")->component;
+    send->operation = "Run";
+    send->payload = hop_field_of_bytes(delivery->payload);
+    HOP_PUSH(&self->arena, outcome->sends, outcome->n_sends, send);
+}
+
+static void add_failure(simulation *self, hop_outcome *outcome) {
+    outcome->failure = hop_arena_message(&self->arena, &twohop__worker__failure__descriptor);
+    outcome->failure->reason =
+        sim_mishap(self, 10) ? TWOHOP__REASON__REJECTED : TWOHOP__REASON__EXCEPTION;
+    outcome->failure->is_unavailable = sim_mishap(self, 10);
+}
+
+hop_outcome *sim_plain_outcome(simulation *self, const hop_delivery *delivery,
+                               Twohop__Worker__Outcome__Result result) {
+    hop_outcome *outcome = hop_arena_message(&self->arena, &twohop__worker__outcome__descriptor);
+    outcome->token = delivery->token;
+    outcome->result = result;
+    if (result == TWOHOP__WORKER__OUTCOME__RESULT__DONE)
+        add_effect(self, outcome, delivery);
+    if (result == TWOHOP__WORKER__OUTCOME__RESULT__FAILED)
+        add_failure(self, outcome);
+    return outcome;
+}

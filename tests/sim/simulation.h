@@ -101,6 +101,13 @@ typedef enum {
     SIM_LOST_ACKNOWLEDGEMENT,
     SIM_BACKOUT,
     SIM_RECOVERY,
+    SIM_BRANCH_COMMIT,
+    SIM_RESUMED_COMMIT,
+    SIM_BRANCH_ROLLBACK,
+    SIM_XA_COMMIT,
+    SIM_XA_ROLLBACK,
+    SIM_XA_TIMEOUT,
+    SIM_HEURISTIC_DECISION,
     SIM_HAPPENING_COUNT,
 } sim_happening;
 
@@ -154,5 +161,5 @@ typedef struct {
 
 /* Returns whether every invariant held. The run depends on nothing but `seed`, and is told to
  * `trace` unless that is NULL. Seeds take turns to play the scenarios of messaging, handlers,
- * instances and a broker. */
+ * instances, a broker and distributed transactions. */
 bool simulate(const sim_modules *modules, uint64_t seed, FILE *trace, sim_report *report);

@@ -4,7 +4,7 @@
 
 SUITE(simulation);
 
-#define SEED_COUNT 1068
+#define SEED_COUNT 1335
 
 static void free_modules(void *modules) {
     sim_modules_free(modules);

@@ -16,6 +16,7 @@ typedef struct sim_workers sim_workers;
 typedef struct sim_messaging sim_messaging;
 typedef struct sim_instances sim_instances;
 typedef struct sim_broker sim_broker;
+typedef struct sim_transactions sim_transactions;
 typedef struct simulation simulation;
 
 typedef struct {
@@ -46,6 +47,7 @@ extern const sim_scenario sim_handlers_scenario;
 extern const sim_scenario sim_messaging_scenario;
 extern const sim_scenario sim_instances_scenario;
 extern const sim_scenario sim_broker_scenario;
+extern const sim_scenario sim_transactions_scenario;
 
 struct simulation {
     const sim_scenario *scenario;
@@ -68,6 +70,7 @@ struct simulation {
     sim_messaging *messaging; /* Each is NULL in the other scenarios. */
     sim_instances *instances;
     sim_broker *broker;
+    sim_transactions *transactions;
 
     uint64_t batch_count; /* Of those that have been asked for. */
     bool is_calm;         /* The faults have stopped. */
@@ -135,6 +138,9 @@ void sim_add_sends(simulation *self, hop_outcome *outcome, sim_tag parent, uint6
 const hop_question *sim_new_question(simulation *self, sim_tag caller, uint64_t token,
                                      sim_tag *tag);
 hop_bytes sim_job_of(simulation *self, sim_tag tag);
+/* sends.c: a success passes the payload on to queue.done. A failure is of any kind. */
+hop_outcome *sim_plain_outcome(simulation *self, const hop_delivery *delivery,
+                               Twohop__Worker__Outcome__Result result);
 
 /* network.c */
 sim_network *sim_network_new(simulation *self);

@@ -4,6 +4,11 @@ find_package(twohop REQUIRED)
 twohop_add_module(probe PROTOS probe/probe.proto IMPORT_DIRS probe
   SOURCES probe/components.c probe/flow.c probe/mishaps.c probe/script.c)
 target_compile_definitions(probe PRIVATE _GNU_SOURCE)
+# The same with SQL, apart, so that the other tests' workers need not load libpq.
+twohop_add_module(sql_probe PROTOS probe/probe.proto IMPORT_DIRS probe
+  SOURCES probe/components.c probe/flow.c probe/mishaps.c probe/script.c probe/sql.c)
+target_compile_definitions(sql_probe PRIVATE _GNU_SOURCE PROBE_HAS_SQL)
+target_link_libraries(sql_probe PRIVATE PkgConfig::pq)
 twohop_add_messages(probe_messages PROTOS probe/probe.proto IMPORT_DIRS probe)
 
 twohop_library(test_fakes SOURCES fake_clock.c linked_probe.c watched_store.c
@@ -17,8 +22,9 @@ twohop_library(test_processes SOURCES broker.c command.c database.c module.c
   USES test_suite PkgConfig::jansson PkgConfig::pq PkgConfig::rabbitmq)
 target_compile_definitions(test_processes PRIVATE BROKER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/broker")
 target_compile_definitions(test_processes PUBLIC
-  TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>")
-add_dependencies(test_processes twohop probe)
+  TWOHOP_COMMAND="$<TARGET_FILE:twohop>" PROBE_LIBRARY="$<TARGET_FILE:probe>"
+  SQL_PROBE_LIBRARY="$<TARGET_FILE:sql_probe>")
+add_dependencies(test_processes twohop probe sql_probe)
 
 # A second module, for pipelines.
 twohop_add_module(paper PROTOS paper/paper.proto IMPORT_DIRS paper SOURCES paper/components.c)

@@ -142,6 +142,10 @@ const char *run_sql(const char *url, const char *format, ...) {
     return field;
 }
 
+const char *prepared_in(const database_server *server) {
+    return run_sql(server->url, "select string_agg(gid, ' ' order by gid) from pg_prepared_xacts");
+}
+
 const char *store_in(const char *url) {
     return text_of("store: {postgres: '%s'}\n", url);
 }

@@ -5,6 +5,7 @@
 #include "tests/support/command.h"
 
 #define DATABASE_PASSWORD "open-sesame"
+#define PREPARED_TRANSACTIONS "max_prepared_transactions=50"
 
 typedef struct {
     const char *url; /* Of the database "postgres", for the superuser. */
@@ -29,6 +30,9 @@ HOP_NEVER_NULL const char *database_url(const char *account, int port, const cha
 /* Runs statements on a connection of their own, and asserts that they succeed. Returns the first
  * field of the last one's result, or "". */
 HOP_NEVER_NULL HOP_PRINTF(2, 3) const char *run_sql(const char *url, const char *format, ...);
+
+/* The names of the server's prepared transactions, sorted, with spaces between. */
+HOP_NEVER_NULL const char *prepared_in(const database_server *server);
 
 /* A descriptor's line that puts the store there. */
 HOP_NEVER_NULL const char *store_in(const char *url);

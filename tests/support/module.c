@@ -21,7 +21,9 @@ static const char *with_shared_database(const char *name, const char *descriptor
 }
 
 static void write_descriptor_to(const char *name, const char *descriptor) {
-    write_scratch(name, text_of("module: probe\nlibrary: " PROBE_LIBRARY "\n%s",
+    const char *library =
+        strstr(descriptor, "databases:") == NULL ? PROBE_LIBRARY : SQL_PROBE_LIBRARY;
+    write_scratch(name, text_of("module: probe\nlibrary: %s\n%s", library,
                                 with_shared_database(name, descriptor)));
 }
 

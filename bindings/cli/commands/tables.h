@@ -11,6 +11,7 @@ extern const hop_command hop_client_commands[];
 extern const hop_command hop_failed_commands[];
 extern const hop_command hop_message_commands[];
 extern const hop_command hop_instance_commands[];
+extern const hop_command hop_transaction_commands[];
 extern const hop_command hop_history_commands[];
 extern const hop_command hop_store_commands[];
 

@@ -52,6 +52,13 @@ static void settle_setback(hop_inlet *inlet, hop_turn *turn, hop_arrival *arriva
     hop_inlet_decide(inlet, turn, arrival, HOP_FATE_RETURN);
 }
 
+hop_slot hop_bypass_store(hop_turn *turn, const hop_dispatch *dispatch) {
+    hop_inlet *inlet = turn->engine->listeners[dispatch->destination].inlet;
+    hop_slot slot = hop_inlet_park(inlet, turn, dispatch->arrival, inlet->listener->queue).slot;
+    hop_inlet_keep(inlet, turn, dispatch->arrival, HOP_FATE_ACKNOWLEDGE);
+    return slot;
+}
+
 void hop_bypass_settle(hop_turn *turn, const hop_dispatch *dispatch, const hop_outcome *outcome) {
     hop_inlet *inlet = turn->engine->listeners[dispatch->destination].inlet;
     if (outcome->result == TWOHOP__WORKER__OUTCOME__RESULT__DONE)

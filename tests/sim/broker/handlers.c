@@ -38,22 +38,6 @@ static void deliver(void *argument, const hop_delivery *delivery) {
     HOP_PUSH(&self->arena, self->broker->deliveries, self->broker->delivery_count, kept);
 }
 
-static void add_effect(simulation *self, hop_outcome *outcome, const hop_delivery *delivery) {
-    const hop_assembly *assembly = self->assembly;
-    Twohop__Worker__Send *send = hop_arena_message(&self->arena, &twohop__worker__send__descriptor);
-    send->target = (uint32_t)hop_assembly_destination(assembly, "queue.done")->component;
-    send->operation = "Run";
-    send->payload = hop_field_of_bytes(delivery->payload);
-    HOP_PUSH(&self->arena, outcome->sends, outcome->n_sends, send);
-}
-
-static void add_failure(simulation *self, hop_outcome *outcome) {
-    outcome->failure = hop_arena_message(&self->arena, &twohop__worker__failure__descriptor);
-    outcome->failure->reason =
-        sim_mishap(self, 10) ? TWOHOP__REASON__REJECTED : TWOHOP__REASON__EXCEPTION;
-    outcome->failure->is_unavailable = sim_mishap(self, 10);
-}
-
 static void end_delivery(simulation *self, size_t index, Twohop__Worker__Outcome__Result result) {
     sim_broker *broker = self->broker;
     hop_delivery delivery = broker->deliveries[index];
@@ -63,14 +47,7 @@ static void end_delivery(simulation *self, size_t index, Twohop__Worker__Outcome
     if (result != RESULT(NOT_BEGUN))
         check_id(self, &delivery, tag);
 
-    hop_outcome *outcome = hop_arena_message(&self->arena, &twohop__worker__outcome__descriptor);
-    outcome->token = delivery.token;
-    outcome->result = result;
-    if (result == RESULT(DONE))
-        add_effect(self, outcome, &delivery);
-    if (result == RESULT(FAILED))
-        add_failure(self, outcome);
-    hop_engine_report(self->engine, outcome);
+    hop_engine_report(self->engine, sim_plain_outcome(self, &delivery, result));
     self->turn_due_ms = 0;
 }
 

@@ -181,10 +181,18 @@ static const probe_action actions[] = {
     {0},
 };
 
-static const probe_action *find_action(const probe_action *table, const char *name) {
-    while (table->name != NULL && strcmp(table->name, name) != 0)
-        table++;
-    return table->name == NULL ? NULL : table;
+static const probe_action *const tables[] = {actions, probe_mishaps, probe_flow_actions,
+#ifdef PROBE_HAS_SQL
+                                             probe_sql_actions,
+#endif
+                                             NULL};
+
+static const probe_action *find_action(const char *name) {
+    for (const probe_action *const *table = tables; *table != NULL; table++)
+        for (const probe_action *action = *table; action->name != NULL; action++)
+            if (strcmp(action->name, name) == 0)
+                return action;
+    return NULL;
 }
 
 static char *copy_part(hop_ctx *ctx, const char *text, size_t length) {
@@ -213,11 +221,7 @@ static hop_status run_script(hop_ctx *ctx, const Probe__Job *job, const char *sc
         probe_call call = {
             .ctx = ctx, .job = job, .argument = read_argument(ctx, &script), .tickets = &tickets};
 
-        const probe_action *action = find_action(actions, name);
-        if (action == NULL)
-            action = find_action(probe_mishaps, name);
-        if (action == NULL)
-            action = find_action(probe_flow_actions, name);
+        const probe_action *action = find_action(name);
         if (action == NULL)
             return hop_reject(ctx, "the script has no action \"%s\"", name);
         HOP_TRY(action->perform(&call));

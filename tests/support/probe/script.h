@@ -18,7 +18,8 @@
  *   balk(TEXT)                             rejects too, with a format of its own
  *   say(TEXT)                              logs "said TEXT"
  *
- * mishaps.c has the actions that need a worker process, and flow.c those of an instance. */
+ * mishaps.c has the actions that need a worker process, flow.c those of an instance, and sql.c
+ * those of a module with `databases`. */
 #pragma once
 
 #include "probe.hop.h"
@@ -49,6 +50,7 @@ typedef struct {
 /* Ends with an entry whose name is NULL. */
 extern const probe_action probe_mishaps[];
 extern const probe_action probe_flow_actions[];
+extern const probe_action probe_sql_actions[];
 
 /* Logs "called back with ANSWER", and does the label of the context as a script. */
 HOP_MUST_USE hop_status probe_take_answer(hop_ctx *ctx, hop_status status,

@@ -21,6 +21,7 @@ declare namespace Admin {
     instances: { instances: Instance[]; next?: object };
     instance: Instance;
     breakpoints: { breakpoints: Breakpoint[] };
+    transactions: { transactions: Transaction[] };
     rest_ms: Long;
     remark: string;
   }
@@ -35,6 +36,8 @@ declare namespace Admin {
     trouble: string;
     store_size: Long;
     time_ms: Long;
+    in_doubt: Long;
+    oldest_in_doubt_ms: Long;
   }
   interface Destination {
     name: string;
@@ -336,6 +339,19 @@ declare namespace Admin {
     payload_size: Long;
     is_fault: boolean;
     number: Long;
+  }
+  interface Transaction {
+    id: string;
+    state: string;
+    age_ms: Long;
+    received: Long;
+    sent: Long;
+    xid: string;
+    decided_by: string;
+    databases: string[];
+    destination: string;
+    message_id: string;
+    error: string;
   }
   interface Trace {
     id: string;

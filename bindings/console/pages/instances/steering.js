@@ -1,6 +1,7 @@
 // The buttons for the operations that an instance's state allows.
 
 import { attempt, command } from '../api/client.js';
+import { askToConfirm } from '../ui/confirmation.js';
 import { tag } from '../ui/dom.js';
 import { announce, warn } from '../ui/notice.js';
 import { button } from '../ui/widgets.js';
@@ -39,39 +40,14 @@ function steer({ component, key, id }, operation) {
  * @param {() => void} onConfirmed
  */
 function confirmTermination({ component, key, event }, onConfirmed) {
-  const dialog = tag('dialog', {
-    'aria-labelledby': 'dialog-title',
-    onclose: () => dialog.remove(),
-  });
-  function confirm() {
-    dialog.close();
-    onConfirmed();
-  }
-
-  dialog.append(
-    tag(
-      'div',
-      'stack',
-      tag('h2', { id: 'dialog-title' }, 'Terminate'),
-      tag('p', 'muted prose', `The instance of ${component} with the key `, keyText(key)),
-      tag(
-        'p',
-        'callout bad',
-        tag('strong', '', 'It can never be resumed.'),
-        ' Its timers are withdrawn.',
-        ' Its messages are not delivered, but can be saved for as long as it is tracked.',
-        event && ' Its failed event is discarded.',
-      ),
-      tag(
-        'div',
-        'row end',
-        button('Cancel', () => dialog.close()),
-        button('Terminate', confirm, { class: 'danger' }),
-      ),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+  const subject = [`The instance of ${component} with the key `, keyText(key)];
+  const warning = [
+    tag('strong', '', 'It can never be resumed.'),
+    ' Its timers are withdrawn.',
+    ' Its messages are not delivered, but can be saved for as long as it is tracked.',
+    event && ' Its failed event is discarded.',
+  ];
+  askToConfirm({ action: 'Terminate', subject, warning }, onConfirmed);
 }
 
 /**

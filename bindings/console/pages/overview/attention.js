@@ -1,6 +1,7 @@
 // What is wrong, the gravest first, each with the way to what mends it.
 import { causeOf, placeOf } from '../failed/groups.js';
 import { componentOf } from '../instances/names.js';
+import { overdueCount } from '../transactions/doubt.js';
 import { groupAddress, instancesAddress, messagesAddress } from '../ui/addresses.js';
 import { tag } from '../ui/dom.js';
 import { count, counted, roughDuration } from '../ui/format.js';
@@ -66,6 +67,16 @@ function stopped({ name, stopped_instances: amount }) {
   );
 }
 
+/** @param {Admin.Status} status */
+function inDoubt({ in_doubt: amount, oldest_in_doubt_ms: age }) {
+  return concern(
+    'prepared',
+    `${count(amount)} in doubt`,
+    [link('/transactions', 'Transactions'), ' wait for their manager or a database'],
+    `the oldest for ${roughDuration(Number(age))}`,
+  );
+}
+
 /** @param {Admin.Destination[]} destinations */
 function paused(destinations) {
   const depth = destinations.reduce((sum, each) => sum + Number(each.depth), 0);
@@ -112,6 +123,7 @@ function concernsOf(status, { groups }, assembly) {
     concerns.set('module', concern('stopping', 'The module', 'takes no more messages', ''));
   for (const each of status.destinations.filter(({ error }) => error))
     concerns.set(each.name, hindered(each));
+  if (overdueCount(status) !== '0') concerns.set('transactions', inDoubt(status));
   for (const group of groups.slice(0, MOST_GROUPS)) concerns.set(group.id, failing(group, status));
   for (const each of status.destinations.filter((row) => row.stopped_instances !== '0'))
     concerns.set(`${each.name} has stopped`, stopped(each));

@@ -1,5 +1,6 @@
 // The bar at the top: the module, the views, and whether the engine answers.
 import { connection } from '../api/client.js';
+import { overdueCount } from '../transactions/doubt.js';
 import { landmark, tag } from '../ui/dom.js';
 import { count } from '../ui/format.js';
 import { patch } from '../ui/patch.js';
@@ -52,6 +53,7 @@ export function drawMasthead(canAct, status) {
         tab('/failed', 'Failed events', status?.failed, 'bad'),
         status && instancesTab(status),
         tab('/batches', 'Batches', status?.batches, 'busy'),
+        tab('/transactions', 'Transactions', status && overdueCount(status), 'warning'),
         tab('/events', 'Monitoring events'),
         tab('/audit', 'Audit log'),
       ),

@@ -11,6 +11,7 @@ import { instancesView } from '../instances/instances_view.js';
 import { messageView } from '../messages/message_view.js';
 import { messagesView } from '../messages/messages_view.js';
 import { overviewView } from '../overview/overview_view.js';
+import { transactionsView } from '../transactions/transactions_view.js';
 import { empty, heading, link } from '../ui/widgets.js';
 
 /** @typedef {import('./navigation.js').Visit} Visit */
@@ -26,6 +27,7 @@ const ROUTES = [
   [/^\/instances\/([\w-]+)$/, instanceView],
   [/^\/breakpoints$/, breakpointsView],
   [/^\/batches$/, batchesView],
+  [/^\/transactions$/, transactionsView],
   [/^\/traces\/([\w-]+)$/, traceView],
   [/^\/events$/, eventsView],
   [/^\/audit$/, auditView],

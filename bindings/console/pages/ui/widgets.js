@@ -19,6 +19,8 @@ const TONES = {
   consumed: 'busy',
   in_breakpoint: 'busy',
   scheduled: 'busy',
+  committing: 'busy',
+  prepared: 'warning',
   awaiting_retry: 'warning',
   suspended: 'warning',
   stopped: 'warning',
