@@ -4,12 +4,13 @@ add_executable(twohop
     failed_edit.c failed_groups.c failed_list.c files.c instance_output.c instance_requests.c
     instances_actions.c instances_break.c instances_list.c instances_show.c json_lines.c keygen.c
     main.c message_output.c message_selection.c messages_actions.c messages_list.c messages_load.c
-    messages_save.c monitor.c orders.c output.c pause.c receive.c remote.c run.c saved_message.c
+    messages_save.c monitor.c orders.c output.c pause.c receive.c reload.c remote.c saved_message.c
     send.c spool.c status.c store_move.c transactions.c verify.c wait.c
     commands/client.c commands/failed.c commands/history.c commands/instance.c commands/message.c
     commands/module.c commands/store.c commands/transaction.c)
 target_sources(twohop PRIVATE
     batch_runs.c event_merge.c order_shares.c status_totals.c
+    running/module.c running/reloader.c running/run.c running/trial.c
     fleet/address.c fleet/fleet.c fleet/fleet_options.c fleet/lookup.c fleet/remote_response.c
     fleet/roll_call.c fleet/route.c fleet/token_list.c fleet/transfer_outcome.c)
 target_link_libraries(twohop PRIVATE

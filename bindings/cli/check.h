@@ -1,4 +1,4 @@
-/* Loading a descriptor, for `check` and for `run`. */
+/* Loading a descriptor, for the commands that take one. */
 #pragma once
 
 #include "bindings/cli/command.h"

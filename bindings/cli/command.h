@@ -115,6 +115,7 @@ HOP_MUST_USE bool hop_option_rate(const hop_command_line *line, uint64_t *interv
 /* The error's code decides the exit status. Its text is empty if all has been said. */
 typedef bool hop_command_function(const hop_command_line *line, hop_error *error);
 
+hop_command_function hop_command_reload;
 hop_command_function hop_command_run;
 hop_command_function hop_command_check;
 hop_command_function hop_command_send;

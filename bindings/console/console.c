@@ -165,6 +165,13 @@ static enum MHD_Result serve(void *server, struct MHD_Connection *connection, co
     return hop_buffer_size(&self->visit.body) > self->visit.largest_body_size ? MHD_NO : MHD_YES;
 }
 
+static bool follow(void *owner, hop_engine *engine, const hop_assembly *assembly) {
+    console_server *server = owner;
+    server->engine = engine;
+    server->console.assembly = assembly;
+    return true;
+}
+
 static void release(void *owner) {
     console_server *server = owner;
     hop_schema_free(server->schema);
@@ -204,6 +211,7 @@ bool hop_console_listen(hop_engine *engine, const hop_assembly *assembly, const 
                                           .most_connections = MOST_CONNECTIONS,
                                           .serve = serve,
                                           .end_request = end_visit,
+                                          .follow = follow,
                                           .release = release,
                                           .owner = server}};
     if (prepare(server, data_path, error) &&

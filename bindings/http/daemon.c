@@ -35,6 +35,11 @@ static void receive(void *self) {
     MHD_run(daemon->library);
 }
 
+static bool follow(void *self, hop_engine *engine, const hop_assembly *assembly) {
+    const hop_http_daemon *daemon = self;
+    return daemon->follow(daemon->owner, engine, assembly);
+}
+
 static void close_daemon(void *self) {
     hop_http_daemon *daemon = self;
     daemon->is_closing = true;
@@ -96,6 +101,7 @@ bool hop_http_daemon_start(hop_http_daemon *daemon, hop_bindings *bindings, hop_
     static const hop_binding_operations operations = {.descriptor = descriptor,
                                                       .patience_ms = patience_ms,
                                                       .receive = receive,
+                                                      .follow = follow,
                                                       .close = close_daemon};
     int listener = open_socket(daemon->address);
     if (listener < 0)

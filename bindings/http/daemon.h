@@ -13,7 +13,9 @@ typedef struct {
     unsigned most_connections;
     MHD_AccessHandlerCallback serve;
     MHD_RequestCompletedCallback end_request;
-    void (*release)(void *owner); /* Once the daemon has stopped. */
+    bool (*follow)(void *owner, hop_engine *engine,
+                   const hop_assembly *assembly); /* As a binding. */
+    void (*release)(void *owner);                 /* Once the daemon has stopped. */
     void *owner;
 
     struct MHD_Daemon *library;

@@ -44,6 +44,7 @@ static open_request *begin_request(hop_http_site *site, struct MHD_Connection *c
                            .deadline_ms = hop_system_steady_ms() + BODY_TIMEOUT_MS};
     MHD_get_connection_values(connection, MHD_HEADER_KIND, add_header, &self->exchange);
     hop_http_route(&self->exchange, site->openapi);
+    site->open_count++;
     return self;
 }
 
@@ -61,6 +62,10 @@ void hop_http_end_request(void *site, struct MHD_Connection *connection, void **
     if (self == NULL)
         return;
     drop_body(self);
+    if (self->exchange.assembly == self->site->assembly)
+        self->site->open_count--;
+    else
+        self->site->straggler_count--;
     if (self->answer != NULL)
         self->site->buffered_size -= self->answer->payload.len;
     hop_arena_free(&self->exchange.arena);

@@ -14,6 +14,8 @@ typedef struct {
     hop_http_daemon daemon;
     hop_bytes openapi;
     size_t buffered_size;
+    size_t open_count;      /* The requests that have begun under this assembly, */
+    size_t straggler_count; /* and under an earlier one. */
     hop_arena arena;
 } hop_http_site;
 

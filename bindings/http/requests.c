@@ -145,8 +145,10 @@ void hop_http_route(hop_http_exchange *exchange, hop_bytes openapi) {
         return;
     if (hop_text_equals(exchange->path, "/openapi.json")) {
         if (hop_text_equals(exchange->method, "HEAD") || check_method(exchange, "GET"))
-            exchange->response = (hop_http_response){
-                .status = MHD_HTTP_OK, .content_type = HOP_JSON_TYPE, .body = openapi};
+            exchange->response =
+                (hop_http_response){.status = MHD_HTTP_OK,
+                                    .content_type = HOP_JSON_TYPE,
+                                    .body = hop_arena_copy(&exchange->arena, openapi)};
         return;
     }
     if (find_operation(exchange) && check_method(exchange, "POST") && choose_forms(exchange))

@@ -83,3 +83,14 @@ bool hop_postgres_open_databases(hop_engine *engine, const hop_assembly *assembl
     hop_engine_attach_databases(engine, (hop_databases){order, self});
     return true;
 }
+
+bool hop_postgres_check_databases(const hop_assembly *assembly, hop_error *error) {
+    for (size_t index = 0; index < assembly->database_count; index++) {
+        hop_agent agent = {.url = assembly->databases[index].url};
+        bool is_refused = !hop_agent_connect(&agent, error) && error->code == HOP_INVALID;
+        hop_agent_disconnect(&agent);
+        if (is_refused)
+            return hop_error_prefix(error, "database \"%s\"", assembly->databases[index].name);
+    }
+    return true;
+}

@@ -241,6 +241,12 @@ static void begin_turn(void *self) {
     export->submitted_count = 0;
 }
 
+static bool follow(void *self, hop_engine *engine, const hop_assembly *assembly) {
+    (void)assembly;
+    ((zmq_export *)self)->engine = engine;
+    return true;
+}
+
 static void close_export(void *self) {
     zmq_export *export = self;
     if (export->socket != NULL)
@@ -274,6 +280,7 @@ static zmq_export *add_export(hop_engine *engine, hop_bindings *bindings) {
                                                       .receive = receive,
                                                       .expects_input = expects_input,
                                                       .begin_turn = begin_turn,
+                                                      .follow = follow,
                                                       .close = close_export};
     zmq_export *export = hop_allocate(1, sizeof *export);
     export->engine = engine;

@@ -1,5 +1,7 @@
 #include "components/container/library.h"
 
+#include "runtime/base/worker_link.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -51,6 +53,19 @@ static bool explain_failure(const char *cause, hop_error *error) {
     return hop_error_set(error, HOP_INVALID, "%s. %s", cause, cure);
 }
 
+static bool load_from(const char *file, const char *path, hop_library *library, hop_error *error) {
+    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (handle == NULL)
+        return explain_failure(dlerror(), error);
+
+    *library = (hop_library){.handle = handle, .module = dlsym(handle, "hop_module")};
+    if (library->module == NULL)
+        return hop_error_set(error, HOP_INVALID,
+                             "%s is not a twohop module. Build it with twohop_add_module", path);
+    read_build(library);
+    return true;
+}
+
 bool hop_library_load(const char *path, hop_library *library, hop_error *error) {
     /* A backtrace reads the file again, perhaps after a handler has changed directory. */
     char absolute_path[PATH_MAX];
@@ -59,16 +74,28 @@ bool hop_library_load(const char *path, hop_library *library, hop_error *error) 
                              "%s: %s. Build the module and use the descriptor in its build "
                              "directory, or name the file with \"library:\"",
                              path, strerror(errno));
-    void *handle = dlopen(absolute_path, RTLD_NOW | RTLD_LOCAL);
-    if (handle == NULL)
-        return explain_failure(dlerror(), error);
+    return load_from(absolute_path, path, library, error);
+}
 
-    *library = (hop_library){.module = dlsym(handle, "hop_module")};
-    if (library->module == NULL)
-        return hop_error_set(error, HOP_INVALID,
-                             "%s is not a twohop module. Build it with twohop_add_module", path);
-    read_build(library);
-    return true;
+void hop_library_list_dependencies(const hop_library *library, Twohop__Worker__Catalogue *catalogue,
+                                   hop_arena *arena) {
+    const struct link_map *loaded = NULL;
+    dlinfo(library->handle, RTLD_DI_LINKMAP, &loaded);
+    while ((loaded = loaded->l_next) != NULL)
+        HOP_PUSH(arena, catalogue->dependencies, catalogue->n_dependencies, loaded->l_name);
+}
+
+/* The copy has no $ORIGIN to find its dependencies by, but takes those that are there already. Its
+ * path has the number of the process, so that a debugger can open it too. */
+bool hop_library_load_planned(const Twohop__Worker__Plan *plan, hop_library *library,
+                              hop_error *error) {
+    if (!plan->is_library_kept)
+        return hop_library_load(plan->library, library, error);
+    for (size_t index = plan->n_dependencies; index-- > 0;)
+        dlopen(plan->dependencies[index], RTLD_LAZY | RTLD_LOCAL);
+    char copy[48];
+    snprintf(copy, sizeof copy, "/proc/%d/fd/%d", getpid(), HOP_LIBRARY_DESCRIPTOR);
+    return load_from(copy, plan->library, library, error);
 }
 
 static const void *load_own(const char *file, const char *symbol, hop_error *error) {

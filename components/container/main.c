@@ -106,13 +106,14 @@ static bool inspect(worker *self, const char *path) {
     Twohop__Worker__Report report = TWOHOP__WORKER__REPORT__INIT;
     report.kind_case = TWOHOP__WORKER__REPORT__KIND_CATALOGUE;
     report.catalogue = hop_module_catalogue(self->library.module, &self->unit_arena);
+    hop_library_list_dependencies(&self->library, report.catalogue, &self->unit_arena);
     send_report(self, &report);
     return true;
 }
 
 static bool load(worker *self, const Twohop__Worker__Plan *plan) {
     hop_error error;
-    if (!hop_library_load(plan->library, &self->library, &error))
+    if (!hop_library_load_planned(plan, &self->library, &error))
         return send_load_error(self, &error);
     hop_last_words_note_module(self->library.module);
     hop_container_options options = {.module = self->library.module,

@@ -53,6 +53,7 @@ hop_progress *hop_become_worker(pid_t engine) {
     fcntl(HOP_COMMAND_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     fcntl(HOP_REPORT_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     fcntl(HOP_LIFELINE_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
+    fcntl(HOP_LIBRARY_DESCRIPTOR, F_SETFD, FD_CLOEXEC);
     setvbuf(stdout, NULL, _IOLBF, 0); /* So that a crash loses no line that was printed. */
 
     hop_last_words_prepare(shared_progress);

@@ -3,5 +3,5 @@ twohop_library(twohop_admin
             event_lists.c event_views.c history.c instance_actions.c instance_lists.c
             instance_views.c message_actions.c message_edit.c message_fit.c message_loads.c message_scan.c
             message_states.c message_views.c payload_views.c running_audit.c status.c traces.c
-            transactions.c
+            reloads.c transactions.c
     USES twohop_engine)

@@ -49,6 +49,8 @@ static const operation operations[] = {
     [REQUEST(SET_BREAKPOINT)] = {hop_admin_set_breakpoint, RESPONSE(BREAKPOINTS), true},
     [REQUEST(LIST_TRANSACTIONS)] = {hop_admin_list_transactions, RESPONSE(TRANSACTIONS), false},
     [REQUEST(DECIDE_TRANSACTION)] = {hop_admin_decide_transaction, RESPONSE(TRANSACTIONS), true},
+    [REQUEST(RELOAD)] = {hop_admin_reload, RESPONSE(RELOADING), true},
+    [REQUEST(FOLLOW_RELOAD)] = {hop_admin_follow_reload, RESPONSE(RELOADING), false},
 };
 
 bool hop_admin_only_reads(const Twohop__Admin__Request *request) {

@@ -45,6 +45,8 @@ hop_admin_operation hop_admin_list_breakpoints;   /* instance_actions.c */
 hop_admin_operation hop_admin_set_breakpoint;     /* instance_actions.c */
 hop_admin_operation hop_admin_list_transactions;  /* transactions.c */
 hop_admin_operation hop_admin_decide_transaction; /* transactions.c */
+hop_admin_operation hop_admin_reload;             /* reloads.c */
+hop_admin_operation hop_admin_follow_reload;      /* reloads.c */
 
 /* transactions.c */
 void hop_admin_count_in_doubt(const hop_turn *turn, Twohop__Admin__Status *status);

@@ -288,5 +288,9 @@ HOP_MUST_USE const hop_destination_model *hop_assembly_entrance(const hop_assemb
 HOP_MUST_USE const hop_operation_type *hop_export_operation(const hop_destination_model *export,
                                                             const char *name, hop_error *error);
 
+/* The keys that differ, of those that only a restart can change. */
+hop_texts hop_assembly_restart_keys(const hop_assembly *running, const hop_assembly *next,
+                                    hop_arena *arena);
+
 /* The wiring, as a worker needs it. It refers to the assembly's memory as well as to `arena`. */
 Twohop__Worker__Plan *hop_assembly_plan(const hop_assembly *assembly, hop_arena *arena);

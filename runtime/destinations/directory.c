@@ -157,6 +157,11 @@ void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor
     hop_record_put_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, PRESENT_SCHEMA), descriptor_set);
 }
 
+bool hop_directory_present_schema(hop_transaction *transaction, hop_bytes *descriptor_set) {
+    return hop_record_get_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, PRESENT_SCHEMA),
+                                descriptor_set);
+}
+
 hop_bytes hop_directory_schema_of(const hop_queue *queue, hop_transaction *transaction) {
     return hop_record_require_bytes(transaction, HOP_KEY(HOP_KEY_SCHEMA, schema_number_of(queue)));
 }

@@ -52,6 +52,8 @@ static inline bool hop_directory_has_own_schema(const hop_queue *queue) {
 
 /* The protobuf descriptors of the module's destinations, and those that hold for one of them. */
 void hop_directory_set_schema(hop_transaction *transaction, hop_bytes descriptor_set);
+HOP_MUST_USE bool hop_directory_present_schema(hop_transaction *transaction,
+                                               hop_bytes *descriptor_set);
 hop_bytes hop_directory_schema_of(const hop_queue *queue, hop_transaction *transaction);
 
 /* The steps that end a transaction, as queue.h describes them, for every queue. */

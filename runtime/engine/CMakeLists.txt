@@ -6,7 +6,7 @@ twohop_library(twohop_engine
     offers.c opening_hours.c outcome.c pause.c pressure.c publishing.c questions.c recall.c remedy.c
     replies.c retention.c room.c route.c settlement.c shift.c slice.c sorting.c splitting.c state.c
     steering.c steps.c subscribing.c suspects.c sweeping.c turn.c undeliverable.c urgency.c
-    waiters.c
+    waiters.c eviction.c
     broker/arrival.c broker/bypass.c broker/decisions.c broker/flaws.c broker/inlet.c
     broker/prefetch.c broker/reading.c broker/recents.c broker/shelf.c broker/taking.c
     transactions/branch_work.c transactions/branches.c transactions/coordinator.c

@@ -6,6 +6,7 @@
 #include "runtime/destinations/requests.h"
 #include "runtime/engine/broker/inlet_state.h"
 #include "runtime/engine/client_listeners.h"
+#include "runtime/engine/eviction.h"
 #include "runtime/engine/forwarder.h"
 #include "runtime/engine/line_deployment.h"
 #include "runtime/engine/pause.h"
@@ -103,7 +104,8 @@ static void open_listeners(hop_turn *turn) {
     hop_inlets_open(turn);
 }
 
-static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_error *error) {
+static bool declare_destinations(hop_engine *engine, const char *paused_by, bool has_misfits,
+                                 hop_error *error) {
     hop_turn turn = hop_turn_begin(engine);
     open_listeners(&turn);
     for (size_t index = 0; index < engine->directory.count; index++) {
@@ -120,7 +122,8 @@ static bool declare_destinations(hop_engine *engine, const char *paused_by, hop_
     hop_requests_release_calls(turn.transaction);
     hop_coordinator_open(&turn);
     hop_decisions_resume(&turn);
-    hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
+    if (!has_misfits)
+        hop_directory_set_schema(turn.transaction, engine->assembly->descriptor_set);
     hop_counter_set(turn.transaction, HOP_COUNTER_MAX_MESSAGE_SIZE,
                     engine->assembly->max_message_size);
     return hop_turn_commit(&turn, error);
@@ -176,14 +179,24 @@ static bool empty_retired(hop_engine *engine, hop_queue *retired, hop_error *err
     return true;
 }
 
-bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error) {
-    if (!hop_lines_check_renames(engine, error) || !hop_decisions_check(engine, error) ||
-        !declare_destinations(engine, paused_by, error))
-        return false;
+static bool empty_all_retired(hop_engine *engine, hop_error *error) {
     for (size_t index = 0; index < engine->directory.count; index++) {
         hop_queue *queue = engine->directory.queues[index];
         if (hop_listener_of(engine, queue) == NULL && !empty_retired(engine, queue, error))
             return false;
     }
     return true;
+}
+
+bool hop_deploy(hop_engine *engine, const hop_engine_options *options, hop_error *error) {
+    hop_misfit_scan *misfits = NULL;
+    bool is_deployed = hop_lines_check_renames(engine, error) &&
+                       hop_decisions_check(engine, error) &&
+                       hop_eviction_prepare(engine, options->is_forced, &misfits, error) &&
+                       declare_destinations(engine, options->paused_by, misfits != NULL, error) &&
+                       empty_all_retired(engine, error) &&
+                       (misfits == NULL || hop_eviction_carry_out(engine, misfits, error));
+    if (misfits != NULL)
+        hop_misfit_scan_free(misfits);
+    return is_deployed;
 }

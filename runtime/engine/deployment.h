@@ -7,4 +7,5 @@
  * that is gone move to the one that was renamed from it, or else are undeliverable. That takes
  * bounded transactions, and after a crash the next start goes on with it. `paused_by` is as
  * in the engine's options. */
-HOP_MUST_USE bool hop_deploy(hop_engine *engine, const char *paused_by, hop_error *error);
+HOP_MUST_USE bool hop_deploy(hop_engine *engine, const hop_engine_options *options,
+                             hop_error *error);

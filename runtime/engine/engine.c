@@ -64,12 +64,13 @@ hop_engine *hop_engine_open(hop_engine_options options, hop_error *error) {
     engine->store = options.store;
     engine->assembly = options.assembly;
     engine->logger = options.logger;
+    engine->reloads = options.reloads;
     engine->random.state = options.seed;
     engine->run = (uint32_t)hop_random_next(&engine->random);
     engine->tasks_end = &engine->tasks;
     engine->turn_number = 1;
     if (load(engine, options.clock, error) && catch_up(engine, error) &&
-        (engine->assembly == NULL || hop_deploy(engine, options.paused_by, error)))
+        (engine->assembly == NULL || hop_deploy(engine, &options, error)))
         return engine;
     hop_engine_close(engine);
     return NULL;
@@ -194,6 +195,10 @@ uint64_t hop_engine_turn(hop_engine *engine) {
     hop_coordinator_tend(engine->coordinator, now_tick);
     uint64_t tick = next_tick(engine, now_tick);
     return tick == HOP_NEVER ? HOP_NEVER : tick - hop_min(tick, now_tick);
+}
+
+bool hop_engine_has_callers(const hop_engine *engine) {
+    return engine->call_count > 0;
 }
 
 void hop_engine_drain(hop_engine *engine) {

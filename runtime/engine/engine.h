@@ -8,6 +8,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/engine/consumer.h"
+#include "runtime/engine/reloads.h"
 #include "runtime/store/store.h"
 
 typedef struct hop_engine hop_engine;
@@ -23,6 +24,9 @@ typedef struct {
     uint64_t seed;
     /* If set, the name of an operator, who has every destination paused before any delivery. */
     const char *paused_by;
+    /* It starts although the assembly cannot read all that is stored. See eviction.h. */
+    bool is_forced;
+    hop_reloads *reloads; /* NULL if its host cannot reload. */
 } hop_engine_options;
 
 /* A request from outside, which its owner embeds in a larger struct. */
@@ -67,6 +71,9 @@ void hop_engine_observe(hop_engine *engine, Twohop__Monitoring__Observation *obs
 
 /* Returns how long the host may wait for input before the next turn: 0 or more, or HOP_NEVER. */
 uint64_t hop_engine_turn(hop_engine *engine);
+
+/* Whether a call of an export awaits its answer. */
+bool hop_engine_has_callers(const hop_engine *engine);
 
 /* Makes no more deliveries, but of requests that running handlers wait for. Outcomes and tasks are
  * still applied. */

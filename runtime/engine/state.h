@@ -126,6 +126,7 @@ struct hop_engine {
     hop_schema_cache schemas;
     hop_buffer levels; /* See runtime/base/levels.h. */
     bool is_draining;
+    hop_reloads *reloads; /* May be NULL. */
 
     hop_listener *listeners; /* They never move. */
     size_t listener_count;

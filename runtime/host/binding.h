@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/base/arena.h"
+#include "runtime/engine/engine.h"
 
 typedef struct {
     /* Becomes readable when there may be input. */
@@ -17,6 +18,10 @@ typedef struct {
     bool (*expects_input)(void *self);
     /* The turn will finish every task that has been submitted. */
     void (*begin_turn)(void *self);
+    /* For a listener, whose sockets outlast a reload; else NULL. It takes the engine and the
+     * assembly that follow the present ones, and returns whether it is done with all assemblies
+     * before that. */
+    bool (*follow)(void *self, hop_engine *engine, const hop_assembly *assembly);
     /* The engine has stopped, and so has given every answer. NULL if another binding owns it. */
     void (*close)(void *self);
 } hop_binding_operations;

@@ -1,6 +1,7 @@
 #include "runtime/host/held_store.h"
 
 #include "runtime/base/text.h"
+#include "runtime/host/service_manager.h"
 #include "runtime/store/lmdb_store.h"
 
 #include <limits.h>
@@ -31,6 +32,7 @@ static void stand_by(void *self, const char *store_id) {
     if (!write_pointer(place, store_id, &error))
         hop_logger_printf(place->logger, HOP_LEVEL_WARNING, "standby", "%s", error.text);
     hop_data_directory_set_standby(place->directory, true);
+    hop_tell_service_manager("READY=1\nSTATUS=standby");
 }
 
 static void end_as_in_a_crash(void *self, const hop_error *cause) {

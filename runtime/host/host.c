@@ -4,6 +4,7 @@
 #include "runtime/base/memory.h"
 #include "runtime/base/quantity.h"
 #include "runtime/engine/transactions/databases.h"
+#include "runtime/host/service_manager.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -19,6 +20,10 @@
 /* How long the last branches get to commit or roll back, once the last worker is gone. */
 #define DATABASE_GRACE_NS (5000 * HOP_NS_PER_MS)
 
+/* Before a reload the listeners are not read, so that their clients meet the next engine and not
+ * one that drains. Calls that are under way get the first half of this time to end. */
+#define LULL_NS (2000 * HOP_NS_PER_MS)
+
 typedef struct {
     hop_host_options options;
     hop_engine *engine;
@@ -26,6 +31,8 @@ typedef struct {
     int signals;
     uint64_t stop_requested_ms; /* 0 until then. */
     uint64_t gather_until_ns;
+    uint64_t lull_began_ns; /* 0 until a reload. */
+    bool is_draining;
     struct pollfd *watched; /* The signals, then the bindings, then the pool. */
 } host;
 
@@ -56,6 +63,12 @@ bool hop_host_holds_stop_signal(void) {
            sigismember(&pending, SIGHUP);
 }
 
+static void drain(host *self) {
+    self->is_draining = true;
+    hop_engine_drain(self->engine);
+    hop_pool_stop(self->pool, self->options.pool.assembly->shutdown_grace_ms);
+}
+
 static void request_stop(host *self) {
     uint64_t grace_ms = self->options.pool.assembly->shutdown_grace_ms;
     uint64_t now_ms = hop_system_steady_ms();
@@ -65,8 +78,8 @@ static void request_stop(host *self) {
         hop_logger_printf(self->options.pool.logger, HOP_LEVEL_INFO, "stop",
                           "stopping: running deliveries get %s",
                           hop_format_duration(grace_ms).text);
-        hop_engine_drain(self->engine);
-        hop_pool_stop(self->pool, grace_ms);
+        hop_tell_service_manager("STOPPING=1");
+        drain(self);
     } else if (now_ms - self->stop_requested_ms >= REPEATED_SIGNAL_MS) {
         hop_pool_stop(self->pool, 0);
     }
@@ -82,6 +95,26 @@ static void read_signals(host *self) {
     }
 }
 
+static bool is_in_lull(const host *self, hop_binding binding) {
+    return self->lull_began_ns != 0 && binding.operations->follow != NULL &&
+           hop_system_steady_ns() < self->lull_began_ns + LULL_NS;
+}
+
+/* Returns when to look again. */
+static uint64_t make_way_for_reload(host *self) {
+    if (!*self->options.is_reloading)
+        return HOP_NEVER;
+    uint64_t now_ns = hop_system_steady_ns();
+    if (self->lull_began_ns == 0)
+        self->lull_began_ns = now_ns;
+    if (self->is_draining)
+        return now_ns < self->lull_began_ns + LULL_NS ? self->lull_began_ns + LULL_NS : HOP_NEVER;
+    if (hop_engine_has_callers(self->engine) && now_ns < self->lull_began_ns + LULL_NS / 2)
+        return self->lull_began_ns + LULL_NS / 2;
+    drain(self);
+    return 0;
+}
+
 static struct pollfd *pool_watched(const host *self) {
     return self->watched + 1 + self->options.binding_count;
 }
@@ -90,8 +123,10 @@ static void sleep_until(host *self, uint64_t wake_ns) {
     self->watched[0] = (struct pollfd){.fd = self->signals, .events = POLLIN};
     for (size_t index = 0; index < self->options.binding_count; index++) {
         hop_binding binding = self->options.bindings[index];
-        self->watched[1 + index] =
-            (struct pollfd){.fd = binding.operations->descriptor(binding.self), .events = POLLIN};
+        self->watched[1 + index] = (struct pollfd){.fd = -1, .events = POLLIN};
+        if (is_in_lull(self, binding))
+            continue;
+        self->watched[1 + index].fd = binding.operations->descriptor(binding.self);
         uint64_t patience_ms = binding.operations->patience_ms(binding.self);
         if (patience_ms != HOP_NEVER)
             wake_ns = hop_min(wake_ns, hop_system_steady_ns() + patience_ms * HOP_NS_PER_MS);
@@ -108,8 +143,11 @@ static void gather_input(host *self) {
     hop_pool_enforce_deadlines(self->pool);
     /* Workers that are free get their next batch now, and run it during the sync. */
     hop_pool_tend(self->pool);
-    for (size_t index = 0; index < self->options.binding_count; index++)
-        self->options.bindings[index].operations->receive(self->options.bindings[index].self);
+    for (size_t index = 0; index < self->options.binding_count; index++) {
+        hop_binding binding = self->options.bindings[index];
+        if (!is_in_lull(self, binding))
+            binding.operations->receive(binding.self);
+    }
 }
 
 static bool expects_input(const host *self) {
@@ -159,7 +197,10 @@ static uint64_t take_turn(host *self) {
 static uint64_t go_round(host *self, uint64_t wake_ns) {
     sleep_until(self, wake_ns);
     gather_input(self);
-    return should_gather_more(self) ? wait_for_more(self) : take_turn(self);
+    if (should_gather_more(self))
+        return wait_for_more(self);
+    uint64_t turn_ns = take_turn(self);
+    return hop_min(turn_ns, make_way_for_reload(self));
 }
 
 static void run_until_stopped(host *self) {

@@ -9,7 +9,8 @@ typedef struct {
     hop_pool_options pool;
     const hop_binding *bindings;
     size_t binding_count;
-    bool *is_stopping; /* The loop sets it when it has read a signal to stop. */
+    bool *is_stopping;        /* The loop sets it when it has read a signal to stop. */
+    const bool *is_reloading; /* A binding sets it, to end the loop for another engine. */
 } hop_host_options;
 
 /* Holds back the signals that the loop will read, so that one which comes early is not fatal. */
@@ -18,6 +19,6 @@ void hop_host_hold_signals(void);
 /* Whether a signal to stop is being held back. */
 bool hop_host_holds_stop_signal(void);
 
-/* Runs until SIGINT, SIGTERM or SIGHUP, then drains and stops the engine. A second such signal ends
- * the grace for running deliveries. The signals must be held. */
+/* Runs until SIGINT, SIGTERM, SIGHUP or a reload, then drains and stops the engine. A second such
+ * signal ends the grace for running deliveries. The signals must be held. */
 HOP_MUST_USE bool hop_host_run(hop_host_options options, hop_error *error);

@@ -27,7 +27,7 @@ static const Twohop__Worker__Report *await_report(hop_process *process, hop_aren
 static const Twohop__Worker__Catalogue *inspect(void *program, const char *library,
                                                 hop_arena *arena, hop_error *error) {
     hop_process process;
-    if (!hop_process_spawn(&process, program, error))
+    if (!hop_process_spawn(&process, program, -1, error))
         return NULL;
     Twohop__Worker__Command command = TWOHOP__WORKER__COMMAND__INIT;
     command.kind_case = TWOHOP__WORKER__COMMAND__KIND_INSPECT;

@@ -85,6 +85,9 @@ static void frame_plan(hop_pool *pool) {
     hop_branch_name origin = hop_engine_branch_origin(pool->engine);
     command.plan->store_id = origin.store;
     command.plan->epoch = origin.epoch;
+    command.plan->is_library_kept = true;
+    command.plan->dependencies = pool->library->catalogue->dependencies;
+    command.plan->n_dependencies = pool->library->catalogue->n_dependencies;
     hop_frame_append(&pool->plan_frame, &command.base);
     hop_arena_free(&arena);
 }
@@ -107,7 +110,7 @@ hop_pool *hop_pool_new(hop_pool_options options) {
     *pool = (hop_pool){
         .engine = options.engine,
         .assembly = assembly,
-        .worker_program = options.worker_program,
+        .library = options.library,
         .logger = options.logger,
         .core_count = count_cores(),
         .lanes = hop_allocate(assembly->destination_count, sizeof(hop_lane)),
@@ -171,7 +174,8 @@ void hop_pool_start_worker(hop_pool *pool) {
     hop_worker *worker = &pool->workers[pool->worker_count];
     *worker = (hop_worker){0};
     hop_error error;
-    if (!hop_process_spawn(&worker->process, pool->worker_program, &error)) {
+    if (!hop_process_spawn(&worker->process, pool->library->worker_program,
+                           pool->library->descriptor, &error)) {
         hop_pool_set_back(pool, &error);
         return;
     }

@@ -4,6 +4,7 @@
 
 #include "runtime/base/bounds.h"
 #include "runtime/engine/engine.h"
+#include "runtime/host/kept_library.h"
 
 #include <poll.h>
 
@@ -13,7 +14,7 @@ typedef struct hop_pool hop_pool;
 typedef struct {
     hop_engine *engine;
     const hop_assembly *assembly;
-    const char *worker_program;
+    const hop_kept_library *library;
     hop_logger logger;
 } hop_pool_options;
 

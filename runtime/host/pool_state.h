@@ -8,7 +8,7 @@
 struct hop_pool {
     hop_engine *engine;
     const hop_assembly *assembly;
-    const char *worker_program;
+    const hop_kept_library *library;
     hop_logger logger;
     hop_buffer plan_frame;
     size_t core_count;

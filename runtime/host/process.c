@@ -15,7 +15,7 @@
 #define PIPE_SIZE (512 * 1024)
 
 /* The worker's ends, in the order of their numbers there. */
-enum { COMMAND_END, REPORT_END, PROGRESS_END, LIFELINE_END, END_COUNT };
+enum { COMMAND_END, REPORT_END, PROGRESS_END, LIFELINE_END, LIBRARY_END, END_COUNT };
 
 static void close_once(int *descriptor) {
     if (*descriptor >= 0)
@@ -41,6 +41,12 @@ static bool share_progress(hop_process *process, int *worker_end) {
         mmap(NULL, sizeof *process->progress, PROT_READ | PROT_WRITE, MAP_SHARED, *worker_end, 0);
     process->progress = memory == MAP_FAILED ? NULL : memory;
     return process->progress != NULL;
+}
+
+static bool share_library(int library, int *worker_end) {
+    *worker_end =
+        library < 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : fcntl(library, F_DUPFD_CLOEXEC, 0);
+    return *worker_end >= 0;
 }
 
 /* So that putting one end in its place cannot close another. */
@@ -100,15 +106,15 @@ static bool start(hop_process *process, const char *program, const int *ends) {
     return result == 0;
 }
 
-bool hop_process_spawn(hop_process *process, const char *program, hop_error *error) {
+bool hop_process_spawn(hop_process *process, const char *program, int library, hop_error *error) {
     *process = (hop_process){.command_pipe = -1, .report_pipe = -1, .lifeline = -1};
-    int ends[END_COUNT] = {-1, -1, -1, -1};
+    int ends[END_COUNT] = {-1, -1, -1, -1, -1};
     bool is_started =
         make_pipe(&ends[COMMAND_END], &process->command_pipe, &process->command_pipe) &&
         make_pipe(&process->report_pipe, &ends[REPORT_END], &process->report_pipe) &&
         share_progress(process, &ends[PROGRESS_END]) &&
-        make_lifeline(process, &ends[LIFELINE_END]) && raise_above_their_places(ends) &&
-        start(process, program, ends);
+        make_lifeline(process, &ends[LIFELINE_END]) && share_library(library, &ends[LIBRARY_END]) &&
+        raise_above_their_places(ends) && start(process, program, ends);
     if (is_started) {
         arm_lifeline(process, ends[LIFELINE_END]);
     } else {

@@ -18,7 +18,9 @@ typedef struct {
     hop_progress *progress;
 } hop_process;
 
-HOP_MUST_USE bool hop_process_spawn(hop_process *process, const char *program, hop_error *error);
+/* `library` is a descriptor for the worker to have too, or -1. */
+HOP_MUST_USE bool hop_process_spawn(hop_process *process, const char *program, int library,
+                                    hop_error *error);
 
 /* Writes as many of the commands as the pipe takes. */
 void hop_process_write(hop_process *process);

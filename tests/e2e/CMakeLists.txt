@@ -27,3 +27,4 @@ target_compile_definitions(e2e-tests PRIVATE DOOMED_CONSUMER="$<TARGET_FILE:doom
 add_dependencies(e2e-tests doomed-consumer)
 target_compile_definitions(e2e-tests PRIVATE PAPER_LIBRARY="$<TARGET_FILE:paper>")
 add_dependencies(e2e-tests ledger loan paper)
+add_subdirectory(evolving)

@@ -119,7 +119,8 @@ static void open_engine(world *self) {
                                   .assembly = self->assembly,
                                   .clock = fake_clock_interface(&self->clock),
                                   .logger = {.write = keep_engine_line, .self = self},
-                                  .seed = ++self->start_count};
+                                  .seed = ++self->start_count,
+                                  .is_forced = true};
     hop_error error;
     self->engine = hop_engine_open(options, &error);
     cr_assert_not_null(self->engine, "%s", error.text);

@@ -38,7 +38,7 @@ typedef struct {
 /* ---- world.c: running it. A descriptor is given without its `module` line. */
 
 HOP_NEVER_NULL world *world_start(const char *descriptor);
-/* As after a crash. NULL keeps the descriptor. */
+/* As after a crash, and with --force. NULL keeps the descriptor. */
 void world_restart(world *self, const char *descriptor);
 
 /* Takes a turn, and returns how long the engine would then sleep. */

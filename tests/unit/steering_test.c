@@ -190,6 +190,8 @@ Test(steering, exhausted_instance_is_suspended) {
                   "components: {f: {implementation: changed_flow, references: {self: f},\n"
                   "  on_failure: skip, " FLOW_KEY ", instance: {starts: [Begin]}}}\n"
                   "exports: {in: {target: f}}\n");
+    EXPECT_CONTAINS(world_instance(resubmitted, "x")->error, "probe.Memory.notes has changed");
+    EXPECT_TEXT(world_steer(resubmitted, "x", STEER(RESUME)), "");
     world_step(resubmitted, "Go", "x", "say(never)");
     EXPECT_TEXT(state_of(resubmitted, "x"), "suspended_not_resumable");
     EXPECT_CONTAINS(world_instance(resubmitted, "x")->error, "the state no longer decodes");

@@ -1,17 +1,22 @@
 /* The commands that run a module and control it. */
 #include "bindings/cli/commands/tables.h"
 
+#define FORCE_HELP                                                                                 \
+    "  --force             make failed events of the waiting messages that the build cannot\n"     \
+    "                      read, and suspend such instances\n"
+
 const hop_command hop_module_commands[] = {
     {
         .name = "run",
         .function = hop_command_run,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(LOG) | WITH(PAUSED),
+        .options = WITH(LOG) | WITH(PAUSED) | WITH(FORCE),
         .usage = "DESCRIPTOR",
         .summary = "Check a module and run it, until SIGTERM or Ctrl-C",
         .details = "  --log FORMAT        text (the default) or json\n"
-                   "  --paused            pause every destination before anything is delivered\n",
+                   "  --paused            pause every destination before anything is "
+                   "delivered\n" FORCE_HELP,
         .example = "twohop run build/module.yaml",
     },
     {
@@ -19,11 +24,24 @@ const hop_command hop_module_commands[] = {
         .function = hop_command_check,
         .least_operands = 1,
         .most_operands = 1,
-        .options = WITH(JSON),
+        .options = WITH(JSON) | WITH(FORCE),
         .usage = "DESCRIPTOR",
         .summary = "List every mistake in a descriptor and its wiring",
-        .details = "  --json              print the result as JSON as well\n",
-        .example = "twohop check build/module.yaml",
+        .details = "  With --data it also holds the build against the messages and states that are "
+                   "stored.\n"
+                   "  --force             take what it cannot read there for a warning\n"
+                   "  --json              print the result as JSON as well\n",
+        .example = "twohop check build/module.yaml --data .twohop",
+    },
+    {
+        .name = "reload",
+        .function = hop_command_reload,
+        .reach = HOP_REACH_ONE_ENGINE,
+        .options = WITH(JSON) | WITH(FORCE),
+        .usage = "",
+        .summary = "Have a running module take up its descriptor and library anew",
+        .details = FORCE_HELP "  --json              print the result as JSON\n",
+        .example = "twohop reload",
     },
     {
         .name = "wait",

@@ -1,0 +1,5 @@
+#include "greeting.h"
+
+const char *evolving_greeting(void) {
+    return "hello";
+}
