@@ -26,7 +26,7 @@ hop_client_status hop_session_time_out(hop_session *session) {
     return explain(session, HOP_UNREACHABLE, session->holder.obstacle.text);
 }
 
-hop_client_status hop_session_rolled_back(hop_session *session) {
+static hop_client_status explain_lost_lease(hop_session *session) {
     hop_error_set(&session->error, HOP_CONFLICT,
                   "rolled back: the session has lost its connection, or the engine has restarted. "
                   "What it had received comes again");
@@ -150,7 +150,7 @@ hop_client_status hop_session_run_commit(hop_session *session, Twohop__Wire__Ste
         if (!should_repeat(session, result, &left, &status))
             return status;
     }
-    return hop_session_rolled_back(session);
+    return explain_lost_lease(session);
 }
 
 hop_client_status hop_session_run_xa(hop_session *session, Twohop__Wire__Step__Xa *request,
@@ -162,7 +162,7 @@ hop_client_status hop_session_run_xa(hop_session *session, Twohop__Wire__Step__X
     hop_client_status status = HOP_CLIENT_OK;
     while (hop_leaseholder_await_ready(&session->holder, left.deadline_ms)) {
         if (request->work != NULL && has_lost_tokens(session, request->work, lease))
-            return hop_session_rolled_back(session);
+            return explain_lost_lease(session);
         hop_step_result result =
             hop_leaseholder_step(&session->holder, &step, hop_session_deadline(session));
         if (result == HOP_STEP_LOST) {

@@ -34,6 +34,3 @@ hop_client_status hop_session_run_xa(hop_session *session, Twohop__Wire__Step__X
 static inline bool hop_doubt_is_final(const hop_session *session, hop_doubt doubt) {
     return doubt.number != 0 && doubt.forgotten_count != session->holder.forgotten_count;
 }
-
-/* Explains a lease that has ended, and returns HOP_CLIENT_ROLLED_BACK. */
-hop_client_status hop_session_rolled_back(hop_session *session);

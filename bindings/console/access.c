@@ -35,7 +35,7 @@ bool hop_console_check_host(hop_console_visit *visit) {
                            "add the name to listen.console_hosts");
 }
 
-bool hop_console_check_origin(hop_console_visit *visit) {
+static bool check_origin(hop_console_visit *visit) {
     const char *authority = strstr(visit->origin, "://");
     bool is_same_origin =
         *visit->fetch_site != '\0'
@@ -57,6 +57,5 @@ bool hop_console_check_token(hop_console_visit *visit) {
 }
 
 bool hop_console_admit(hop_console_visit *visit) {
-    return hop_console_check_host(visit) && hop_console_check_origin(visit) &&
-           hop_console_check_token(visit);
+    return hop_console_check_host(visit) && check_origin(visit) && hop_console_check_token(visit);
 }

@@ -69,7 +69,6 @@ bool hop_console_say(hop_console_visit *visit, unsigned status, const char *form
 /* access.c: each refuses the visit unless it passes. The second sets `is_read_only`. */
 HOP_MUST_USE bool hop_console_check_host(hop_console_visit *visit);
 HOP_MUST_USE bool hop_console_check_token(hop_console_visit *visit);
-HOP_MUST_USE bool hop_console_check_origin(hop_console_visit *visit);
 
-/* access.c: all three. */
+/* access.c: those two, and the check of its origin. */
 HOP_MUST_USE bool hop_console_admit(hop_console_visit *visit);
