@@ -13,6 +13,10 @@ struct hop_database_link {
     /* The application_name while the transaction lasts. The server tells of each change to that, so
      * it shows at no cost if a handler has ended the transaction, even if it has begun another. */
     char mark[48];
+    /* What takes its place at a commit, and at no other end. An error takes the mark away too, so
+     * only this tells a transaction that has failed from a later one that has. */
+    char commit_mark[48];
+    uint64_t begun_count;
 };
 
 static hop_database_link *open_link(const Twohop__Worker__Plan__Database *database) {
@@ -42,7 +46,7 @@ static bool is_outage(const hop_database_link *link, const PGresult *failure) {
 HOP_PRINTF(4, 5)
 static bool run(hop_database_link *link, const char *purpose, hop_error *error, const char *format,
                 ...) {
-    char statement[160];
+    char statement[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(statement, sizeof statement, format, arguments);
@@ -62,13 +66,17 @@ static bool run(hop_database_link *link, const char *purpose, hop_error *error, 
 }
 
 static bool run_begin(hop_database_link *link, hop_error *error) {
-    return run(link, "begin", error, "begin; set local application_name = '%s'", link->mark);
+    return run(link, "begin", error,
+               "begin; set application_name = '%s'; set local application_name = '%s'",
+               link->commit_mark, link->mark);
 }
 
 /* A connection that has been idle may have ended long ago, which tells nothing of the server now.
  */
 static void *begin(hop_database_link *link, const char *message_id, hop_error *error) {
     snprintf(link->mark, sizeof link->mark, "twohop %s", message_id);
+    snprintf(link->commit_mark, sizeof link->commit_mark, "twohop after unit %" PRIu64,
+             ++link->begun_count);
     if (link->connection != NULL && run_begin(link, error))
         return link->connection;
     disconnect(link);
@@ -80,12 +88,20 @@ static void *begin(hop_database_link *link, const char *message_id, hop_error *e
     return NULL;
 }
 
-static bool has_mark(const hop_database_link *link) {
+static bool is_named(const hop_database_link *link, const char *mark) {
     const char *name = PQparameterStatus(link->connection, "application_name");
-    return name != NULL && hop_text_equals(name, link->mark);
+    return name != NULL && hop_text_equals(name, mark);
+}
+
+static bool refuse_ended(hop_error *error) {
+    return hop_error_set(error, HOP_INVALID,
+                         "was committed or rolled back by a handler itself, so its rows may be "
+                         "there. Leave COMMIT, ROLLBACK and application_name to twohop");
 }
 
 static bool check(hop_database_link *link, hop_error *error) {
+    if (is_named(link, link->commit_mark))
+        return refuse_ended(error);
     PGTransactionStatusType status = PQtransactionStatus(link->connection);
     if (status == PQTRANS_UNKNOWN)
         return hop_error_set(error, HOP_UNREACHABLE, "the connection is lost: %s",
@@ -99,10 +115,7 @@ static bool check(hop_database_link *link, hop_error *error) {
         return hop_error_set(error, HOP_CONFLICT,
                              "was left with a statement running. Read all results, and leave "
                              "pipeline mode, before the handler returns");
-    return has_mark(link) ||
-           hop_error_set(error, HOP_INVALID,
-                         "was committed or rolled back by a handler itself, so its rows may be "
-                         "there. Leave COMMIT, ROLLBACK and application_name to twohop");
+    return is_named(link, link->mark) || refuse_ended(error);
 }
 
 static bool save(hop_database_link *link, uint32_t depth, hop_error *error) {
@@ -119,8 +132,12 @@ static bool release(hop_database_link *link, uint32_t depth, bool undoes, hop_er
                "rollback to twohop_%" PRIu32 "; release twohop_%" PRIu32, depth, depth);
 }
 
+/* Only the role that has prepared a branch may commit it, and the engine has that of the URL.
+ * Deferred triggers run first, so that they still have a role that the handler has set. */
 static bool prepare(hop_database_link *link, const char *branch, hop_error *error) {
-    return run(link, "be prepared", error, "prepare transaction '%s'", branch);
+    return run(link, "be prepared", error,
+               "set constraints all immediate; set local role to default; prepare transaction '%s'",
+               branch);
 }
 
 static void abandon(hop_database_link *link) {

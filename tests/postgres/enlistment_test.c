@@ -50,13 +50,14 @@ Test(enlistment, handler_that_commits_by_itself_is_rejected) {
     enlisted module = enlisted_start(QUICK_RETRIES A_THEN_QUEUE(""));
     const char *scripts[] = {
         "row(one 1) sql(one commit) next()", "row(one 2) sql(one commit; begin) next()",
-        "row(one 3) sql(one rollback) next()", "row(one 4) sql(one commit) fail(later)"};
+        "row(one 3) sql(one rollback) next()", "row(one 4) sql(one commit) fail(later)",
+        "row(one 5) sql(one commit; begin; select 1/0)"};
     for (size_t index = 0; index < HOP_COUNT(scripts); index++) {
         const json_t *event = event_of(scripts[index]);
         EXPECT_CONTAINS(text_at(event, "error"), "committed or rolled back by a handler itself");
         EXPECT_NUMBER(number_at(event, "attempts"), 1);
     }
-    EXPECT_TEXT(rows_in(&module, ONE), "x1 x2 x4");
+    EXPECT_TEXT(rows_in(&module, ONE), "x1 x2 x4 x5");
 }
 
 Test(enlistment, aborted_transaction_is_no_success) {
@@ -74,6 +75,24 @@ Test(enlistment, branch_that_cannot_be_prepared_takes_the_others_along) {
     EXPECT_CONTAINS(text_at(event, "error"), "database \"two\" cannot be prepared: duplicate key");
     AWAIT(*prepared_in(module.server) == '\0');
     EXPECT_TEXT(rows_in(&module, ONE), "");
+}
+
+Test(enlistment, branch_of_a_handler_that_sets_a_role_commits) {
+    enlisted module = enlisted_open(PREPARED_TRANSACTIONS);
+    run_sql(module.urls[ONE],
+            "create role tenant; create role app login password 'app' in role tenant; "
+            "grant all on rows to tenant; create table checks (role text); "
+            "grant all on checks to tenant; "
+            "create function note() returns trigger language plpgsql as "
+            "'begin insert into checks values (current_user); return null; end'; "
+            "create constraint trigger noted after insert on rows initially deferred "
+            "for each row execute function note()");
+    start_engine(text_of("databases: {one: '%s'}\n" LONE_A(""),
+                         database_url("app:app", module.server->port, "postgres")));
+    send_job("a", "sql(one set local role tenant) row(one)");
+    wait_until_idle();
+    EXPECT_TEXT(rows_in(&module, ONE), "a");
+    EXPECT_TEXT(run_sql(module.urls[ONE], "select role from checks"), "tenant");
 }
 
 Test(enlistment, unknown_database_gets_a_hint) {
