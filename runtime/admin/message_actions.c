@@ -38,6 +38,10 @@ static bool check_free(const acting *self, const hop_found_message *found, const
         return hop_error_set(
             error, HOP_CONFLICT,
             "%s stays: it may have reached the other module, which has yet to say so", id);
+    if (hop_tick_is_locked(found->message->retry_tick))
+        return hop_error_set(
+            error, HOP_CONFLICT,
+            "%s stays: a transaction has locked it. See \"twohop transactions list\"", id);
     return !hop_message_state_is_out(found->facts.state) ||
            hop_error_set(
                error, HOP_CONFLICT,

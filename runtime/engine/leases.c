@@ -91,6 +91,8 @@ static Twohop__Worker__Failure *explain_end(hop_engine *engine, hop_lease_state 
                             "its consumer has died, or has lost its connection");
     if (state == HOP_LEASE_OVERDUE)
         return make_failure(engine, TWOHOP__REASON__TIMEOUT, HOP_BRANCH_TIMEOUT_TEXT);
+    if (state == HOP_LEASE_UNDONE)
+        return make_failure(engine, TWOHOP__REASON__EXCEPTION, HOP_BRANCH_ROLLBACK_TEXT);
     return make_failure(engine, TWOHOP__REASON__EXCEPTION,
                         "its consumer has closed the session without acknowledging it");
 }
@@ -111,7 +113,8 @@ static void leave_listeners(hop_engine *engine, const hop_lease *lease) {
         if (listener->place != NULL && hop_consumers_have(&listener->consumers, lease))
             hop_client_listener_orphan(listener, hop_engine_tick(engine),
                                        lease->state == HOP_LEASE_BROKEN ||
-                                           lease->state == HOP_LEASE_OVERDUE);
+                                           lease->state == HOP_LEASE_OVERDUE ||
+                                           lease->state == HOP_LEASE_UNDONE);
         hop_consumers_remove(&listener->consumers, lease);
     }
 }

@@ -5,6 +5,7 @@
 #include "runtime/engine/turn.h"
 
 #define HOP_BRANCH_TIMEOUT_TEXT "its XA branch has timed out"
+#define HOP_BRANCH_ROLLBACK_TEXT "its XA branch has been rolled back"
 
 /* Breaks any other lease of the producer. Returns NULL at the limit. */
 hop_lease *hop_leases_begin(hop_engine *engine, hop_id producer, hop_outlet outlet);

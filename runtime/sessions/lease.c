@@ -63,6 +63,7 @@ Twohop__Worker__Outcome__Result hop_lease_verdict(const hop_lease *lease, uint64
         [HOP_LEASE_CLOSED] = {RESULT(FAILED), RESULT(NOT_BEGUN)},
         [HOP_LEASE_SILENT] = {RESULT(FAILED), RESULT(INTERRUPTED)},
         [HOP_LEASE_OVERDUE] = {RESULT(FAILED), RESULT(INTERRUPTED)},
+        [HOP_LEASE_UNDONE] = {RESULT(FAILED), RESULT(INTERRUPTED)},
         [HOP_LEASE_BROKEN] = {RESULT(INTERRUPTED), RESULT(INTERRUPTED)},
     };
     return number <= lease->received_through ? verdicts[lease->state].if_received

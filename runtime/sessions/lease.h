@@ -28,6 +28,7 @@ typedef enum {
     HOP_LEASE_SILENT,  /* The client has died, or hangs. */
     HOP_LEASE_BROKEN,  /* By a lost frame or a stop, and so through no fault of a message. */
     HOP_LEASE_OVERDUE, /* It works for an XA branch that has timed out. */
+    HOP_LEASE_UNDONE,  /* Or for one that somebody else has rolled back. */
 } hop_lease_state;
 
 /* Deliveries, as the protocol counts them. */

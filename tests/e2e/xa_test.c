@@ -189,7 +189,8 @@ Test(xa, prepared_branch_survives_a_crash) {
     send_label(other, "queue.work", "behind");
     EXPECT_TEXT(receive_summaries(other, 1), "behind#1");
     close_session(other);
-    TWOHOP("messages", "delete", "queue.work", "--all");
+    EXPECT_CONTAINS(errors_of(TWOHOP("messages", "delete", "queue.work", "--all"), 1),
+                    "twohop transactions list");
     EXPECT_TEXT(depths(), "1 0");
 
     open_switch("");
@@ -215,6 +216,63 @@ Test(xa, unprepared_branch_times_out) {
     EXPECT_XA(prepare, "idle", TMNOFLAGS, XA_RBTIMEOUT);
     EXPECT_XA(commit, "prepared", TMNOFLAGS, XA_OK);
     EXPECT_NUMBER(depth_of("queue.left"), 1);
+}
+
+static void *roll_back_from_outside(void *argument) {
+    joiner *self = argument;
+    self->failures += hop_xa_switch.xa_open_entry(self->settings, RMID, TMNOFLAGS) != XA_OK;
+    self->failures += hop_xa_switch.xa_rollback_entry(self->xid, RMID, TMNOFLAGS) != XA_OK;
+    self->failures += hop_xa_switch.xa_close_entry("", RMID, TMNOFLAGS) != XA_OK;
+    return NULL;
+}
+
+static void expect_message_back(const char *name, const char *summary) {
+    hop_session *other = open_session(HOP_AUTO_ACKNOWLEDGE, "work");
+    hop_received *received = NULL;
+    ASSERT_OK(other, hop_session_receive(other, 10000, &received));
+    EXPECT_TEXT(received == NULL ? "nothing" : summary_of(received), summary);
+    close_session(other);
+    int code = XA(end, name, TMSUCCESS);
+    cr_expect(code >= XA_RBBASE && code <= XA_RBEND, "xa_end gave %d", code);
+    EXPECT_TEXT(depths(), "0 0");
+}
+
+Test(xa, rollback_takes_messages_from_a_thread_that_is_stuck) {
+    start_engine(SESSION_MODULE);
+    fill("queue.work", 1);
+    hop_session *session = open_on_work("");
+    EXPECT_XA(start, "by hand", TMNOFLAGS, XA_OK);
+    move_one(session);
+    output_of(TWOHOP("transactions", "rollback", text_at(first_transaction(), "id")));
+    expect_message_back("by hand", "1#2*");
+
+    fill("queue.work", 1);
+    EXPECT_XA(start, "by manager", TMNOFLAGS, XA_OK);
+    move_one(session);
+    joiner manager = {.settings = text_of("address=%s", scratch_path(".twohop")),
+                      .xid = xid_named("by manager")};
+    pthread_t thread;
+    cr_assert_eq(pthread_create(&thread, NULL, roll_back_from_outside, &manager), 0);
+    pthread_join(thread, NULL);
+    EXPECT_NUMBER(manager.failures, 0);
+    expect_message_back("by manager", "1#2*");
+}
+
+Test(xa, expiry_of_a_send_counts_from_the_commit) {
+    process *engine = start_engine(SESSION_MODULE);
+    hop_session *session = open_switch("branch_timeout=2s");
+    EXPECT_XA(start, "brief", TMNOFLAGS, XA_OK);
+    ASSERT_OK(session, hop_session_send(session, "queue.left", "Run", job_labelled("brief"),
+                                        HOP_SEND(.expires_ms = 2000)));
+    EXPECT_XA(end, "brief", TMSUCCESS, XA_OK);
+    EXPECT_XA(prepare, "brief", TMNOFLAGS, XA_OK);
+    EXPECT_XA(start, "clock", TMNOFLAGS, XA_OK);
+    EXPECT_XA(end, "clock", TMSUCCESS, XA_OK);
+    AWAIT(logged(engine, "was not prepared in time") == 1);
+
+    EXPECT_XA(commit, "brief", TMNOFLAGS, XA_OK);
+    EXPECT_TEXT(depths(), "0 1");
+    AWAIT(depth_of("system.exception") == 1);
 }
 
 Test(xa, heuristic_decision_is_remembered) {

@@ -51,6 +51,7 @@ static void withhold(hop_turn *turn, hop_branch branch, const hop_planned_send *
     send.destination = (char *)planned->entrance->destination->name;
     send.message = &message;
     send.delay_ms = planned->parcel.delay_ms;
+    send.expires_ms = planned->parcel.terms == NULL ? 0 : planned->parcel.terms->expires_ms;
     hop_branch_withhold(turn->transaction, branch, &send);
 }
 
@@ -102,6 +103,8 @@ static void release(hop_turn *turn, const hop_withheld *send) {
     hop_queue *queue = hop_directory_follow(&turn->engine->directory, send->destination);
     hop_message *message = send->message;
     hop_message_arrive(message, turn->now.wall_ms);
+    if (send->expires_ms != 0)
+        message->expiry_tick = turn->now.tick + send->expires_ms;
     if (queue == NULL) /* It was a temporary one. */
         hop_message_forget(turn, message, HOP_STATE(DISCARDED));
     else if (hop_queue_record_of(queue)->retired)

@@ -16,9 +16,20 @@ static void enter(hop_turn *turn, hop_branch branch, hop_xa_state state, uint64_
         turn->branch_tick = hop_min(turn->branch_tick, branch.record->deadline_tick);
 }
 
-static void roll_back(hop_turn *turn, hop_branch branch) {
-    hop_branch_undo_work(turn, branch, TWOHOP__REASON__EXCEPTION,
-                         "its XA branch has been rolled back");
+/* What a session has received and not yet handed over comes back with the end of its lease. One
+ * that is `asking` gives it back by itself. */
+static void end_leases(const hop_engine *engine, hop_branch branch, hop_lease_state end,
+                       const hop_lease *asking) {
+    for (hop_lease *lease = engine->leases; lease != NULL; lease = lease->next)
+        if (lease != asking && lease->state == HOP_LEASE_LASTS &&
+            hop_branch_standing(branch, lease->producer.number).association == HOP_ASSOCIATED)
+            lease->state = end;
+}
+
+/* `asking` is NULL for an operator. */
+static void roll_back(hop_turn *turn, hop_branch branch, const hop_lease *asking) {
+    hop_branch_undo_work(turn, branch, TWOHOP__REASON__EXCEPTION, HOP_BRANCH_ROLLBACK_TEXT);
+    end_leases(turn->engine, branch, HOP_LEASE_UNDONE, asking);
 }
 
 /* ---- Transaction managers */
@@ -48,7 +59,7 @@ static bool apply(hop_turn *turn, hop_branch *branch, hop_xa_effect effect, cons
         return request->work == NULL ||
                hop_branch_take_work(turn, *branch, lease, request->work, error);
     case HOP_XA_FAIL:
-        roll_back(turn, *branch);
+        roll_back(turn, *branch, lease);
         enter(turn, *branch, HOP_XA_STATE(FAILED), LINGER_MS);
         return true;
     case HOP_XA_PREPARE:
@@ -58,7 +69,7 @@ static bool apply(hop_turn *turn, hop_branch *branch, hop_xa_effect effect, cons
         hop_branch_commit_work(turn, *branch);
         return true;
     case HOP_XA_ROLL_BACK:
-        roll_back(turn, *branch);
+        roll_back(turn, *branch, lease);
         return true;
     default:
         return true;
@@ -94,21 +105,13 @@ bool hop_branches_serve(hop_turn *turn, const hop_lease *lease,
 
 /* ---- Time */
 
-/* What a session has received and not yet handed over comes back with the end of its lease. */
-static void end_leases(const hop_engine *engine, hop_branch branch) {
-    for (hop_lease *lease = engine->leases; lease != NULL; lease = lease->next)
-        if (lease->state == HOP_LEASE_LASTS &&
-            hop_branch_standing(branch, lease->producer.number).association == HOP_ASSOCIATED)
-            lease->state = HOP_LEASE_OVERDUE;
-}
-
 static void expire(hop_turn *turn, hop_branch branch) {
     if (branch.record->state != HOP_XA_STATE(OPEN)) {
         hop_branch_forget(turn->transaction, branch);
         return;
     }
     hop_branch_undo_work(turn, branch, TWOHOP__REASON__TIMEOUT, HOP_BRANCH_TIMEOUT_TEXT);
-    end_leases(turn->engine, branch);
+    end_leases(turn->engine, branch, HOP_LEASE_OVERDUE, NULL);
     enter(turn, branch, HOP_XA_STATE(TIMED_OUT), LINGER_MS);
     hop_branch_save(turn->transaction, branch);
     hop_turn_note(turn, (hop_log_line){.level = HOP_LEVEL_WARNING, .event = "transaction"}, NULL,
@@ -148,7 +151,7 @@ bool hop_branch_force(hop_turn *turn, hop_branch branch, bool commits, const cha
     if (commits)
         hop_branch_commit_work(turn, branch);
     else
-        roll_back(turn, branch);
+        roll_back(turn, branch, NULL);
 
     /* Nothing has been promised of one that was not prepared, so that is no heuristic decision. */
     if (state == HOP_XA_STATE(OPEN))
