@@ -45,7 +45,7 @@ static const char *loaded_module(const char *style, int port) {
                    "  a: {implementation: relay, style: %s, references: {next: done}}\n"
                    "  q: {implementation: answerer}\n"
                    "queues: {done: {service: probe.Step}}\n"
-                   "exports: {in: {target: a, http: /in}, ask: {target: q}}\n",
+                   "exports: {in: {target: a, http: /in}, ask: {target: q, http: /ask}}\n",
                    port, style);
 }
 
@@ -117,6 +117,23 @@ Test(reload, reload_loses_nothing) {
     EXPECT_CONTAINS(errors_of(TWOHOP("reload"), 1), "is not running");
 }
 
+Test(reload, call_that_comes_meanwhile_meets_the_new_build) {
+    int port = free_port();
+    process *engine = start_engine(loaded_module("async", port));
+    int connection = connect_to(port);
+    send_job("slow", "await(go)");
+    AWAIT(logged(engine, "ran slow") == 1);
+    process *reload = start_process(WORDS(TWOHOP_COMMAND, "reload"));
+    AWAIT(logged(engine, "the new build is sound") == 1);
+    dprintf(connection, "POST /ask/Ask HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+                        "Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{}");
+    write_scratch("go", "");
+    char head[64] = {0};
+    recv(connection, head, sizeof head - 1, 0);
+    EXPECT_CONTAINS(head, "HTTP/1.1 200");
+    output_of(finish_process(reload));
+}
+
 Test(reload, delivery_that_outlasts_the_grace_runs_again_uncharged) {
     process *engine = start_engine("shutdown_grace: 100ms\n" LONE_A("style: async"));
     send_job("slow", "once(await())");
@@ -152,7 +169,7 @@ Test(reload, stop_during_a_reload_is_orderly) {
     kill(engine->pid, SIGTERM);
     AWAIT(logged(engine, "stopping") == 1);
     write_scratch("go", "");
-    EXPECT_LACKS(errors_of(finish_process(engine), 0), "the new build");
+    EXPECT_LACKS(errors_of(finish_process(engine), 0), "the new build is running");
     EXPECT_CONTAINS(errors_of(finish_process(reload), 1), "is not running");
     EXPECT_NUMBER(number_at(destination_status("component.a"), "completed"), 1);
 }

@@ -3,6 +3,7 @@
 #include "bindings/cli/running/module.h"
 #include "bindings/cli/running/trial.h"
 #include "bindings/postgres/databases.h"
+#include "runtime/base/quantity.h"
 #include "runtime/engine/splitting.h"
 
 typedef struct {
@@ -88,7 +89,11 @@ static void receive(void *argument) {
     if (self->trial.pid == 0 || !hop_trial_read(&self->trial, &module->reloads.report, &has_passed))
         return;
     module->is_reloading = has_passed && prepare(module);
-    if (!module->is_reloading)
+    if (module->is_reloading)
+        hop_logger_printf(module->logger, HOP_LEVEL_INFO, "reload",
+                          "the new build is sound: running deliveries get %s",
+                          hop_format_duration(module->build.assembly->shutdown_grace_ms).text);
+    else
         end_reload(module, false);
 }
 
