@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.24)
-project(twohop VERSION 0.1.0 LANGUAGES C CXX)
+file(STRINGS components/include/twohop/common.h release REGEX "^#define HOP_RELEASE ")
+string(REGEX MATCH "[0-9.]+" release "${release}")
+project(twohop VERSION ${release} LANGUAGES C CXX)
 
 option(TWOHOP_TESTS "Build the tests, which need Criterion" OFF)
 option(TWOHOP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -1,5 +1,6 @@
 #include "components/container/library.h"
 
+#include "runtime/base/sized.h"
 #include "runtime/base/worker_link.h"
 
 #include <dlfcn.h>
@@ -42,28 +43,51 @@ static void read_build(hop_library *library) {
             read_notes(base + segments[index].p_vaddr, segments[index].p_memsz, library);
 }
 
-static bool explain_failure(const char *cause, hop_error *error) {
+/* A later release may have put a meaning into fields that this one would pass over in silence. */
+static bool check_release(const hop_module_contents *declared, const char *path, hop_error *error) {
+    hop_module_contents module;
+    hop_read_sized(&module, sizeof module, declared);
+    if (module.release == NULL || strverscmp(module.release, HOP_RELEASE) <= 0)
+        return true;
+    return hop_error_set(error, HOP_INVALID,
+                         "%s was built against twohop %.32s, and this is the earlier release %s. "
+                         "Upgrade twohop, or build the module against this release",
+                         path, module.release, HOP_RELEASE);
+}
+
+/* A library that calls functions of a later release still loads if they are left unbound. */
+static bool check_release_unbound(const char *file, const char *path, hop_error *error) {
+    void *handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    return handle == NULL || check_release(dlsym(handle, "hop_module"), path, error);
+}
+
+static bool explain_failure(const char *file, const char *path, hop_error *error) {
+    const char *cause = dlerror();
+    bool lacks_own_symbol = strstr(cause, "undefined symbol: hop_") != NULL;
     const char *cure = "Build it with twohop_add_module";
-    if (strstr(cause, "undefined symbol: hop_") != NULL)
+    if (lacks_own_symbol)
         cure = "Build it against this release of twohop";
     else if (strstr(cause, "undefined symbol") != NULL)
         cure = "Link the module with the source file or library that defines it";
     else if (strstr(cause, "cannot open shared object") != NULL)
         cure = "Install that library";
-    return hop_error_set(error, HOP_INVALID, "%s. %s", cause, cure);
+    hop_error_set(error, HOP_INVALID, "%s. %s", cause, cure);
+    if (lacks_own_symbol)
+        (void)check_release_unbound(file, path, error); /* Its reason is the better one. */
+    return false;
 }
 
 static bool load_from(const char *file, const char *path, hop_library *library, hop_error *error) {
     void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     if (handle == NULL)
-        return explain_failure(dlerror(), error);
+        return explain_failure(file, path, error);
 
     *library = (hop_library){.handle = handle, .module = dlsym(handle, "hop_module")};
     if (library->module == NULL)
         return hop_error_set(error, HOP_INVALID,
                              "%s is not a twohop module. Build it with twohop_add_module", path);
     read_build(library);
-    return true;
+    return check_release(library->module, path, error);
 }
 
 bool hop_library_load(const char *path, hop_library *library, hop_error *error) {

@@ -15,6 +15,7 @@ typedef struct {
     char build[41]; /* The linker's build id in hexadecimal; empty if it wrote none. */
 } hop_library;
 
+/* Refuses a library that was built against a later release. */
 HOP_MUST_USE bool hop_library_load(const char *path, hop_library *library, hop_error *error);
 
 /* The same, from the engine's copy if the plan has one. */

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The release that these headers are of. What is built with them needs it, or a later one. */
+#define HOP_RELEASE "0.1.0"
+
 #define HOP_PUBLIC __attribute__((visibility("default")))
 #define HOP_MUST_USE __attribute__((warn_unused_result))
 #define HOP_PRINTF(text, rest) __attribute__((format(printf, text, rest)))

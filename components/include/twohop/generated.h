@@ -70,6 +70,7 @@ typedef struct {
     const hop_component *const *components_end;
     const hop_descriptor_set *const *descriptor_sets;
     const hop_descriptor_set *const *descriptor_sets_end;
+    const char *release; /* The HOP_RELEASE that it was built against. */
 } hop_module_contents;
 
 HOP_PUBLIC extern const hop_module_contents hop_module;
@@ -85,8 +86,12 @@ HOP_PUBLIC extern const hop_module_contents hop_module;
     extern const hop_component *const __stop_hop_components[] HOP_SECTION_BOUND;                   \
     extern const hop_descriptor_set *const __start_hop_descriptor_sets[] HOP_SECTION_BOUND;        \
     extern const hop_descriptor_set *const __stop_hop_descriptor_sets[] HOP_SECTION_BOUND;         \
-    __attribute__((weak)) const hop_module_contents hop_module = {                                 \
-        sizeof(hop_module_contents), __start_hop_components, __stop_hop_components,                \
-        __start_hop_descriptor_sets, __stop_hop_descriptor_sets}
+    __attribute__((weak))                                                                          \
+    const hop_module_contents hop_module = {.size = sizeof(hop_module_contents),                   \
+                                            .components = __start_hop_components,                  \
+                                            .components_end = __stop_hop_components,               \
+                                            .descriptor_sets = __start_hop_descriptor_sets,        \
+                                            .descriptor_sets_end = __stop_hop_descriptor_sets,     \
+                                            .release = HOP_RELEASE}
 
 #define HOP_SECTION_BOUND __attribute__((weak, visibility("hidden")))
