@@ -1,12 +1,13 @@
 # The binding of one kind of import, which workers load. See components/container/import.h.
 function(twohop_import_binding name)
     cmake_parse_arguments(PARSE_ARGV 1 binding "" "" "SOURCES;USES")
-    add_library(${name}-import MODULE ${binding_SOURCES})
-    target_link_libraries(${name}-import PRIVATE twohop_internal ${binding_USES})
-    set_target_properties(${name}-import PROPERTIES
-        PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
-    add_dependencies(twohop-worker ${name}-import)
-    install(TARGETS ${name}-import DESTINATION ${TWOHOP_HELPER_DIR})
+    add_library(twohop-${name}-import MODULE ${binding_SOURCES})
+    target_link_libraries(twohop-${name}-import PRIVATE twohop_internal ${binding_USES})
+    set_target_properties(twohop-${name}-import PROPERTIES
+        OUTPUT_NAME ${name}-import PREFIX ""
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
+    add_dependencies(twohop-worker twohop-${name}-import)
+    install(TARGETS twohop-${name}-import DESTINATION ${TWOHOP_HELPER_DIR})
 endfunction()
 
 add_subdirectory(client)

@@ -8,9 +8,10 @@ add_library(twohop_pipeline OBJECT
 target_link_libraries(twohop_pipeline PUBLIC
     twohop_cipher twohop_schema PkgConfig::xml PkgConfig::zlib ${TWOHOP_LIBCSV})
 
-add_library(pipelines MODULE)
-target_link_libraries(pipelines PRIVATE twohop_pipeline)
-set_target_properties(pipelines PROPERTIES
-    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
-add_dependencies(twohop-worker pipelines)
-install(TARGETS pipelines DESTINATION ${TWOHOP_HELPER_DIR})
+add_library(twohop-pipelines MODULE)
+target_link_libraries(twohop-pipelines PRIVATE twohop_pipeline)
+set_target_properties(twohop-pipelines PROPERTIES
+    OUTPUT_NAME pipelines PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TWOHOP_HELPER_DIR})
+add_dependencies(twohop-worker twohop-pipelines)
+install(TARGETS twohop-pipelines DESTINATION ${TWOHOP_HELPER_DIR})
