@@ -24,3 +24,6 @@ set_target_properties(twohop PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 add_dependencies(twohop twohop-worker)
 twohop_publish(twohop twohop)
+
+target_sources(twohop PRIVATE commands/help.c packaging/completion.c packaging/manual.c)
+add_subdirectory(packaging)

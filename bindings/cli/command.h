@@ -83,6 +83,7 @@ typedef struct {
 HOP_MUST_USE bool hop_command_line_parse(hop_command_line *line, char **words, hop_error *error);
 
 const char *hop_option_name(hop_option option);
+bool hop_option_takes_value(hop_option option);
 
 /* The option's last value, "" for one that takes none, or NULL if it was not given. */
 const char *hop_option_value(const hop_command_line *line, hop_option option);
@@ -164,3 +165,5 @@ hop_command_function hop_command_backup;
 hop_command_function hop_command_restore;
 hop_command_function hop_command_verify;
 hop_command_function hop_command_store_move;
+hop_command_function hop_command_completion;
+hop_command_function hop_command_manual;

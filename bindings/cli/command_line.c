@@ -124,6 +124,10 @@ const char *hop_option_name(hop_option option) {
     return known_options[option].name;
 }
 
+bool hop_option_takes_value(hop_option option) {
+    return known_options[option].takes_value;
+}
+
 const char *hop_option_value(const hop_command_line *line, hop_option option) {
     const hop_words *values = &line->options[option];
     return values->count == 0 ? NULL : values->items[values->count - 1];

@@ -25,3 +25,15 @@ typedef struct {
 
 /* In the order of the help. Returns NULL past the last. */
 const hop_command *hop_command_at(size_t index);
+
+/* Whether the option is one of the command's own `options`. */
+bool hop_command_lists(const hop_command *command, hop_option option);
+
+/* Whether the command takes the option for its reach, as it does --engine. */
+bool hop_command_reaches_with(const hop_command *command, hop_option option);
+
+#define HOP_DATA_HELP                                                                              \
+    "  --data DIR          the data directory (default: $TWOHOP_DATA, else .twohop)\n"
+
+/* The lines of help for the options of its reach. They are "" for HOP_REACH_DIRECTORY. */
+const char *hop_command_reach_help(const hop_command *command, hop_arena *arena);

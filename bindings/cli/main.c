@@ -17,8 +17,6 @@ enum {
     EXIT_PARTIAL = 5,
 };
 
-#define DATA_HELP "  --data DIR          the data directory (default: $TWOHOP_DATA, else .twohop)\n"
-
 static void print_overview(FILE *stream, const char *group) {
     fputs("Usage: twohop COMMAND [OPTIONS]\n\n", stream);
     const char *example = "";
@@ -30,32 +28,15 @@ static void print_overview(FILE *stream, const char *group) {
         example = *example == '\0' ? command->example : example;
     }
     fprintf(stream,
-            "\nEvery command takes:\n" DATA_HELP "  --help              its options\n\n"
+            "\nEvery command takes:\n" HOP_DATA_HELP "  --help              its options\n\n"
             "Example:\n  %s\n",
             example);
 }
 
-static bool takes(const hop_command *command, hop_option option) {
-    return (command->options & UINT64_C(1) << option) != 0;
-}
-
-static void print_reach(const hop_command *command) {
-    if (command->reach == HOP_REACH_DIRECTORY)
-        return;
-    printf("  --engine URL        in place of that, the console of an engine%s\n"
-           "                      (default: $TWOHOP_ENGINES)\n"
-           "  --token-file FILE   its token (default: $TWOHOP_TOKEN_FILE, else in $TWOHOP_TOKEN)\n"
-           "  --ca-file FILE      who has signed its certificate (default: $TWOHOP_CA_FILE)\n",
-           command->reach == HOP_REACH_ALL_ENGINES ? "; may be repeated" : "");
-    if (!takes(command, HOP_OPTION_TIMEOUT))
-        printf("  --timeout DURATION  how long it may take to answer (default 10s)\n");
-}
-
-static void print_help(const hop_command *command) {
-    printf("Usage: twohop %s %s%s[OPTIONS]\n\n%s.\n\n%s" DATA_HELP, command->name, command->usage,
-           *command->usage == '\0' ? "" : " ", command->summary, command->details);
-    print_reach(command);
-    printf("\nExample:\n  %s\n", command->example);
+static void print_help(const hop_command *command, hop_arena *arena) {
+    printf("Usage: twohop %s %s%s[OPTIONS]\n\n%s.\n\n%s" HOP_DATA_HELP, command->name,
+           command->usage, *command->usage == '\0' ? "" : " ", command->summary, command->details);
+    printf("%s\nExample:\n  %s\n", hop_command_reach_help(command, arena), command->example);
 }
 
 /* Whether `word` is the first of a command's two, as "failed" is. */
@@ -86,16 +67,11 @@ static const hop_command *find_command(hop_command_line *line, size_t word_count
     return NULL;
 }
 
-static bool is_about_engines(hop_option option) {
-    return option == HOP_OPTION_ENGINE || option == HOP_OPTION_TOKEN_FILE ||
-           option == HOP_OPTION_CA_FILE || option == HOP_OPTION_TIMEOUT;
-}
-
 static bool check_option(const hop_command *command, const hop_command_line *line,
                          hop_option option, hop_error *error) {
-    if (option == HOP_OPTION_DATA || takes(command, option))
+    if (option == HOP_OPTION_DATA || hop_command_lists(command, option))
         return true;
-    if (command->reach != HOP_REACH_DIRECTORY && is_about_engines(option))
+    if (hop_command_reaches_with(command, option))
         return hop_names_engines(line) ||
                hop_error_set(error, HOP_USAGE, "%s takes %s only with --engine", command->name,
                              hop_option_name(option));
@@ -141,7 +117,7 @@ static bool obey(hop_command_line *line, hop_error *error) {
         return false;
     if (!wants_help)
         return check_arguments(command, line, error) && carry_out(command, line, error);
-    print_help(command);
+    print_help(command, line->arena);
     return true;
 }
 

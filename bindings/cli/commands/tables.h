@@ -14,6 +14,7 @@ extern const hop_command hop_instance_commands[];
 extern const hop_command hop_transaction_commands[];
 extern const hop_command hop_history_commands[];
 extern const hop_command hop_store_commands[];
+extern const hop_command hop_help_commands[];
 
 #define WITH_EDITS (WITH(SET) | WITH(PAYLOAD) | WITH(RAW) | WITH(OPERATION))
 #define EDITS_HELP                                                                                 \
