@@ -28,3 +28,6 @@ add_dependencies(e2e-tests doomed-consumer)
 target_compile_definitions(e2e-tests PRIVATE PAPER_LIBRARY="$<TARGET_FILE:paper>")
 add_dependencies(e2e-tests ledger loan paper)
 add_subdirectory(evolving)
+add_dependencies(e2e-tests parcel frozen_parcel frozen-sender twohop_help)
+set_property(SOURCE compatibility_test.c PROPERTY COMPILE_DEFINITIONS
+  WORKER_PROGRAM="$<TARGET_FILE:twohop-worker>" CLIENT_LIBRARY="$<TARGET_FILE:twohop-client>")
