@@ -22,9 +22,10 @@ string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS adduser ca-certificates tzdata lib
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.24), gcc | c-compiler, libc6-dev, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, curl, gdb, libpq-dev, valgrind")
 
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm triggers)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+# CPack can write this too, but then warns of each library that only workers load.
+configure_file(shlibs.in shlibs @ONLY)
+list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
 include(CPack)
