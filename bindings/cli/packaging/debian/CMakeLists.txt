@@ -18,9 +18,11 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS adduser ca-certificates tzdata libprotobuf-c-dev
        libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config)
-# A machine that only runs modules can do without a compiler.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.24), gcc | c-compiler, libc6-dev, make")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, curl, gdb, libpq-dev, valgrind")
+# A machine that only runs modules can do without these. <twohop/postgres.h> includes the header of
+# libpq, and a demo of the samples runs curl.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "cmake (>= 3.24), gcc | c-compiler, libc6-dev, make, libpq-dev, curl")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gdb, valgrind")
 
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm triggers)
