@@ -140,6 +140,10 @@ static bool prepare(hop_database_link *link, const char *branch, hop_error *erro
                branch);
 }
 
+static bool commit(hop_database_link *link, hop_error *error) {
+    return run(link, "be committed", error, "commit");
+}
+
 static void abandon(hop_database_link *link) {
     PGTransactionStatusType status = PQtransactionStatus(link->connection);
     if (status == PQTRANS_INTRANS || status == PQTRANS_INERROR)
@@ -155,5 +159,6 @@ const hop_database_library hop_databases_of_library = {.open = open_link,
                                                        .save = save,
                                                        .release = release,
                                                        .prepare = prepare,
+                                                       .commit = commit,
                                                        .abandon = abandon,
                                                        .close = close_link};

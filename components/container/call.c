@@ -3,6 +3,9 @@
 #include "runtime/base/text.h"
 
 static hop_status run_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
+    const hop_container_options *options = &ctx->unit->container->options;
+    if (options->run_handler != NULL)
+        return hop_judge(ctx, options->run_handler(options->self, ctx, input));
     const hop_handlers *handlers = ctx->component->implementation.service;
     return hop_judge(ctx, ctx->operation->invoke(handlers, ctx, input));
 }

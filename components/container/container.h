@@ -16,6 +16,10 @@
 
 typedef struct hop_container hop_container;
 
+/* What the success of a unit of work does to the transactions that it has enlisted. Only the first
+ * is safe against a crash; the others are for a test and a replay. */
+typedef enum { HOP_PREPARE_ROWS, HOP_COMMIT_ROWS, HOP_DISCARD_ROWS } hop_rows_ending;
+
 /* The container borrows all of these until it is closed. */
 typedef struct {
     const hop_module_contents *module;
@@ -34,6 +38,12 @@ typedef struct {
                                               hop_error *error);
     const hop_pipeline_library *(*find_pipelines)(hop_error *error);
     const hop_database_library *(*find_databases)(hop_error *error);
+    hop_rows_ending rows_ending;
+
+    /* If set, these are called in place of each operation's handler, and of each import's binding.
+     * The second returns its answer in the unit's arena. */
+    hop_status (*run_handler)(void *self, hop_ctx *ctx, const ProtobufCMessage *input);
+    hop_answer *(*call_import)(void *self, const hop_ctx *ctx, const hop_import_call *call);
     void *self;
 } hop_container_options;
 

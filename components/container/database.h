@@ -20,8 +20,9 @@ typedef struct {
     /* Sets a savepoint; and ends it and all later ones, with or without what came since. */
     bool (*save)(hop_database_link *link, uint32_t depth, hop_error *error);
     bool (*release)(hop_database_link *link, uint32_t depth, bool undoes, hop_error *error);
-    /* A transaction ends with one of these two. The second may follow the first. */
+    /* A transaction ends with one of these three. The last may follow either of the others. */
     bool (*prepare)(hop_database_link *link, const char *branch, hop_error *error);
+    bool (*commit)(hop_database_link *link, hop_error *error);
     void (*abandon)(hop_database_link *link);
     void (*close)(hop_database_link *link);
 } hop_database_library;

@@ -138,6 +138,20 @@ static hop_status prepare(hop_ctx *ctx, uint32_t index) {
                : raise_for(ctx, index, &error);
 }
 
+static hop_status conclude(hop_ctx *ctx, uint32_t index) {
+    const hop_container *container = ctx->unit->container;
+    if (container->options.rows_ending == HOP_PREPARE_ROWS)
+        return prepare(ctx, index);
+    if (container->options.rows_ending == HOP_DISCARD_ROWS) {
+        container->databases->abandon(container->links[index]);
+        return HOP_OK;
+    }
+    hop_error error;
+    return container->databases->commit(container->links[index], &error)
+               ? HOP_OK
+               : raise_for(ctx, index, &error);
+}
+
 /* If a later one fails to prepare, it is the engine's recovery that rolls the earlier ones back. */
 hop_status hop_enlistments_end_unit(hop_ctx *ctx, hop_status status,
                                     Twohop__Worker__Outcome *outcome) {
@@ -148,7 +162,7 @@ hop_status hop_enlistments_end_unit(hop_ctx *ctx, hop_status status,
             continue;
         HOP_PUSH(ctx->unit->arena, outcome->databases, outcome->n_databases, index);
         if (status == HOP_OK)
-            status = prepare(ctx, index);
+            status = conclude(ctx, index);
         if (status != HOP_OK)
             container->databases->abandon(container->links[index]);
     }

@@ -16,6 +16,9 @@ static bool open_binding(const hop_container *container, hop_hosted_component *i
 
 static hop_answer *transmit(const hop_ctx *ctx, hop_import_call call) {
     hop_unit *unit = ctx->unit;
+    const hop_container_options *options = &unit->container->options;
+    if (options->call_import != NULL)
+        return options->call_import(options->self, ctx, &call);
     hop_hosted_component *import = ctx->component;
     hop_error error;
     if (import->binding == NULL && !open_binding(unit->container, import, &error))
@@ -24,7 +27,7 @@ static hop_answer *transmit(const hop_ctx *ctx, hop_import_call call) {
     return import->binding->call(import->self, &call, unit->arena);
 }
 
-static hop_answer *answer_of_exception(const hop_exception *exception, hop_arena *arena) {
+hop_answer *hop_answer_of_import_exception(const hop_exception *exception, hop_arena *arena) {
     hop_answer_kind kind = exception->reason == TWOHOP__REASON__REJECTED ? HOP_ANSWER(REJECTED)
                                                                          : HOP_ANSWER(EXCEPTION);
     return hop_answer_failure(arena, exception->is_unavailable ? HOP_ANSWER(UNAVAILABLE) : kind,
@@ -36,7 +39,7 @@ static hop_answer *transmit_documents(hop_ctx *ctx, hop_import_call call) {
     hop_arena *arena = ctx->unit->arena;
     hop_documents documents = {0};
     if (hop_make_documents(ctx, &call, &documents) != HOP_OK)
-        return answer_of_exception(ctx->exception, arena);
+        return hop_answer_of_import_exception(ctx->exception, arena);
 
     const char *key = call.idempotency_key;
     call.media_type = ctx->component->plan->pipeline->media_type;

@@ -218,6 +218,9 @@ void hop_enlistments_close(const hop_container *container);
 hop_status hop_call_with_callback(const hop_outgoing *call);
 hop_status hop_run_callback(hop_ctx *ctx);
 
+/* import_call.c: what an import's caller hears of an exception on the way out. */
+hop_answer *hop_answer_of_import_exception(const hop_exception *exception, hop_arena *arena);
+
 /* import_call.c: calls an import directly; and serves a delivery that is for one. */
 hop_status hop_call_import(const hop_outgoing *call);
 hop_status hop_run_import(hop_ctx *ctx, hop_answer **answer);
