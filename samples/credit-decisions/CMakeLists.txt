@@ -12,3 +12,8 @@ twohop_add_module(decisions
 twohop_add_messages(decisions_messages PROTOS decisions.proto)
 add_executable(credit-payer payer.c)
 target_link_libraries(credit-payer PRIVATE decisions_messages twohop::client)
+
+enable_testing()
+add_executable(decisions_test decisions_test.c)
+target_link_libraries(decisions_test PRIVATE decisions twohop::testkit)
+add_test(NAME decisions_test COMMAND decisions_test)

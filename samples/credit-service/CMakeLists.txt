@@ -21,3 +21,8 @@ twohop_add_module(message_sender
 twohop_add_messages(credit_messages PROTOS credit.proto)
 add_executable(credit-sender sender.c)
 target_link_libraries(credit-sender PRIVATE credit_messages twohop::client)
+
+enable_testing()
+add_executable(credit_test credit_test.c)
+target_link_libraries(credit_test PRIVATE credit twohop::testkit)
+add_test(NAME credit_test COMMAND credit_test)

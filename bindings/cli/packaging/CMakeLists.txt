@@ -29,6 +29,8 @@ twohop_pkg_config(twohop "What a module of twohop is built with" libprotobuf-c
                   "-ltwohop_stage -ltwohop_types")
 twohop_pkg_config(twohop-client "Sending to a module of twohop, calling it and consuming from it"
                   "twohop = ${PROJECT_VERSION}" -ltwohop-client)
+twohop_pkg_config(twohop-testkit "Running a module of twohop in a unit test"
+                  "twohop = ${PROJECT_VERSION}" -ltwohop-testkit)
 
 install(FILES module.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/twohop)
 install(FILES twohop@.service DESTINATION lib/systemd/system)
