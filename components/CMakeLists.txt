@@ -27,6 +27,7 @@ target_link_libraries(twohop_stage PUBLIC twohop_component twohop_types)
 install(FILES ${stage_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/twohop/types/twohop)
 
 add_subdirectory(container)
+add_subdirectory(replay)
 add_subdirectory(testkit)
 
 twohop_publish(twohop_component component)

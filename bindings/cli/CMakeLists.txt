@@ -13,6 +13,10 @@ target_sources(twohop PRIVATE
     running/module.c running/reloader.c running/run.c running/trial.c
     fleet/address.c fleet/fleet.c fleet/fleet_options.c fleet/lookup.c fleet/remote_response.c
     fleet/roll_call.c fleet/route.c fleet/token_list.c fleet/transfer_outcome.c)
+target_sources(twohop PRIVATE commands/author.c debug.c debug_tools.c new.c replay_request.c)
+add_subdirectory(template)
+target_link_libraries(twohop PRIVATE twohop_template)
+add_dependencies(twohop twohop-replay)
 target_link_libraries(twohop PRIVATE
     twohop_zmq twohop_amqp twohop_postgres twohop_console twohop_client_objects twohop_cipher
     PkgConfig::curl)

@@ -62,6 +62,10 @@ typedef enum {
     HOP_OPTION_ID,
     HOP_OPTION_BREAK,
     HOP_OPTION_CLEAR,
+    HOP_OPTION_DESCRIPTOR,
+    HOP_OPTION_TOOL,
+    HOP_OPTION_ANSWER,
+    HOP_OPTION_DATABASES,
     HOP_OPTION_COUNT,
 } hop_option;
 
@@ -119,6 +123,8 @@ typedef bool hop_command_function(const hop_command_line *line, hop_error *error
 hop_command_function hop_command_reload;
 hop_command_function hop_command_run;
 hop_command_function hop_command_check;
+hop_command_function hop_command_new;
+hop_command_function hop_command_debug;
 hop_command_function hop_command_send;
 hop_command_function hop_command_receive;
 hop_command_function hop_command_call;

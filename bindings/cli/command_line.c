@@ -67,6 +67,10 @@ static const struct {
     [HOP_OPTION_ID] = {"--id", true},
     [HOP_OPTION_BREAK] = {"--break", false},
     [HOP_OPTION_CLEAR] = {"--clear", false},
+    [HOP_OPTION_DESCRIPTOR] = {"--descriptor", true},
+    [HOP_OPTION_TOOL] = {"--tool", true},
+    [HOP_OPTION_ANSWER] = {"--answer", true},
+    [HOP_OPTION_DATABASES] = {"--databases", false},
 };
 
 static hop_option find_option(const char *name, hop_error *error) {

@@ -58,8 +58,9 @@ bool hop_admin_only_reads(const Twohop__Admin__Request *request) {
         return !request->list_messages->reveal;
     if (request->kind_case == REQUEST(SHOW_INSTANCE))
         return !request->show_instance->reveal;
-    return request->kind_case == REQUEST(SHOW_EVENT) ? !request->show_event->reveal
-                                                     : !operations[request->kind_case].changes;
+    if (request->kind_case == REQUEST(SHOW_EVENT))
+        return !request->show_event->reveal && !request->show_event->replays;
+    return !operations[request->kind_case].changes;
 }
 
 Twohop__Admin__Response__KindCase hop_admin_response_kind(const Twohop__Admin__Request *request) {

@@ -1,5 +1,7 @@
 /* One failed event, as an operator reads it. */
+#include "runtime/admin/instance_views.h"
 #include "runtime/admin/operations.h"
+#include "runtime/base/bounds.h"
 #include "runtime/base/text.h"
 #include "runtime/instances/line.h"
 #include "runtime/recovery/audit.h"
@@ -66,6 +68,48 @@ static void add_payloads(hop_turn *turn, const hop_event *event, bool is_reveale
         hop_admin_add_types(view, terms.type, turn->arena);
 }
 
+/* Returns whether the state may be sensitive. */
+static bool add_state(hop_turn *turn, const hop_event *event, Twohop__Admin__Delivery *delivery) {
+    hop_queue *queue = hop_directory_resolve(&turn->engine->directory, event->destination);
+    if (queue == NULL || !hop_queue_has_instances(queue))
+        return false;
+    const hop_instance *instance =
+        hop_line_open(queue, turn->transaction, event->message->key).record->instance;
+    hop_bytes state = {0};
+    if (instance == NULL || !hop_instance_state(turn->transaction, instance, &state))
+        return false;
+    delivery->instance = instance->number;
+    delivery->state = hop_field_of_bytes(state);
+    hop_event_types types = hop_turn_types(turn);
+    const hop_type *type =
+        hop_event_types_named(&types, queue, hop_queue_record_of(queue)->state_type);
+    return type == NULL || hop_type_is_sensitive(type);
+}
+
+/* Returns whether it may show what is sensitive. */
+static bool add_delivery(hop_turn *turn, const hop_event *event, Twohop__Admin__Event *view) {
+    const hop_message *message = event->message;
+    Twohop__Admin__Delivery *delivery =
+        hop_arena_message(turn->arena, &twohop__admin__delivery__descriptor);
+    view->delivery = delivery;
+    delivery->payload = hop_field_of_bytes(hop_message_payload(turn->transaction, message));
+    delivery->headers = message->headers;
+    if (hop_message_brings_answer(message))
+        delivery->callback =
+            hop_field_of_bytes(hop_arena_pack(turn->arena, &message->callback->base));
+    delivery->attempt = hop_max(message->attempts - message->earlier_attempts, 1);
+    delivery->sent_at_ms = message->sent_at_ms;
+    delivery->is_redelivered = message->attempts > 1 || message->interrupted;
+    delivery->wants_answer = hop_message_wants_answer(message);
+    delivery->is_fallback = message->is_fallback;
+    delivery->for_instance = message->instance;
+
+    hop_event_types types = hop_turn_types(turn);
+    /* Nothing here tells what an answer, or the context that comes with it, may hold. */
+    return add_state(turn, event, delivery) || hop_event_may_be_sensitive(&types, event) ||
+           hop_message_brings_answer(message);
+}
+
 void *hop_admin_show_event(hop_errand *errand, hop_error *error) {
     hop_turn *turn = errand->turn;
     const Twohop__Admin__Show *show = errand->request->show_event;
@@ -78,8 +122,10 @@ void *hop_admin_show_event(hop_errand *errand, hop_error *error) {
     view->headers = hop_headers_to_wire(hop_bytes_of_field(event->message->headers),
                                         &view->n_headers, turn->arena);
     add_payloads(turn, event, show->reveal, view);
-    if (show->reveal) {
+    bool replays_secret = show->replays && add_delivery(turn, event, view);
+    if (show->reveal || replays_secret) {
         hop_audit_entry entry = hop_audit_entry_of(errand->who, "reveal", view->id);
+        entry.details = show->replays ? "for a replay" : "";
         hop_audit_add(turn->transaction, &entry, turn->now);
     }
     return view;

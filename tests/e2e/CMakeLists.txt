@@ -30,4 +30,11 @@ add_dependencies(e2e-tests ledger loan paper)
 add_subdirectory(evolving)
 add_dependencies(e2e-tests parcel frozen_parcel frozen-sender twohop_help)
 set_property(SOURCE compatibility_test.c PROPERTY COMPILE_DEFINITIONS
-  WORKER_PROGRAM="$<TARGET_FILE:twohop-worker>" CLIENT_LIBRARY="$<TARGET_FILE:twohop-client>")
+  WORKER_PROGRAM="$<TARGET_FILE:twohop-worker>" CLIENT_LIBRARY="$<TARGET_FILE:twohop-client>"
+  TESTKIT_LIBRARY="$<TARGET_FILE:twohop-testkit>" REPLAY_PROGRAM="$<TARGET_FILE:twohop-replay>")
+
+add_subdirectory(plain)
+target_compile_definitions(e2e-tests PRIVATE
+  PLAIN_REPLAY="$<TARGET_FILE:plain-replay>" PLAIN_PROBE="$<TARGET_FILE:plain-probe>")
+# The tests install the build, and so need all that is installed.
+add_dependencies(e2e-tests plain-replay plain-probe twohop-testkit)

@@ -93,4 +93,6 @@ static void expect_exports(const char *binary, const char *list) {
 Test(compatibility, exported_symbols_are_the_listed_ones) {
     expect_exports(WORKER_PROGRAM, "worker.txt");
     expect_exports(CLIENT_LIBRARY, "client.txt");
+    expect_exports(TESTKIT_LIBRARY, "testkit.txt");
+    expect_exports(REPLAY_PROGRAM, "worker.txt");
 }

@@ -7,6 +7,7 @@
 #define JSON_HELP "  --json              print JSON in place of a table\n"
 
 extern const hop_command hop_module_commands[];
+extern const hop_command hop_author_commands[];
 extern const hop_command hop_client_commands[];
 extern const hop_command hop_failed_commands[];
 extern const hop_command hop_message_commands[];
