@@ -170,6 +170,7 @@ Test(debug, exit_in_a_handler_is_no_success) {
     result replayed = PLAIN_REPLAY_OF(failed_id());
     EXPECT_NUMBER(replayed.status, 1);
     EXPECT_CONTAINS(replayed.output, "has called exit");
+    EXPECT_CONTAINS(output_of(run_gdb(failed_id(), "", "")), "The handler calls exit:\n#1 ");
 }
 
 Test(debug, what_cannot_be_replayed_is_explained) {
