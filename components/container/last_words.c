@@ -20,6 +20,7 @@ static struct {
     struct backtrace_state *symbols;
     const void *own_base; /* Where the worker's program is mapped. */
     const void *module_base;
+    uintptr_t main_caller;
     char stack[SIGNAL_STACK_SIZE];
 } dying;
 
@@ -70,8 +71,10 @@ static int visit_frame(void *data, uintptr_t address, const char *file, int line
     trace *self = data;
     Dl_info place = {0};
     dladdr((const void *)address, &place); // NOLINT(performance-no-int-to-ptr)
+    if (address + 1 == dying.main_caller)  /* A frame's address lies within its call. */
+        return 1;
     if (place.dli_fbase == dying.own_base)
-        return function != NULL && strcmp(function, "main") == 0;
+        return 0;
     /* The compiler may split a function in two, which would read as recursion. */
     bool is_same_call = address == self->last_address &&
                         strcmp(known(function), known(self->last_function)) == 0 &&
@@ -116,6 +119,10 @@ void hop_last_words_prepare(hop_progress *progress) {
     for (size_t index = 0; index < HOP_COUNT(fatal_signals); index++)
         sigaction(fatal_signals[index], &action, NULL);
     atexit(write_backtrace);
+}
+
+void hop_last_words_note_main(const void *return_address) {
+    dying.main_caller = (uintptr_t)return_address;
 }
 
 void hop_last_words_note_module(const void *address) {

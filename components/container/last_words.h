@@ -7,6 +7,9 @@
  * The process then ends as it would have. */
 void hop_last_words_prepare(hop_progress *progress);
 
+/* `return_address` is that of main. A backtrace ends there, also in a program without symbols. */
+void hop_last_words_note_main(const void *return_address);
+
 /* `address` is any within the module's library, whose topmost frame is then marked. */
 void hop_last_words_note_module(const void *address);
 

@@ -201,6 +201,7 @@ int main(int argc, char **argv) {
         fputs("twohop-worker is started by twohop. Use \"twohop run\".\n", stderr);
         return EXIT_FAILURE;
     }
+    hop_last_words_note_main(__builtin_return_address(0));
     bool has_served = serve(&self);
     hop_container_close(self.container);
     hop_last_words_cancel();

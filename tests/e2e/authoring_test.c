@@ -53,6 +53,20 @@ Test(authoring, stage_builds_against_an_installation_and_runs) {
     stop_engine(engine);
 }
 
+Test(authoring, backtrace_ends_with_the_handler_in_a_stripped_installation) {
+    output_of(run_shell("cmake --install " BUILD_DIR " --prefix prefix --strip"));
+    write_descriptor("retry: {max_failed_deliveries: 1}\n"
+                     "components: {a: {implementation: leaf}}\n"
+                     "exports: {in: {target: a}}\n");
+    run_module("prefix/bin/twohop", "module.yaml");
+    send_job("", "segfault");
+    wait_until_idle();
+    const char *backtrace = text_at(attempt_of(only_event(), 0), "backtrace");
+    EXPECT_CONTAINS(backtrace, "probe_run at ");
+    EXPECT_LACKS(backtrace, "libc");
+    EXPECT_LACKS(backtrace, "??");
+}
+
 Test(authoring, ordinary_proto_files_work_as_they_are) {
     process *engine = run_module(TWOHOP_COMMAND, BUILD_DIR "/tests/e2e/awkward.yaml");
     const char *order =
