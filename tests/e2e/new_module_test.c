@@ -60,3 +60,37 @@ Test(new_module, tutorial_works_as_written) {
     EXPECT_NUMBER(count_of(finished.errors, "charging for 1 teapot"), 1);
     EXPECT_NUMBER(count_of(finished.errors, "1 teapot will be picked up"), 1);
 }
+
+/* The README's block of a language that has `part`. */
+static const char *block_of_readme(const char *language, const char *part) {
+    return output_of(run_shell("awk '/^```/ { if (fence == \"```%s\" && index(block, \"%s\")) "
+                               "printf \"%%s\", block; fence = $0; block = \"\"; next }"
+                               "{ block = block $0 \"\\n\" }' " SOURCE_DIR "/README.md",
+                               language, part));
+}
+
+Test(new_module, commands_of_the_readme_work_as_written) {
+    result finished =
+        run_installed(text_of("%stwohop wait --idle", block_of_readme("sh", "twohop new")));
+    EXPECT_CONTAINS(errors_of(finished, 0), "hello, Ada");
+}
+
+Test(new_module, component_of_the_readme_works_in_the_credit_sample) {
+    output_of(run_shell("cp -r " SOURCE_DIR "/samples/credit-service credit"));
+    write_scratch("credit/mapper.c", block_of_readme("c", "HOP_COMPONENT"));
+    write_scratch("credit/readme.yaml",
+                  "module: credit\n"
+                  "library: build/libcredit.so\n"
+                  "components:\n"
+                  "  mapper: {references: {scoring: scoring, approval: approval}}\n"
+                  "  scoring: {properties: {floor: 600}}\n"
+                  "  approval: {style: async}\n"
+                  "exports: {in: {target: mapper}}\n");
+    result finished =
+        run_installed("cd credit; cmake -S . -B build; cmake --build build -t credit\n"
+                      "twohop run readme.yaml &\n"
+                      "twohop send in Apply '{\"id\": \"E-1\"}'\n"
+                      "twohop wait --idle");
+    EXPECT_CONTAINS(errors_of(finished, 0), "whose score is 780");
+    EXPECT_LACKS(finished.errors, "failed");
+}
