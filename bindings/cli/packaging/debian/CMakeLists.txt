@@ -19,10 +19,10 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS adduser ca-certificates tzdata libprotobuf-c-dev
        libprotobuf-dev protobuf-c-compiler protobuf-compiler pkg-config)
 # A machine that only runs modules can do without these. <twohop/postgres.h> includes the header of
-# libpq, and a demo of the samples runs curl.
+# libpq, `twohop debug` runs gdb, and a demo of the samples runs curl.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "cmake (>= 3.24), gcc | c-compiler, libc6-dev, make, libpq-dev, curl")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, gdb, valgrind")
+    "cmake (>= 3.24), gcc | c-compiler, libc6-dev, make, libpq-dev, gdb, curl")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, valgrind")
 
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm postrm triggers)
