@@ -7,6 +7,7 @@
 #include "runtime/base/text.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 
 #define SHORTEST_TOKEN 16
 
@@ -55,6 +56,15 @@ static const char *check_endpoint(hop_findings *findings, const hop_node *node,
                             is_ipv6 ? "]" : "", port);
 }
 
+/* ZeroMQ refuses any other, but only as the link opens. By then a start has changed the store. */
+static bool is_connectable(const char *host) {
+    for (const char *next = host; *next != '\0'; next++)
+        if (!isalnum((unsigned char)*next) &&
+            strchr(next == host ? "[:" : "[]:.-_%;*", *next) == NULL)
+            return false;
+    return true;
+}
+
 const char *hop_read_zmq_address(hop_findings *findings, const hop_node *node) {
     hop_buffer address = {0};
     size_t count = 0;
@@ -65,6 +75,11 @@ const char *hop_read_zmq_address(hop_findings *findings, const hop_node *node) {
             const char *host = NULL;
             const char *endpoint =
                 check_endpoint(findings, item, given + strspn(given, " "), &host);
+            if (endpoint != NULL && !is_connectable(host))
+                hop_findings_add(findings, item->place,
+                                 "zmq: \"%s\" names no host to connect to. Give the name or the "
+                                 "address of the other module's machine.",
+                                 endpoint);
             if (endpoint != NULL)
                 hop_buffer_printf(&address, "%s%s", count++ == 0 ? "" : ",", endpoint);
         }

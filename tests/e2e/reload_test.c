@@ -160,6 +160,19 @@ Test(reload, build_that_fails_only_at_its_start_gives_way_to_the_former) {
     AWAIT(logged(engine, "said still here") == 1);
 }
 
+Test(reload, link_that_leads_nowhere_is_refused_before_the_store_changes) {
+    start_engine(LONE_A("") "queues: {spare: {service: probe.Step}}\n");
+    output_of(TWOHOP("send", "queue.spare", "Run", "{}"));
+    const char *hosts[] = {"*", "the bureau", "<bureau>", "user@bureau", "-bureau"};
+    for (size_t index = 0; index < HOP_COUNT(hosts); index++) {
+        write_descriptor(text_of(
+            LONE_A("") "imports: {far: {service: probe.Step, zmq: 'tcp://%s:1', export: in}}\n",
+            hosts[index]));
+        expect_refusal("names no host to connect to");
+    }
+    EXPECT_NUMBER(number_at(destination_status("queue.spare"), "depth"), 1);
+}
+
 Test(reload, stop_during_a_reload_is_orderly) {
     process *engine = start_engine(LONE_A("style: async"));
     send_job("slow", "await(go)");
