@@ -54,8 +54,6 @@ static void close_binding(void *argument) {
 static bool add_crew(binding *self, const hop_assembly *assembly, const hop_database_url *url,
                      hop_error *error) {
     hop_agent first = {.url = url, .stop_signal = self->stop_signal};
-    if (!hop_agent_connect(&first, error) && error->code == HOP_INVALID)
-        return false;
     hop_crew *crew = hop_crew_start(first, hop_min(assembly->max_workers, MOST_CONNECTIONS),
                                     self->news_signal, error);
     self->crews[self->crew_count++] = crew;
@@ -84,13 +82,9 @@ bool hop_postgres_open_databases(hop_engine *engine, const hop_assembly *assembl
     return true;
 }
 
-bool hop_postgres_check_databases(const hop_assembly *assembly, hop_error *error) {
-    for (size_t index = 0; index < assembly->database_count; index++) {
-        hop_agent agent = {.url = assembly->databases[index].url};
-        bool is_refused = !hop_agent_connect(&agent, error) && error->code == HOP_INVALID;
-        hop_agent_disconnect(&agent);
-        if (is_refused)
-            return hop_error_prefix(error, "database \"%s\"", assembly->databases[index].name);
-    }
-    return true;
+bool hop_postgres_check_database(const hop_database_model *database, hop_error *error) {
+    hop_agent agent = {.url = database->url};
+    bool is_refused = !hop_agent_connect(&agent, error) && error->code == HOP_INVALID;
+    hop_agent_disconnect(&agent);
+    return !is_refused || hop_error_prefix(error, "database \"%s\"", database->name);
 }

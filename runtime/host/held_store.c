@@ -123,6 +123,11 @@ void hop_held_store_keep(const hop_held_store *held, hop_bindings *bindings) {
         hop_bindings_add(bindings, &operations, held->tenure);
 }
 
+void hop_held_store_show_life(const hop_held_store *held) {
+    if (held->tenure != NULL)
+        keep(held->tenure);
+}
+
 /* ---- For a command */
 
 hop_claimant hop_command_claimant(const hop_data_directory *directory, hop_store_pointer pointer,

@@ -33,6 +33,9 @@ HOP_MUST_USE bool hop_held_store_take(hop_held_store *held, const hop_engine_pla
 /* Has the host's loop keep the tenure, if there is one. */
 void hop_held_store_keep(const hop_held_store *held, hop_bindings *bindings);
 
+/* Keeps it once, between the steps of something slow, so that no standby takes over. */
+void hop_held_store_show_life(const hop_held_store *held);
+
 /* For a command on a stopped module, which has the directory's second lock. */
 HOP_MUST_USE bool hop_held_store_borrow(hop_held_store *held, const hop_data_directory *directory,
                                         hop_error *error);

@@ -188,7 +188,7 @@ static void end(void *argument) {
     close(self->watched[0].fd);
 }
 
-static int listen_on(int port) {
+int listen_on(int port) {
     struct sockaddr_in address = loopback(port);
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     cr_assert(setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&

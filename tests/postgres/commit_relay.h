@@ -28,3 +28,6 @@ void commit_relay_release(commit_relay *self);
 /* Cuts every connection, and refuses likewise. */
 void commit_relay_cut_off(commit_relay *self);
 void commit_relay_accept_again(commit_relay *self);
+
+/* A listener on loopback. Until it accepts, it is a server that does not answer. */
+int listen_on(int port);

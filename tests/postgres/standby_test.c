@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <twohop/client.h>
+#include <unistd.h>
 
 SUITE(standbys);
 
@@ -203,6 +204,21 @@ Test(standbys, living_engine_is_left_alone) {
     EXPECT_LACKS(log, "taking over");
     EXPECT_CONTAINS(log, "module probe has stopped");
     stop_engine(pair.first);
+}
+
+/* Two connections that time out take longer than a standby's patience. */
+Test(standbys, reload_with_silent_databases_is_no_reason_to_take_over) {
+    engine_pair pair = start_pair();
+    int port = free_port();
+    int listener = listen_on(port);
+    write_descriptor(text_of("databases: {a: 'host=127.0.0.1 port=%d dbname=a',\n"
+                             "            b: 'host=127.0.0.1 port=%d dbname=b'}\n%s",
+                             port, port,
+                             listening_module(pair.endpoints[0], commit_relay_url(pair.relay))));
+    output_of(TWOHOP("reload"));
+    close(listener);
+    await_beats(pair.server, 1);
+    EXPECT_TEXT(control_of(pair.server, "epoch"), "1");
 }
 
 Test(standbys, one_of_two_standbys_follows_an_orderly_stop) {

@@ -4,6 +4,7 @@
 #include "bindings/cli/running/trial.h"
 #include "bindings/postgres/databases.h"
 #include "runtime/base/quantity.h"
+#include "runtime/base/text.h"
 #include "runtime/engine/splitting.h"
 
 typedef struct {
@@ -60,11 +61,29 @@ static bool check_store(const hop_running_module *module, hop_error *error) {
            hop_error_set(error, HOP_STORE_FAILED, "the store has to work first: %s", trouble);
 }
 
+static bool enlists(const hop_assembly *assembly, const hop_database_url *url) {
+    for (size_t index = 0; index < assembly->database_count; index++)
+        if (hop_text_equals(assembly->databases[index].url->text, url->text))
+            return true;
+    return false;
+}
+
+/* The engine stands still while it waits for a server, so only new ones are asked. */
+static bool check_new_databases(const hop_running_module *module, hop_error *error) {
+    const hop_assembly *next = module->next.assembly;
+    for (size_t index = 0; index < next->database_count; index++) {
+        if (!enlists(module->build.assembly, next->databases[index].url) &&
+            !hop_postgres_check_database(&next->databases[index], error))
+            return false;
+        hop_held_store_show_life(&module->held);
+    }
+    return true;
+}
+
 static bool prepare(hop_running_module *module) {
     hop_error error;
     return load_next(module) && check_restart_keys(module) &&
-           ((hop_postgres_check_databases(module->next.assembly, &error) &&
-             check_store(module, &error)) ||
+           ((check_new_databases(module, &error) && check_store(module, &error)) ||
             report_error(module, &error));
 }
 

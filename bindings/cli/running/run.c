@@ -5,6 +5,7 @@
 #include "bindings/console/console.h"
 #include "bindings/console/tokens.h"
 #include "bindings/http/server.h"
+#include "bindings/postgres/databases.h"
 #include "bindings/zmq/zmq_export.h"
 #include "runtime/base/text.h"
 #include "runtime/host/host.h"
@@ -32,6 +33,13 @@ static bool provide_tokens(const hop_running_module *module, hop_error *error) {
            module->build.assembly->listen.console.text == NULL ||
            (hop_token_provide(module->data_path, HOP_TOKEN_OF_OPERATOR, &token, error) &&
             hop_token_provide(module->data_path, HOP_TOKEN_OF_READER, &token, error));
+}
+
+static bool check_databases(const hop_assembly *assembly, hop_error *error) {
+    for (size_t index = 0; index < assembly->database_count; index++)
+        if (!hop_postgres_check_database(&assembly->databases[index], error))
+            return false;
+    return true;
 }
 
 static bool take_store(hop_running_module *module, hop_error *error) {
@@ -115,7 +123,7 @@ static bool serve(hop_running_module *module, hop_error *error) {
 
 static bool run_module(hop_running_module *module, bool is_forced, hop_error *error) {
     if (!hop_data_directory_claim(&module->directory, module->data_path, error) ||
-        !provide_tokens(module, error))
+        !provide_tokens(module, error) || !check_databases(module->build.assembly, error))
         return false;
     if (!take_store(module, error))
         return error->code == HOP_CONFLICT && is_stopping(module); /* As a standby. */
