@@ -28,6 +28,8 @@ if(TWOHOP_SANITIZE)
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
     add_compile_definitions(HOP_IS_SANITIZED)
+    # These two need clang's runtime for C++, which a C program on the test kit does not link.
+    add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=vptr,function>")
 endif()
 # A message passes through many small files, so optimising across them makes it a few percent quicker.
 if(PROJECT_IS_TOP_LEVEL AND NOT TWOHOP_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug"
