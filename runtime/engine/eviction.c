@@ -37,6 +37,7 @@ static void evict_message(hop_turn *turn, const hop_misfit *misfit) {
 
     hop_message as_it_was = *message;
     message->timer = 0; /* Its entry goes, and it would then count as withdrawn. */
+    message->is_misfit = misfit->reason == TWOHOP__REASON__DECODE;
     hop_downfall why = {listener->target->name, misfit->reason, misfit->problem, misfit->problem};
     hop_undeliverable_as_event(turn, listener, message, why);
     hop_line_note_failed(turn, listener, (hop_lined){&as_it_was, misfit->position}, why);

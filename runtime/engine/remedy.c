@@ -48,6 +48,11 @@ static bool check_return(const hop_order *order, const hop_event *event,
                              "%s is a request whose caller has been told that it failed, so nobody "
                              "would get its answer. To run it all the same, add --force",
                              id);
+    if (event->message->is_misfit && !order->force && !hop_order_edits(order))
+        return hop_error_set(error, HOP_CONFLICT,
+                             "%s was written for an earlier build, and may be misread: %s. Edit it "
+                             "first. To run it as it is, add --force",
+                             id, event->error);
     return (queue != NULL && !hop_queue_record_of(queue)->retired) ||
            hop_error_set(error, HOP_CONFLICT,
                          "%s cannot return to %s, which has been removed. Resubmit it with --to; "
@@ -100,6 +105,8 @@ static void carry_out(hop_turn *turn, const hop_remedy *remedy, const hop_amendm
         hop_line_release(turn, &line);
 
     hop_amendment_apply(amendment, turn->transaction, event);
+    if (order->action == HOP_ACTION(RESUBMIT) || hop_order_edits(order))
+        event->message->is_misfit = false;
     if (order->action == HOP_ACTION(EDIT)) {
         hop_event_save(turn->transaction, event);
     } else if (order->action == HOP_ACTION(DISCARD)) {

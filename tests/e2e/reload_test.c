@@ -238,6 +238,11 @@ static void expect_evictions(const process *engine) {
     EXPECT_LACKS(stopped, "poor");
     output_of(TWOHOP("resume", "--all"));
     AWAIT(logged(engine, "from changed to fits") == 1);
+    EXPECT_CONTAINS(errors_of(TWOHOP("failed", "resubmit", "--where", "reason = 'decode'"), 1),
+                    "was written for an earlier build");
+    output_of(TWOHOP("failed", "resubmit", "--where", "reason = 'decode'", "--payload",
+                     "{\"id\": \"mended\"}"));
+    AWAIT(logged(engine, "from changed to mended") == 2);
     output_of(TWOHOP("check", "module.yaml", "--data", ".twohop"));
     output_of(TWOHOP("verify"));
 }
