@@ -16,6 +16,8 @@ function(recompile_plainly target)
     target_link_libraries(${target} PRIVATE twohop_internal PkgConfig::protobuf_c ${CMAKE_DL_LIBS})
     target_compile_options(${target} PRIVATE -fno-sanitize=all)
     target_link_options(${target} PRIVATE -fno-sanitize=all)
+    # clang-tidy misjudges each va_list of a file that it is given twice.
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
 add_executable(plain-replay)
