@@ -29,6 +29,7 @@ typedef struct {
     console_server *server;
     struct MHD_Connection *connection;
     hop_bytes responses[HOP_MAX_QUESTIONS]; /* In the turn's arena. */
+    size_t discarded_size;
     char peer[NI_MAXHOST];
 } open_visit;
 
@@ -147,7 +148,16 @@ static enum MHD_Result take_whole_request(open_visit *self) {
     return MHD_YES;
 }
 
-/* A body that nobody wants is read only if it is small, so that its connection can be kept. */
+static enum MHD_Result take_part(open_visit *self, hop_bytes part) {
+    hop_console_visit *visit = &self->visit;
+    if (visit->status != 0) {
+        self->discarded_size += part.size;
+        return self->discarded_size > HOP_MOST_DISCARDED_SIZE ? MHD_NO : MHD_YES;
+    }
+    hop_buffer_append(&visit->body, part);
+    return hop_buffer_size(&visit->body) > visit->largest_body_size ? MHD_NO : MHD_YES;
+}
+
 static enum MHD_Result serve(void *server, struct MHD_Connection *connection, const char *path,
                              const char *method, const char *version, const char *part,
                              size_t *part_size, void **context) {
@@ -156,13 +166,14 @@ static enum MHD_Result serve(void *server, struct MHD_Connection *connection, co
     if (self == NULL) {
         self = begin_visit(server, connection, method, path);
         *context = self;
-        return announces_large_body(self) ? send_response(self) : MHD_YES;
+        bool is_refused = self->visit.status != 0;
+        return is_refused && hop_http_refuses_at_once(connection) ? send_response(self) : MHD_YES;
     }
     if (*part_size == 0)
         return take_whole_request(self);
-    hop_buffer_append(&self->visit.body, hop_bytes_at(part, *part_size));
+    hop_bytes taken = hop_bytes_at(part, *part_size);
     *part_size = 0;
-    return hop_buffer_size(&self->visit.body) > self->visit.largest_body_size ? MHD_NO : MHD_YES;
+    return take_part(self, taken);
 }
 
 static bool follow(void *owner, hop_engine *engine, const hop_assembly *assembly) {

@@ -7,6 +7,7 @@
 #include <netdb.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -136,4 +137,10 @@ bool hop_http_bears(const char *authorization, const char *token) {
     return strlen(authorization) == strlen(BEARER) + strlen(token) &&
            strncasecmp(authorization, BEARER, strlen(BEARER)) == 0 &&
            sodium_memcmp(authorization + strlen(BEARER), token, strlen(token)) == 0;
+}
+
+bool hop_http_refuses_at_once(struct MHD_Connection *connection) {
+    const char *length = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Expect") != NULL ||
+           (length != NULL && strtoull(length, NULL, 10) > HOP_MOST_DISCARDED_SIZE);
 }

@@ -35,3 +35,11 @@ void hop_http_resume(hop_http_daemon *daemon, struct MHD_Connection *connection)
 /* Whether the value of an Authorization header brings this token. It takes the same time however
  * much of that is right. */
 bool hop_http_bears(const char *authorization, const char *token);
+
+/* A connection that is closed on an unread body is reset, and its client may then miss the
+ * response. So the body of a request that is refused is read and thrown away, up to this size. */
+#define HOP_MOST_DISCARDED_SIZE (8 * HOP_MIB)
+
+/* Whether a refusal leaves before the body, which is too large for that or waits to be asked for.
+ */
+bool hop_http_refuses_at_once(struct MHD_Connection *connection);

@@ -87,12 +87,6 @@ static enum MHD_Result send_response(const open_request *self) {
     return result;
 }
 
-static bool should_respond_at_once(const hop_http_exchange *exchange) {
-    return exchange->response.status != 0 &&
-           (*hop_http_header(exchange, "Expect") != '\0' ||
-            strtoull(hop_http_header(exchange, "Content-Length"), NULL, 10) > SMALL_BODY_SIZE);
-}
-
 /* No response can leave in the middle of a body. So the rest of one that is refused is thrown away,
  * and if that goes on and on the connection is closed. */
 static enum MHD_Result take_body(open_request *self, hop_bytes part) {
@@ -200,7 +194,8 @@ enum MHD_Result hop_http_serve(void *site, struct MHD_Connection *connection, co
     if (self == NULL) {
         self = begin_request(site, connection, method, path);
         *context = self;
-        return should_respond_at_once(&self->exchange) ? send_response(self) : MHD_YES;
+        bool is_refused = self->exchange.response.status != 0;
+        return is_refused && hop_http_refuses_at_once(connection) ? send_response(self) : MHD_YES;
     }
     if (*part_size == 0)
         return take_whole_request(self);

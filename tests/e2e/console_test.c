@@ -96,6 +96,17 @@ Test(console, wrong_request_gets_a_clear_answer) {
     stop_engine(engine);
 }
 
+/* Like a browser, this client reads nothing until it has sent all. */
+Test(console, refusal_reaches_a_client_that_is_still_sending) {
+    start_console(LONE_A(""));
+    write_scratch("post.py", "import http.client, sys, urllib.parse\n"
+                             "url = urllib.parse.urlsplit(sys.argv[1])\n"
+                             "connection = http.client.HTTPConnection(url.netloc)\n"
+                             "connection.request('POST', url.path, b' ' * 8000000)\n"
+                             "print(connection.getresponse().status)\n");
+    EXPECT_TEXT(output_of(run_shell(PYTHON " post.py %s", url("/api/admin"))), "401\n");
+}
+
 Test(console, metrics_suit_prometheus) {
     process *engine = start_console("retry: {max_failed_deliveries: 1}\n" A_THEN_B("style: async"));
     send_jobs("in", 3, "", "");
