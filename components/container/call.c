@@ -2,7 +2,10 @@
 #include "components/container/unit.h"
 #include "runtime/base/text.h"
 
-static hop_status run_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
+/* A synchronous call is mostly the entries and exits of these functions, unless they are one. */
+#define INLINED __attribute__((always_inline)) inline
+
+static INLINED hop_status run_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
     const hop_container_options *options = &ctx->unit->container->options;
     if (options->run_handler != NULL)
         return hop_judge(ctx, options->run_handler(options->self, ctx, input));
@@ -19,7 +22,7 @@ static hop_status watch_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
 }
 
 /* Even an idle visit would double what a synchronous call costs. */
-hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+INLINED hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
     bool is_watched = hop_unit_is_watched(ctx->unit);
     hop_enter(ctx->unit, ctx->component, ctx->depth);
     hop_status status = is_watched ? watch_handler(ctx, input) : run_handler(ctx, input);
@@ -27,7 +30,7 @@ hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
     return status;
 }
 
-hop_status hop_call_directly(const hop_outgoing *call) {
+INLINED hop_status hop_call_directly(const hop_outgoing *call) {
     hop_ctx *caller = call->ctx;
     hop_hosted_component *target = call->target;
     if (caller->depth == HOP_MAX_CALL_DEPTH)
@@ -69,7 +72,7 @@ hop_status hop_call_directly(const hop_outgoing *call) {
     return status;
 }
 
-static hop_status call_along_wire(const hop_outgoing *call, hop_call_style style) {
+static INLINED hop_status call_along_wire(const hop_outgoing *call, hop_call_style style) {
     bool is_one_way = call->operation->output == NULL;
     bool is_wired_async = is_one_way ? call->wire->queues_one_way : call->wire->queues_two_way;
     if (style == HOP_CALL_SYNC || (style == HOP_CALL_AS_WIRED && !is_wired_async))
@@ -83,8 +86,8 @@ static hop_status call_along_wire(const hop_outgoing *call, hop_call_style style
 }
 
 /* The name serves for a reference that is defined in a header, and so in each file anew. */
-static const hop_wired_reference *find_wires(const hop_hosted_component *component,
-                                             const hop_reference *reference) {
+static INLINED const hop_wired_reference *find_wires(const hop_hosted_component *component,
+                                                     const hop_reference *reference) {
     for (size_t index = 0; index < component->reference_count; index++) {
         const hop_reference *declared = component->references[index].reference;
         if (declared == reference || (declared->service == reference->service &&
@@ -95,7 +98,7 @@ static const hop_wired_reference *find_wires(const hop_hosted_component *compone
 }
 
 /* Returns the wires, or NULL with an exception. */
-static const hop_wired_reference *check_call(const hop_outgoing *call) {
+static INLINED const hop_wired_reference *check_call(const hop_outgoing *call) {
     hop_ctx *ctx = call->ctx;
     const char *name = call->reference->name;
     const hop_wired_reference *wired = find_wires(ctx->component, call->reference);
