@@ -22,7 +22,7 @@ static hop_status watch_handler(hop_ctx *ctx, const ProtobufCMessage *input) {
 }
 
 /* Even an idle visit would double what a synchronous call costs. */
-INLINED hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+static INLINED hop_status invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
     bool is_watched = hop_unit_is_watched(ctx->unit);
     hop_enter(ctx->unit, ctx->component, ctx->depth);
     hop_status status = is_watched ? watch_handler(ctx, input) : run_handler(ctx, input);
@@ -30,7 +30,11 @@ INLINED hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
     return status;
 }
 
-INLINED hop_status hop_call_directly(const hop_outgoing *call) {
+hop_status hop_invoke(hop_ctx *ctx, const ProtobufCMessage *input) {
+    return invoke(ctx, input);
+}
+
+static INLINED hop_status call_directly(const hop_outgoing *call) {
     hop_ctx *caller = call->ctx;
     hop_hosted_component *target = call->target;
     if (caller->depth == HOP_MAX_CALL_DEPTH)
@@ -62,7 +66,7 @@ INLINED hop_status hop_call_directly(const hop_outgoing *call) {
                       .operation = call->operation,
                       .caller = caller,
                       .depth = caller->depth + 1};
-    hop_status status = hop_invoke(&callee, call->input);
+    hop_status status = invoke(&callee, call->input);
     if (status == HOP_EXCEPTION)
         caller->exception = callee.exception;
     else if (status == HOP_FAULT)
@@ -72,11 +76,15 @@ INLINED hop_status hop_call_directly(const hop_outgoing *call) {
     return status;
 }
 
+hop_status hop_call_directly(const hop_outgoing *call) {
+    return call_directly(call);
+}
+
 static INLINED hop_status call_along_wire(const hop_outgoing *call, hop_call_style style) {
     bool is_one_way = call->operation->output == NULL;
     bool is_wired_async = is_one_way ? call->wire->queues_one_way : call->wire->queues_two_way;
     if (style == HOP_CALL_SYNC || (style == HOP_CALL_AS_WIRED && !is_wired_async))
-        return hop_call_directly(call);
+        return call_directly(call);
     if (style == HOP_CALL_WITH_CALLBACK)
         return hop_call_with_callback(call);
     if (!is_one_way)
