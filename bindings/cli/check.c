@@ -40,11 +40,11 @@ static void print_lines(const char *const *lines, size_t count) {
         fprintf(stderr, "%s\n", lines[index]);
 }
 
-hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error) {
+hop_assembly *hop_load_descriptor_by(const hop_command_line *line, hop_inspector inspector,
+                                     hop_error *error) {
     signal(SIGCHLD, SIG_DFL); /* Inherited as ignored, it would hide how a worker ended. */
     hop_mistakes mistakes = {0};
-    hop_assembly *assembly = hop_assembly_load(
-        line->operands.items[0], hop_worker_inspector(hop_worker_program(line->arena)), &mistakes);
+    hop_assembly *assembly = hop_assembly_load(line->operands.items[0], inspector, &mistakes);
     print_lines(mistakes.lines, mistakes.count);
     if (assembly == NULL && hop_has_option(line, HOP_OPTION_JSON))
         print_json(NULL, &mistakes, (hop_texts){0});
@@ -52,6 +52,11 @@ hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error
     if (assembly == NULL)
         hop_error_set(error, HOP_USAGE, "%s", "");
     return assembly;
+}
+
+hop_assembly *hop_load_descriptor(const hop_command_line *line, hop_error *error) {
+    return hop_load_descriptor_by(line, hop_worker_inspector(hop_worker_program(line->arena)),
+                                  error);
 }
 
 static void print_summary(const hop_assembly *assembly) {

@@ -98,7 +98,6 @@ hop_crew *hop_crew_start(hop_agent first, size_t most_threads, int news_signal, 
     STAILQ_INIT(&crew->done);
     if (start_member(crew, first))
         return crew;
-    hop_agent_disconnect(&first);
     hop_crew_stop(crew);
     hop_error_set(error, HOP_SYSTEM_FAILED, "cannot start a thread");
     return NULL;

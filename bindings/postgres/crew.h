@@ -7,7 +7,8 @@
 
 typedef struct hop_crew hop_crew;
 
-/* The crew takes over `first`. `news_signal` is an eventfd, which it writes to when it has reports.
+/* `first` is not connected yet. `news_signal` is an eventfd, which it writes to when it has
+ * reports.
  */
 HOP_MUST_USE hop_crew *hop_crew_start(hop_agent first, size_t most_threads, int news_signal,
                                       hop_error *error);

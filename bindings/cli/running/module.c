@@ -6,13 +6,6 @@
 
 #include <sys/random.h>
 
-bool hop_build_load(hop_build *build, const hop_running_module *module, hop_mistakes *mistakes) {
-    *build = (hop_build){.library.worker_program = module->worker_program};
-    build->assembly = hop_assembly_load(module->descriptor_path,
-                                        hop_keeping_inspector(&build->library), mistakes);
-    return build->assembly != NULL;
-}
-
 void hop_build_free(hop_build *build) {
     hop_kept_library_close(&build->library);
     hop_assembly_free(build->assembly);

@@ -37,9 +37,7 @@ typedef struct {
     hop_arena arena;
 } hop_running_module;
 
-/* module.c: returns false if the descriptor has mistakes. Free `build` either way. */
-HOP_MUST_USE bool hop_build_load(hop_build *build, const hop_running_module *module,
-                                 hop_mistakes *mistakes);
+/* module.c: also for one whose descriptor has had mistakes. */
 void hop_build_free(hop_build *build);
 
 /* module.c: opens an engine on `build`, and then the bindings that belong to that. The last undoes

@@ -34,11 +34,14 @@ static bool report_error(hop_running_module *module, const hop_error *error) {
 
 static bool load_next(hop_running_module *module) {
     hop_mistakes mistakes = {0};
-    bool is_loaded = hop_build_load(&module->next, module, &mistakes);
+    hop_build *next = &module->next;
+    next->library.worker_program = module->worker_program;
+    next->assembly = hop_assembly_load(module->descriptor_path,
+                                       hop_keeping_inspector(&next->library), &mistakes);
     for (size_t index = 0; index < mistakes.count; index++)
         hop_buffer_printf(&module->reloads.report, "%s\n", mistakes.lines[index]);
     hop_arena_free(&mistakes.arena);
-    return is_loaded;
+    return next->assembly != NULL;
 }
 
 static bool check_restart_keys(hop_running_module *module) {

@@ -12,8 +12,6 @@
 #include "runtime/host/log_output.h"
 #include "runtime/host/service_manager.h"
 
-#include <signal.h>
-
 static bool choose_logger(const hop_command_line *line, hop_logger *logger, hop_error *error) {
     const char *format = hop_option_value(line, HOP_OPTION_LOG);
     bool is_json = format != NULL && hop_text_equals(format, "json");
@@ -146,14 +144,11 @@ static void close_module(hop_running_module *module) {
     hop_arena_free(&module->arena);
 }
 
-static bool load_build(hop_running_module *module, hop_error *error) {
-    signal(SIGCHLD, SIG_DFL); /* Inherited as ignored, it would hide how a worker ended. */
-    hop_mistakes mistakes = {0};
-    bool is_loaded = hop_build_load(&module->build, module, &mistakes);
-    for (size_t index = 0; index < mistakes.count; index++)
-        fprintf(stderr, "%s\n", mistakes.lines[index]);
-    hop_arena_free(&mistakes.arena);
-    return is_loaded || hop_error_set(error, HOP_USAGE, "%s", "");
+static bool load_build(hop_running_module *module, const hop_command_line *line, hop_error *error) {
+    hop_build *build = &module->build;
+    build->library.worker_program = module->worker_program;
+    build->assembly = hop_load_descriptor_by(line, hop_keeping_inspector(&build->library), error);
+    return build->assembly != NULL;
 }
 
 bool hop_command_run(const hop_command_line *line, hop_error *error) {
@@ -162,7 +157,7 @@ bool hop_command_run(const hop_command_line *line, hop_error *error) {
                                  .worker_program = hop_worker_program(line->arena)};
     if (hop_has_option(line, HOP_OPTION_PAUSED))
         module.paused_by = hop_operator_name(line->arena);
-    bool has_run = choose_logger(line, &module.logger, error) && load_build(&module, error);
+    bool has_run = choose_logger(line, &module.logger, error) && load_build(&module, line, error);
     if (has_run) {
         hop_host_hold_signals();
         has_run = run_module(&module, hop_has_option(line, HOP_OPTION_FORCE), error);
